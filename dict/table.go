@@ -1,0 +1,191 @@
+package dict
+
+import (
+	"iter"
+	"math"
+	"math/rand/v2"
+	"sync/atomic"
+)
+
+// Table is a hash table of pointers to elements that carry their own keys. It
+// takes about 17 bytes an element. The caller hashes and compares, and
+// elements must lie at even addresses. Call Init first.
+//
+// First, Find and Bucket may run beside one writer. An element that they
+// return was in the table at some moment of the call, but they may miss one
+// while a write is under way.
+type Table[T any] struct {
+	dir  atomic.Pointer[directory[T]]
+	hash func(*T) uint64
+	// The rest changes with every write, and only writers read it.
+	len     int
+	size    int
+	longest int // no chain has more elements
+}
+
+// Init empties the table and gives it the function that hashes an element.
+// The low 32 bits pick the bucket and the high 8 are the tag.
+func (t *Table[T]) Init(hash func(*T) uint64) {
+	t.hash = hash
+	t.Clear()
+}
+
+// Clear removes all elements and frees their buckets.
+func (t *Table[T]) Clear() {
+	d := newDirectory[T](1, 1, 1)
+	d.segments[0].Store(newSegment[T](1))
+	t.len, t.longest, t.size = 0, 0, d.size()+segmentSize(1)
+	t.dir.Store(d)
+}
+
+// Len returns the number of elements.
+func (t *Table[T]) Len() int { return t.len }
+
+// Size returns the heap that the table holds, without its elements.
+func (t *Table[T]) Size() int { return t.size }
+
+// home returns the first bucket of a hash's chain.
+func (t *Table[T]) home(hash uint64) *bucket[T] {
+	d := t.dir.Load()
+	return d.at(d.shape().index(hash))
+}
+
+// First returns the likeliest element for a hash without reading any element,
+// or nil. If it is not the one wanted, Find has the last word.
+func (t *Table[T]) First(hash uint64) *T {
+	for b := t.home(hash); b != nil; b = b.overflow() {
+		if m := matchTag(b.tags.Load(), tagOf(hash)); m != 0 {
+			return b.element(m.first())
+		}
+	}
+	return nil
+}
+
+// Find returns the element with this hash that is wanted, or nil.
+func (t *Table[T]) Find(hash uint64, wanted func(*T) bool) *T {
+	for b := t.home(hash); b != nil; b = b.overflow() {
+		for m := matchTag(b.tags.Load(), tagOf(hash)); m != 0; m = m.rest() {
+			if p := b.element(m.first()); p != nil && wanted(p) {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+// Bucket appends the elements that share a bucket with hash.
+func (t *Table[T]) Bucket(dst []*T, hash uint64) []*T { return t.home(hash).appendChain(dst) }
+
+// Insert adds an element whose key is not in the table.
+func (t *Table[T]) Insert(hash uint64, p *T) { t.InsertWithin(hash, p, math.MaxInt) }
+
+// InsertWithin is Insert for a caller who is short of memory: the table puts
+// off growing by more than room bytes until it is badly crowded.
+func (t *Table[T]) InsertWithin(hash uint64, p *T, room int) {
+	t.push(t.home(hash), tagOf(hash), p)
+	t.len++
+	d := t.dir.Load()
+	if n := int(d.shape()); t.len > max(n*growLoad, slots) && (d.growth() <= room || t.len > n*crowdedLoad) {
+		t.split()
+	}
+}
+
+// Replace puts p where old is, and reports whether old was there.
+func (t *Table[T]) Replace(hash uint64, old, p *T) bool {
+	b, i := t.home(hash).locate(hash, old)
+	if b != nil {
+		b.setElement(i, p)
+	}
+	return b != nil
+}
+
+// Remove takes p out, and reports whether it was there.
+func (t *Table[T]) Remove(hash uint64, p *T) bool {
+	head := t.home(hash)
+	b, i := head.locate(hash, p)
+	if b == nil {
+		return false
+	}
+	t.pull(head, b, i)
+	t.len--
+	// Two joins, so that a presized table also ends at one bucket.
+	for range 2 {
+		if n := int(t.dir.Load().shape()); n > 1 && t.len < n*shrinkLoad {
+			t.join()
+		}
+	}
+	return true
+}
+
+// Grow makes room for n more elements.
+func (t *Table[T]) Grow(n int) {
+	for int(t.dir.Load().shape())*growLoad < t.len+n {
+		t.split()
+	}
+}
+
+// Scan appends the elements of one bucket and returns the next cursor. A scan
+// starts and ends at zero. However the table changes between calls, it returns
+// each element that is present throughout exactly once.
+func (t *Table[T]) Scan(dst []*T, cursor uint64) (_ []*T, next uint64) {
+	d := t.dir.Load()
+	i, next, whole := d.shape().step(cursor)
+	start := len(dst)
+	dst = d.at(i).appendChain(dst)
+	if whole {
+		return dst, next
+	}
+	fresh := dst[:start]
+	for _, p := range dst[start:] {
+		if !Passed(cursor, t.hash(p)) {
+			fresh = append(fresh, p)
+		}
+	}
+	return fresh, next
+}
+
+// All yields the elements in no set order. The loop may call Replace but must
+// not insert or remove; Scan allows that.
+func (t *Table[T]) All() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		d := t.dir.Load()
+		for i := range uint32(d.shape()) {
+			for b := d.at(i); b != nil; b = b.overflow() {
+				for j := range b.len() {
+					if !yield(b.element(j)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Random returns any element with equal chance, or nil if there is none.
+func (t *Table[T]) Random() *T {
+	// Draw a place that a chain could have until the place is taken.
+	for d := t.dir.Load(); t.len > 0; {
+		b, i := d.at(rand.Uint32N(uint32(d.shape()))), rand.IntN(min(t.longest, t.len))
+		for ; b != nil; b = b.overflow() {
+			if i < b.len() {
+				return b.element(i)
+			}
+			i -= b.len()
+		}
+	}
+	return nil
+}
+
+// CopyFrom makes t a table of the same elements as src.
+func (t *Table[T]) CopyFrom(src *Table[T]) {
+	t.Init(src.hash)
+	from := src.dir.Load()
+	for t.dir.Load().shape() < from.shape() {
+		t.split()
+	}
+	to := t.dir.Load()
+	for i := range uint32(from.shape()) {
+		t.pushChain(to.at(i), from.at(i))
+	}
+	t.len = src.len
+}

@@ -1,0 +1,105 @@
+package dict
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/inred-go/inred/internal/alloc"
+)
+
+// This file is sound because a slot holds nil, an even pointer to a T, or an
+// odd pointer into a bucket, and one atomic load tells which; and because a
+// directory never counts more buckets than its segments hold.
+
+const (
+	slots    = 7
+	lastSlot = slots - 1
+
+	segmentBits    = 9
+	segmentBuckets = 1 << segmentBits
+)
+
+// A bucket is one cache line. Slots fill from the front. When they run out,
+// the last one links to an overflow bucket instead.
+type bucket[T any] struct {
+	tags atomic.Uint64 // a byte for each slot, then the number of elements
+	slot [slots]unsafe.Pointer
+}
+
+// On 64-bit machines a bucket takes exactly 64 bytes.
+var _ [64 - unsafe.Sizeof(bucket[int]{})]byte
+
+// element returns the element in slot i, or nil.
+func (b *bucket[T]) element(i int) *T {
+	p := atomic.LoadPointer(&b.slot[i])
+	if uintptr(p)&1 != 0 {
+		return nil
+	}
+	return (*T)(p)
+}
+
+func (b *bucket[T]) setElement(i int, p *T) {
+	if uintptr(unsafe.Pointer(p))&1 != 0 {
+		panic("dict: element at an odd address")
+	}
+	atomic.StorePointer(&b.slot[i], unsafe.Pointer(p))
+}
+
+// overflow returns the next bucket of the chain, or nil.
+func (b *bucket[T]) overflow() *bucket[T] {
+	p := atomic.LoadPointer(&b.slot[lastSlot])
+	if uintptr(p)&1 == 0 {
+		return nil
+	}
+	return (*bucket[T])(unsafe.Add(p, -1))
+}
+
+func (b *bucket[T]) setOverflow(next *bucket[T]) {
+	atomic.StorePointer(&b.slot[lastSlot], unsafe.Add(unsafe.Pointer(next), 1))
+}
+
+// at returns bucket i, or nil if a writer has just freed its segment.
+func (d *directory[T]) at(i uint32) *bucket[T] {
+	first := d.segments[i>>segmentBits].Load()
+	if first == nil {
+		return nil
+	}
+	return (*bucket[T])(unsafe.Add(unsafe.Pointer(first), uintptr(i%segmentBuckets)*unsafe.Sizeof(*first)))
+}
+
+// newSegment allocates n buckets, a power of two, and returns the first.
+func newSegment[T any](n int) *bucket[T] {
+	switch n {
+	case 16:
+		return &aligned[[16]bucket[T]]()[0]
+	case 32:
+		return &aligned[[32]bucket[T]]()[0]
+	case 64:
+		return &aligned[[64]bucket[T]]()[0]
+	case 128:
+		return &aligned[[128]bucket[T]]()[0]
+	case 256:
+		return &aligned[[256]bucket[T]]()[0]
+	}
+	return &make([]bucket[T], n)[0]
+}
+
+// Go puts an 8-byte header before arrays of middle size. Padding it to a whole
+// line keeps each bucket within one, and fits in the same size class.
+const linePadding = 56
+
+func aligned[A any]() *A {
+	return &new(struct {
+		_     [linePadding]byte
+		array A
+	}).array
+}
+
+// segmentSize returns the heap that newSegment(n) takes.
+func segmentSize(n int) int {
+	size := n * alloc.Sizeof[bucket[int]]()
+	if n >= 16 && n < segmentBuckets {
+		size += linePadding
+	}
+	return alloc.Pointers(size)
+}
