@@ -1,0 +1,276 @@
+// Package sds is a binary-safe string that grows in place, after Redis's simple
+// dynamic strings.
+//
+// A String is one pointer. Its length and capacity lie in the same allocation
+// as its bytes, which the collector never scans.
+//
+// # Layout
+//
+// The header is as narrow as the capacity allows: 3 bytes up to 255, 5 bytes up
+// to 65,535 and 9 beyond. Fields are little-endian. "hey" takes 8 bytes:
+//
+//	01    | 03     | 05       | 68 65 79 | .. ..
+//	width   length   capacity   h  e  y    spare
+//
+// # Invariants
+//
+//  1. Width is 1, 2 or 4, and is the size of each of the next two fields.
+//  2. Length is at most capacity, and capacity at most MaxLen.
+//
+// # Growth
+//
+// The first write takes only what it needs. After that a string that outgrows
+// its room doubles up to 1 MiB, and then gains 1 MiB or a quarter, whichever is
+// more. Redis always adds 1 MiB, but Go cannot extend an allocation in place, so
+// a fixed step would make a run of appends quadratic.
+//
+// Concurrent use is safe only if nobody writes.
+package sds
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/view"
+)
+
+// MaxLen is the length of the longest string, 512 MiB.
+const MaxLen = 512 << 20
+
+// A call that returns one of these errors has changed nothing.
+var (
+	ErrTooLarge = errors.New("sds: string would exceed 512 MiB")
+	ErrNegative = errors.New("sds: negative offset or length")
+)
+
+// String is a mutable string. The zero value is empty. Copy one with Clone:
+// after an assignment only one of the two may be used.
+type String struct {
+	head *byte
+}
+
+// New returns a String that holds a copy of text.
+func New(text string) (String, error) {
+	var s String
+	err := s.Append(text)
+	return s, err
+}
+
+// Len returns the number of bytes.
+func (s *String) Len() int { return len(s.body()) }
+
+// Cap returns the length that s can reach without allocating.
+func (s *String) Cap() int { return cap(s.body()) }
+
+// Size returns the heap that s holds.
+func (s *String) Size() int {
+	if s.head == nil {
+		return 0
+	}
+	return alloc.Bytes(headerLen(*s.head) + s.Cap())
+}
+
+// SizeAfter returns what Size will be once one call has made s at least n bytes
+// long. An n over MaxLen counts as MaxLen.
+func (s *String) SizeAfter(n int) int {
+	if n <= s.Cap() {
+		return s.Size()
+	}
+	room := s.roomFor(min(n, MaxLen))
+	return alloc.Bytes(headerLen(widthFor(room)) + room)
+}
+
+// Bytes returns a view that may be read and written until the length or the
+// capacity of s next changes. Its own capacity is clipped.
+func (s *String) Bytes() []byte { return slices.Clip(s.body()) }
+
+// String returns a copy of the bytes.
+func (s *String) String() string { return string(s.body()) }
+
+// All yields each offset and its byte. A write during the loop may be missed.
+func (s *String) All() iter.Seq2[int, byte] {
+	return func(yield func(int, byte) bool) { slices.All(s.body())(yield) }
+}
+
+// Range returns a view, like that of Bytes, from start to end inclusive, as
+// GETRANGE does: -1 is the last byte, and offsets beyond an end stop there.
+func (s *String) Range(start, end int64) []byte {
+	from, to := Bounds(s.Len(), start, end)
+	return s.body()[from:to:to]
+}
+
+// Bounds turns the offsets of Range into slice bounds for any n bytes.
+func Bounds(n int, start, end int64) (from, to int) {
+	if start < 0 && end < 0 && start > end {
+		return 0, 0
+	}
+	if start < 0 {
+		start = max(start+int64(n), 0)
+	}
+	if end < 0 {
+		end = max(end+int64(n), 0)
+	}
+	if end = min(end, int64(n)-1); start > end {
+		return 0, 0
+	}
+	return int(start), int(end) + 1
+}
+
+// Clone returns a copy without spare room.
+func (s *String) Clone() String {
+	c := *s
+	c.move(s.Len())
+	return c
+}
+
+// Append adds text to the end.
+func (s *String) Append(text string) error {
+	b := s.body()
+	if len(text) > cap(b)-len(b) {
+		if err := s.Grow(len(text)); err != nil {
+			return err
+		}
+		b = s.body()
+	}
+	copy(b[len(b):cap(b)], text)
+	s.setLen(len(b) + len(text))
+	return nil
+}
+
+// Write appends p. It implements [io.Writer].
+func (s *String) Write(p []byte) (int, error) { return s.WriteString(view.String(p)) }
+
+// WriteString appends text. It implements [io.StringWriter].
+func (s *String) WriteString(text string) (int, error) {
+	if err := s.Append(text); err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}
+
+// WriteByte appends c. It implements [io.ByteWriter].
+func (s *String) WriteByte(c byte) error { return s.Append(view.String([]byte{c})) }
+
+// SetRange overwrites from offset on, as SETRANGE does: a gap before the offset
+// is filled with zeros, and an empty text changes nothing.
+func (s *String) SetRange(offset int64, text string) error {
+	switch {
+	case offset < 0:
+		return ErrNegative
+	case text == "":
+		return nil
+	case offset > MaxLen-int64(len(text)):
+		return ErrTooLarge
+	}
+	if end := int(offset) + len(text); end > s.Len() {
+		s.extend(end)
+	}
+	copy(s.body()[offset:], text)
+	return nil
+}
+
+// WriteAt is SetRange for bytes. It implements [io.WriterAt].
+func (s *String) WriteAt(p []byte, offset int64) (int, error) {
+	if err := s.SetRange(offset, view.String(p)); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// WriteTo writes the bytes to w and keeps them. It implements [io.WriterTo].
+func (s *String) WriteTo(w io.Writer) (int64, error) {
+	n, err := w.Write(s.Bytes())
+	return int64(n), err
+}
+
+// Grow makes room for n more bytes.
+func (s *String) Grow(n int) error {
+	switch b := s.body(); {
+	case n < 0:
+		return ErrNegative
+	case n > MaxLen-len(b):
+		return ErrTooLarge
+	case n > cap(b)-len(b):
+		s.move(s.roomFor(len(b) + n))
+	}
+	return nil
+}
+
+// Resize cuts s to n bytes, or pads it to n with zeros.
+func (s *String) Resize(n int) error {
+	switch {
+	case n < 0:
+		return ErrNegative
+	case n > MaxLen:
+		return ErrTooLarge
+	case n > s.Len():
+		s.extend(n)
+	default:
+		s.setLen(n)
+	}
+	return nil
+}
+
+// extend pads s with zeros to n bytes.
+func (s *String) extend(n int) {
+	if b := s.body(); n > cap(b) {
+		s.move(s.roomFor(n))
+	} else {
+		clear(b[len(b):n])
+	}
+	s.setLen(n)
+}
+
+// Keep drops all but Range(start, end). The capacity stays.
+func (s *String) Keep(start, end int64) { s.setLen(copy(s.body(), s.Range(start, end))) }
+
+// Trim drops from both ends the bytes that occur in cutset. The capacity stays.
+func (s *String) Trim(cutset string) {
+	b := s.body()
+	for len(b) > 0 && strings.IndexByte(cutset, b[0]) >= 0 {
+		b = b[1:]
+	}
+	for len(b) > 0 && strings.IndexByte(cutset, b[len(b)-1]) >= 0 {
+		b = b[:len(b)-1]
+	}
+	s.setLen(copy(s.body(), b))
+}
+
+// Clip frees the spare room.
+func (s *String) Clip() {
+	if s.Size() > new(String).SizeAfter(s.Len()) {
+		s.move(s.Len())
+	}
+}
+
+// Reset empties s and frees its memory.
+func (s *String) Reset() { s.head = nil }
+
+// AppendBinary appends the bytes, without the header, to dst.
+func (s *String) AppendBinary(dst []byte) ([]byte, error) { return append(dst, s.body()...), nil }
+
+// MarshalBinary returns a copy of the bytes.
+func (s *String) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
+
+// UnmarshalBinary makes s a copy of data.
+func (s *String) UnmarshalBinary(data []byte) error {
+	fresh, err := New(view.String(data))
+	if err == nil {
+		*s = fresh
+	}
+	return err
+}
+
+func (s *String) setLen(n int) {
+	if s.head != nil {
+		s.storeLen(n)
+	}
+	if invariants.Enabled {
+		invariants.Must(s.check())
+	}
+}
