@@ -1,0 +1,84 @@
+package pack
+
+// sizes holds the size of an entry by its first byte, or 0 if that takes more.
+var sizes = func() (s [256]uint8) {
+	for tag := range tagStr12 {
+		switch {
+		case tag < tagStr6:
+			s[tag] = 2
+		case tag < tagInt13:
+			s[tag] = uint8(tag-tagStr6) + 2
+		default:
+			s[tag] = 3
+		}
+	}
+	s[tagInt16], s[tagInt24], s[tagInt32], s[tagInt64] = 4, 5, 6, 10
+	return s
+}()
+
+// Next returns the offset after the entry at b[at].
+func Next(b []byte, at int) int {
+	if n := sizes[b[at]]; n != 0 {
+		return at + int(n)
+	}
+	return nextLong(b, at)
+}
+
+func nextLong(b []byte, at int) int {
+	_, next := Read(b, at)
+	return next
+}
+
+// Prev returns the offset of the entry that ends before b[end].
+func Prev(b []byte, end int) int {
+	n := 0
+	for shift := uint(0); ; shift += 7 {
+		end--
+		n |= int(b[end]&0x7f) << (shift & 31)
+		if b[end] < 0x80 {
+			return end - n
+		}
+	}
+}
+
+// Skip returns the offset n entries after at, or len(b) if there are fewer.
+func Skip(b []byte, at, n int) int {
+	for ; n > 0 && at < len(b); n-- {
+		at = Next(b, at)
+	}
+	return at
+}
+
+// Seek returns the offset of entry i of the count entries in b[from:], walking
+// from the nearer end. An i of count gives len(b).
+func Seek(b []byte, from, i, count int) int {
+	if i <= count/2 {
+		return Skip(b, from, i)
+	}
+	at := len(b)
+	for ; i < count; i++ {
+		at = Prev(b, at)
+	}
+	return at
+}
+
+// Count returns the number of entries in b.
+func Count(b []byte) (n int) {
+	for at := 0; at < len(b); at = Next(b, at) {
+		n++
+	}
+	return n
+}
+
+// Find looks for v in the entry at b[at] and in every stride-th after it. It
+// returns the offset of the first match, or -1.
+func Find(b []byte, at int, v Value, stride int) int {
+	for at < len(b) {
+		got, next := Read(b, at)
+		if got == v {
+			return at
+		}
+		at = Skip(b, next, stride-1)
+	}
+	return -1
+}

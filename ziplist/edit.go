@@ -1,0 +1,155 @@
+package ziplist
+
+import (
+	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/pack"
+)
+
+// MaxBytes bounds the encoded length of a list. Growing past it panics.
+const MaxBytes = 1<<31 - 1<<16
+
+// Up to this size, the allocator's size classes are all the slack a list gets.
+const snugBytes = 4 << 10
+
+// Append adds values at the back.
+func (l *List) Append(values ...Value) { l.Splice(End, 0, values...) }
+
+// AppendString adds s at the back.
+func (l *List) AppendString(s string) { l.Append(String(s)) }
+
+// AppendInt adds n at the back.
+func (l *List) AppendInt(n int64) { l.Append(Int(n)) }
+
+// Insert adds values before c, or at the back if c is End, and returns the
+// cursor of the first of them.
+func (l *List) Insert(c Cursor, values ...Value) Cursor { return l.Splice(c, 0, values...) }
+
+// Replace overwrites the element at c, which stays valid. It panics if c is End.
+func (l *List) Replace(c Cursor, v Value) { l.Splice(Cursor(c.offset()), 1, v) }
+
+// Delete removes up to n elements from c on, and returns the cursor of the
+// element that followed them, or End.
+func (l *List) Delete(c Cursor, n int) Cursor { return l.Splice(c, n) }
+
+// Splice replaces up to n elements from c on with values, moving the rest of
+// the list once. It returns the cursor of what then stands in c's place, or
+// End. The values may be views of the list itself.
+func (l *List) Splice(c Cursor, n int, values ...Value) Cursor {
+	old := l.buf
+	if old == nil {
+		if len(values) == 0 {
+			return End
+		}
+		old = noEntries
+	}
+	from, count := int(c), l.headerCount()
+	if c == End {
+		from = len(old) - 1
+	}
+	to, removed := from, 0
+	for ; removed < n && to < len(old)-1; removed++ {
+		to = pack.Next(old, to)
+	}
+	added, aliased := int64(0), false
+	for i := range values {
+		added += int64(values[i].v.Size())
+		aliased = aliased || within(values[i].v.Str, old[from:])
+	}
+	size := checkedSize(int64(len(old)-(to-from)) + added)
+
+	buf := l.buf
+	if aliased || size > cap(buf) || size < len(old) && wasteful(size, cap(buf)) {
+		buf = withCap(old[:from], roomFor(size))
+	} else if from+int(added) == to {
+		to = len(old) // nothing moves
+	}
+	buf = buf[:size]
+	if to < len(old)-1 {
+		copy(buf[from+int(added):], old[to:])
+	}
+	at := from
+	for i := range values {
+		at += pack.Put(buf[at:], values[i].v)
+	}
+	if count == pack.ManyEntries && removed > len(values) {
+		count = pack.Count(buf[pack.HeaderLen : size-1])
+	} else {
+		count += len(values) - removed
+	}
+	l.seal(buf, count)
+	return l.cursor(from)
+}
+
+// noEntries stands in for the bytes of a zero List, and is never written.
+var noEntries = empty()
+
+// DeleteFunc walks the list in groups of stride elements, and removes each
+// group for whose first cursor del returns true. It returns how many groups it
+// removed. del may read its own group and later ones, and nothing else.
+func (l *List) DeleteFunc(stride int, del func(Cursor) bool) int {
+	if stride < 1 {
+		panic("ziplist: stride must be positive")
+	}
+	body, kept, groups := l.body(), pack.HeaderLen, 0
+	for at := kept; at < len(body); {
+		next := pack.Skip(body, at, stride)
+		if del(Cursor(at)) {
+			groups++
+		} else if kept += next - at; groups > 0 {
+			copy(body[kept-(next-at):], body[at:next])
+		}
+		at = next
+	}
+	if groups > 0 {
+		l.seal(l.buf[:kept+1], pack.Count(body[pack.HeaderLen:kept]))
+		if wasteful(len(l.buf), cap(l.buf)) {
+			l.Clip()
+		}
+	}
+	return groups
+}
+
+// Grow makes room for n more encoded bytes.
+func (l *List) Grow(n int) {
+	if size := checkedSize(int64(l.EncodedLen()) + int64(n)); n > 0 && size > cap(l.buf) {
+		l.buf = withCap(l.Bytes(), size)
+	}
+}
+
+// Clip gives back the capacity that the list does not need.
+func (l *List) Clip() {
+	if alloc.Bytes(len(l.buf)) < cap(l.buf) {
+		*l = l.Clone()
+	}
+}
+
+// Clear removes all elements and frees their memory.
+func (l *List) Clear() { l.buf = nil }
+
+// seal makes buf, whose entries are in place, the list's bytes.
+func (l *List) seal(buf []byte, count int) {
+	pack.Frame(buf, count)
+	l.buf = buf
+	if invariants.Enabled {
+		invariants.Must(l.check())
+	}
+}
+
+func checkedSize(size int64) int {
+	if size > MaxBytes {
+		panic("ziplist: list too large")
+	}
+	return int(size)
+}
+
+// roomFor returns the capacity to ask for when a list reaches size bytes.
+func roomFor(size int) int {
+	if size <= snugBytes {
+		return size
+	}
+	return size + min((size-snugBytes)/8, MaxBytes-size)
+}
+
+// wasteful leaves a margin, so that a list that hovers at one size stays put.
+func wasteful(size, capacity int) bool { return size < capacity/2-32 }
