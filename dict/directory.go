@@ -6,14 +6,6 @@ import (
 	"github.com/inred-go/inred/internal/alloc"
 )
 
-// Mean elements in a bucket at which a Table resizes. A bucket that waits for
-// its split holds up to twice the mean, so four keeps overflow rare.
-const (
-	shrinkLoad  = 2
-	growLoad    = 4
-	crowdedLoad = 7
-)
-
 // A directory finds a Table's buckets. They lie in segments of 512, except
 // that a lone segment starts at one bucket and doubles.
 type directory[T any] struct {

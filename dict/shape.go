@@ -1,10 +1,32 @@
 package dict
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // A shape is a table's number of buckets, which alone decides where a hash
 // lives. Growing by one splits one bucket; shrinking by one joins two.
 type shape uint32
+
+// Mean elements in a bucket at which a table resizes. A bucket that waits for
+// its split holds up to twice the mean, so four keeps overflow rare.
+const (
+	shrinkLoad  = 2
+	growLoad    = 4
+	crowdedLoad = 7
+)
+
+const (
+	// More than one, so that a presized table also ends at one bucket.
+	joinsPerRemoval = 2
+
+	maxLen = min(growLoad<<31, math.MaxInt)
+)
+
+func (n shape) tooFewFor(elements int) bool { return elements > max(int(n)*growLoad, slots) }
+
+func (n shape) tooManyFor(elements int) bool { return n > 1 && elements < int(n)*shrinkLoad }
 
 // mask covers the hash bits that the buckets already split look at.
 func (n shape) mask() uint32 { return 1<<bits.Len32(uint32(n)-1) - 1 }

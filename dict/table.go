@@ -85,7 +85,7 @@ func (t *Table[T]) InsertWithin(hash uint64, p *T, room int) {
 	t.push(t.home(hash), tagOf(hash), p)
 	t.len++
 	d := t.dir.Load()
-	if n := int(d.shape()); t.len > max(n*growLoad, slots) && (d.growth() <= room || t.len > n*crowdedLoad) {
+	if n := d.shape(); n.tooFewFor(t.len) && (d.growth() <= room || t.len > int(n)*crowdedLoad) {
 		t.split()
 	}
 }
@@ -108,9 +108,8 @@ func (t *Table[T]) Remove(hash uint64, p *T) bool {
 	}
 	t.pull(head, b, i)
 	t.len--
-	// Two joins, so that a presized table also ends at one bucket.
-	for range 2 {
-		if n := int(t.dir.Load().shape()); n > 1 && t.len < n*shrinkLoad {
+	for range joinsPerRemoval {
+		if t.dir.Load().shape().tooManyFor(t.len) {
 			t.join()
 		}
 	}
@@ -119,7 +118,7 @@ func (t *Table[T]) Remove(hash uint64, p *T) bool {
 
 // Grow makes room for n more elements.
 func (t *Table[T]) Grow(n int) {
-	for int(t.dir.Load().shape())*growLoad < t.len+n {
+	for t.dir.Load().shape().tooFewFor(t.len + n) {
 		t.split()
 	}
 }

@@ -103,3 +103,17 @@ func segmentSize(n int) int {
 	}
 	return alloc.Pointers(size)
 }
+
+// word returns the bits of an integer. It reads no more than a K holds.
+func word[K comparable](key K) uint64 {
+	var w uint64
+	if unsafe.Sizeof(key) <= unsafe.Sizeof(w) {
+		*(*K)(unsafe.Pointer(&w)) = key
+	}
+	return w
+}
+
+// indexOf returns the slot that e is, or at least slots if e lies outside g.
+func (g *group[K, V]) indexOf(e *entry[K, V]) uintptr {
+	return (uintptr(unsafe.Pointer(e)) - uintptr(unsafe.Pointer(&g.slot))) / max(unsafe.Sizeof(*e), 1)
+}
