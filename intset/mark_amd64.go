@@ -1,0 +1,43 @@
+//go:build !purego
+
+package intset
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/inred-go/inred/internal/alloc"
+)
+
+// Assembly cannot be preempted, so one call takes this many members of each set.
+const burst = 1 << 14
+
+// mark is markPlain, 32 bytes of each set at a time.
+func mark[T member](marks, a, b []T) {
+	width := alloc.Sizeof[T]()
+	for cpu.X86.HasAVX2 && min(len(a), len(b)) >= 32/width {
+		x, y := a[:min(len(a), burst)], b[:min(len(b), burst)]
+		var i, j int
+		switch width {
+		case 2:
+			i, j = mark16(retype[int16](marks), retype[int16](x), retype[int16](y))
+		case 4:
+			i, j = mark32(retype[int32](marks), retype[int32](x), retype[int32](y))
+		default:
+			i, j = mark64(retype[int64](marks), retype[int64](x), retype[int64](y))
+		}
+		marks, a, b = marks[i:], a[i:], b[j:]
+	}
+	markPlain(marks, a, b)
+}
+
+// The kernels need a block of 32 bytes in each set. They stop when either has
+// less left, and return how many members of each they have finished with.
+
+//go:noescape
+func mark16(marks, a, b []int16) (i, j int)
+
+//go:noescape
+func mark32(marks, a, b []int32) (i, j int)
+
+//go:noescape
+func mark64(marks, a, b []int64) (i, j int)
