@@ -1,0 +1,78 @@
+package skiplist
+
+import "iter"
+
+// List is an ordered set of (score, member) pairs, for callers who know each
+// member's score. One member may appear under several scores. The zero value
+// is an empty list.
+type List[M Member] struct{ levels[M] }
+
+// Size returns the heap that the list holds, without the bytes of string
+// members, which it shares with the caller.
+func (l *List[M]) Size() int { return l.size }
+
+// Clone returns a copy.
+func (l *List[M]) Clone() *List[M] { return &List[M]{l.clone()} }
+
+// Clear removes all elements.
+func (l *List[M]) Clear() { l.reset() }
+
+// Insert adds an element. It returns false, having changed nothing, if the
+// element is already there or the score is NaN.
+func (l *List[M]) Insert(member M, score float64) bool {
+	return orderable(member, score) && l.insert(keyOf(score), member)
+}
+
+// Load inserts many elements. It is quickest when they come in order.
+func (l *List[M]) Load(elements iter.Seq2[M, float64]) {
+	for member, score := range elements {
+		if orderable(member, score) {
+			l.push(keyOf(score), member)
+		}
+	}
+}
+
+// Rank returns the number of elements before this one, and whether it is present.
+func (l *List[M]) Rank(member M, score float64) (int, bool) { return l.search(member, score) }
+
+// Delete removes an element, and reports whether it was there.
+func (l *List[M]) Delete(member M, score float64) bool {
+	var p path[M]
+	b, i, found := l.lookUp(&p, member, score)
+	if found {
+		l.removeAt(&p, b, i, 1)
+	}
+	return found
+}
+
+// Move changes an element's score, and reports whether it did: not if the
+// element is absent or the new score is NaN. If the member is already there
+// under the new score, the two become one.
+func (l *List[M]) Move(member M, from, to float64) bool {
+	var p path[M]
+	b, i, found := l.lookUp(&p, member, from)
+	if !found || !orderable(member, to) {
+		return false
+	}
+	l.moveAt(&p, b, i, keyOf(to))
+	return true
+}
+
+func (l *List[M]) lookUp(p *path[M], member M, score float64) (b *block[M], i int, found bool) {
+	if l.len == 0 || !orderable(member, score) {
+		return nil, 0, false
+	}
+	key := keyOf(score)
+	b, _ = l.descend(p, key, member)
+	i, found = b.find(key, member)
+	return b, i, found
+}
+
+// DeleteSpan removes the elements of a span, and returns how many there were.
+func (l *List[M]) DeleteSpan(s Span) int { return l.removeSpan(s) }
+
+// PopMin removes and returns the lowest element, or false if there is none.
+func (l *List[M]) PopMin() (member M, score float64, ok bool) { return l.take(0) }
+
+// PopMax removes and returns the highest element, or false if there is none.
+func (l *List[M]) PopMax() (member M, score float64, ok bool) { return l.take(l.len - 1) }

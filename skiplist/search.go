@@ -1,0 +1,142 @@
+package skiplist
+
+import (
+	"math"
+	"math/bits"
+)
+
+// unused fills the slots past a block's last entry. No score maps to it.
+const unused = math.MaxUint64
+
+// A column is a block's scores or counts, ascending and padded with unused.
+type column [64]uint64
+
+// keyOf maps a score to an integer that sorts the same way.
+func keyOf(score float64) uint64 {
+	b := math.Float64bits(score + 0) // adding zero turns -0 into 0
+	return b ^ (uint64(int64(b)>>63) | 1<<63)
+}
+
+func scoreOf(key uint64) float64 {
+	return math.Float64frombits(key ^ (uint64(int64(^key)>>63) | 1<<63))
+}
+
+// below counts the values less than v. It reads the last value of each cache
+// line at once, so that the misses overlap, and then the one line that matters.
+func (c *column) below(v uint64) int {
+	i := 8 * (less(c[7], v) + less(c[15], v) + less(c[23], v) + less(c[31], v) +
+		less(c[39], v) + less(c[47], v) + less(c[55], v)) & 56
+	return int(i + less(c[i], v) + less(c[i+1], v) + less(c[i+2], v) + less(c[i+3], v) +
+		less(c[i+4], v) + less(c[i+5], v) + less(c[i+6], v))
+}
+
+func less(a, b uint64) uint64 {
+	_, borrow := bits.Sub64(a, b, 0)
+	return borrow
+}
+
+// add adds delta to the values from i up to n.
+func (c *column) add(i, n, delta int) {
+	values := c[i:n]
+	for j := range values {
+		values[j] += uint64(delta)
+	}
+}
+
+func (c *column) pad(from, to int) {
+	for i := from; i < to; i++ {
+		c[i] = unused
+	}
+}
+
+// untie returns the first entry that is not before (key, member), given that
+// entry i is the first with this key.
+func (b *block[M]) untie(i int, key uint64, member M) int {
+	end := i + 1
+	if b.keys[end] == key {
+		end = b.keys.below(key + 1)
+	}
+	for i < end {
+		if mid := int(uint(i+end) / 2); b.members[mid] < member {
+			i = mid + 1
+		} else {
+			end = mid
+		}
+	}
+	return i
+}
+
+// maxHeight is more upper levels than any memory could fill.
+const maxHeight = 10
+
+// A path is the entry taken on each upper level, lowest level first.
+type path[M Member] [maxHeight]struct {
+	upper *upper[M]
+	i     int
+}
+
+// descend returns the bottom block where (key, member) is or belongs, and the
+// rank of that block's first element. The list must not be empty.
+func (l *levels[M]) descend(p *path[M], key uint64, member M) (b *block[M], rank int) {
+	b = l.top
+	for h := l.height - 1; h >= 0; h-- {
+		i := b.keys.below(key)
+		if b.keys[i&63] == key {
+			i = b.untie(i, key, member)
+		}
+		i = min(i, b.n-1)
+		u := b.upper()
+		if p != nil {
+			p[h].upper, p[h].i = u, i
+		}
+		b, rank = u.down[i], rank+u.before(i)
+	}
+	return b, rank
+}
+
+// find returns the first entry that is not before (key, member), and whether
+// it is that very element.
+func (b *block[M]) find(key uint64, member M) (int, bool) {
+	i := b.keys.below(key)
+	if b.keys[i&63] != key {
+		return i, false
+	}
+	i = b.untie(i, key, member)
+	return i, b.keys[i] == key && b.members[i] == member
+}
+
+// locate is find for an element known to be in the block. Unless scores tie,
+// it reads no member.
+func (b *block[M]) locate(key uint64, member M) int {
+	i := b.keys.below(key)
+	if b.keys[(i+1)&63] == key {
+		return b.untie(i, key, member)
+	}
+	return i
+}
+
+// seekKey returns the place and rank of the first element whose key is not
+// below key. Past the end, i is b.n. The list must not be empty.
+func (l *levels[M]) seekKey(key uint64) (b *block[M], i, rank int) {
+	b = l.top
+	for range l.height {
+		u, i := b.upper(), min(b.keys.below(key), b.n-1)
+		b, rank = u.down[i], rank+u.before(i)
+	}
+	i = b.keys.below(key)
+	return b, i, rank + i
+}
+
+// seekRank returns the place of the element with this rank, which must exist.
+func (l *levels[M]) seekRank(p *path[M], rank int) (*block[M], int) {
+	b := l.top
+	for h := l.height - 1; h >= 0; h-- {
+		u := b.upper()
+		i := u.counts.below(uint64(rank) + 1)
+		if p != nil {
+			p[h].upper, p[h].i = u, i
+		}
+		b, rank = u.down[i], rank-u.before(i)
+	}
+	return b, rank
+}
