@@ -1,0 +1,52 @@
+package hll
+
+import "encoding/binary"
+
+const denseLen = registers * 6 / 8
+
+// dense holds every register in six bits.
+type dense [denseLen]byte
+
+// raise lifts a register to rank and reports whether it was lower.
+func (d *dense) raise(index int, rank uint8) bool {
+	// The last register ends with the array, so its two bytes start one earlier.
+	bit := uint(index) * 6
+	at := min(bit/8, denseLen-2)
+	shift := (bit - at*8) & 15
+	pair := d[at : at+2]
+	w := binary.LittleEndian.Uint16(pair)
+	old := uint8(w >> shift & 63)
+	if rank <= old {
+		return false
+	}
+	binary.LittleEndian.PutUint16(pair, w^uint16(old^rank)<<shift)
+	return true
+}
+
+// all yields the index and rank of each register that is not empty.
+func (d *dense) all(yield func(int, uint8) bool) {
+	for group := range registers / 8 {
+		b := d[group*6:][:6]
+		w := uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint16(b[4:]))<<32
+		for index := group * 8; w != 0; index, w = index+1, w>>6 {
+			if rank := uint8(w & 63); rank != 0 && !yield(index, rank) {
+				return
+			}
+		}
+	}
+}
+
+func (d *dense) estimate() (uint64, error) {
+	// With small ranks no step of the histogram's sum rounds, so a sum in
+	// integers gives the same bits. The first larger rank takes about two
+	// billion elements.
+	if t, ok := tallyOf(d); ok {
+		return estimate(float64(t.sum())/(1<<smallRank), t.empty()), nil
+	}
+	h := histogram{0: registers}
+	for _, rank := range d.all {
+		h[0]--
+		h[rank&63]++
+	}
+	return h.estimate()
+}

@@ -1,0 +1,118 @@
+package hll
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// These are the plain twins of the vector kernels.
+
+const (
+	smallRank  = 31 // the highest rank that a tally takes
+	emptyShift = 48
+)
+
+// A tally sums up registers: its high bits count the empty ones, and to its low
+// bits each of the others adds 2^(smallRank-rank).
+type tally uint64
+
+func (t tally) sum() int64 { return int64(t & (1<<emptyShift - 1)) }
+func (t tally) empty() int { return int(t >> emptyShift) }
+
+// weights holds the tally of one register, by rank.
+var weights = func() (w [64]tally) {
+	w[0] = 1 << emptyShift
+	for rank := 1; rank <= smallRank; rank++ {
+		w[rank] = 1 << (smallRank - rank)
+	}
+	return w
+}()
+
+// The top bit of each register in three consecutive words.
+const top0, top1, top2 = 0x0820820820820820, 0x2082082082082082, 0x8208208208208208
+
+func words(b []byte) (w0, w1, w2 uint64) {
+	return binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:]), binary.LittleEndian.Uint64(b[16:])
+}
+
+// tallyPlain returns the tally of d, or false if a rank is above smallRank.
+func tallyPlain(d *dense) (t tally, ok bool) {
+	eight := func(w uint64) tally {
+		return weights[w&63] + weights[w>>6&63] + weights[w>>12&63] + weights[w>>18&63] +
+			(weights[w>>24&63] + weights[w>>30&63] + weights[w>>36&63] + weights[w>>42&63])
+	}
+	var seen uint64
+	for i := 0; i <= denseLen-12; i += 12 {
+		lo, hi := binary.LittleEndian.Uint64(d[i:i+8]), binary.LittleEndian.Uint64(d[i+4:i+12])>>16
+		t += eight(lo) + eight(hi)
+		seen |= lo | hi
+	}
+	return t, seen&top0 == 0
+}
+
+// mergePlain lifts each register of dst to that of src. It treats three words
+// as one number of 32 registers, and never unpacks them.
+func mergePlain(dst, src *dense) {
+	for i := 0; i <= denseLen-24; i += 24 {
+		out := dst[i : i+24]
+		a0, a1, a2 := words(out)
+		b0, b1, b2 := words(src[i : i+24])
+
+		// A top bit survives where the five bits below it in a are at least b's.
+		d0, borrow := bits.Sub64(a0|top0, b0&^top0, 0)
+		d1, borrow := bits.Sub64(a1|top1, b1&^top1, borrow)
+		d2, _ := bits.Sub64(a2|top2, b2&^top2, borrow)
+
+		// Where the top bits differ, they decide instead. These mark a >= b.
+		x0, x1, x2 := a0^b0, a1^b1, a2^b2
+		g0 := (d0 ^ (d0^a0)&x0) & top0
+		g1 := (d1 ^ (d1^a1)&x1) & top1
+		g2 := (d2 ^ (d2^a2)&x2) & top2
+
+		// Each mark spreads over its register.
+		m0, borrow := bits.Sub64(g0, g0>>5|g1<<59, 0)
+		m1, borrow := bits.Sub64(g1, g1>>5|g2<<59, borrow)
+		m2, _ := bits.Sub64(g2, g2>>5, borrow)
+
+		binary.LittleEndian.PutUint64(out, b0^x0&(m0|g0))
+		binary.LittleEndian.PutUint64(out[8:], b1^x1&(m1|g1))
+		binary.LittleEndian.PutUint64(out[16:], b2^x2&(m2|g2))
+	}
+}
+
+// skipPlain passes over whole words of s while they hold no more than limit
+// registers. It returns the start of a run and the registers before it.
+func skipPlain(s sparse, limit int) (at, passed int) {
+	const low, even = 0x0101010101010101, 0x00ff00ff00ff00ff
+	var split uint64 // 0xff if the word starts with the second byte of a run
+	for ; at <= len(s)-8; at += 8 {
+		w := binary.LittleEndian.Uint64(s[at : at+8])
+
+		// In a row of bytes that all look like the start of a long run, every
+		// other one is. Adding one to the rows that start at odd places clears
+		// them, and so tells them from those that start at even places.
+		alike := (w >> 6 &^ (w >> 7) & low) * 0xff &^ split
+		follows := alike<<8 | split
+		evenRows := alike + alike&^follows&(low&^even)
+		second := (even ^ evenRows<<8) & follows
+		long := alike &^ second
+
+		ranked := w >> 7 & low
+		lengths := (w&(0x3f*low)&^(ranked*0x3c)&^long+low)&^second | w&second
+		high := w & (0x3f * low) & long
+		n := passed + sumBytes(lengths) + sumBytes(high)<<8
+		if n > limit {
+			break
+		}
+		passed, split = n, long>>56
+	}
+	if split != 0 {
+		return at - 1, passed - (int(s[at-1]&0x3f)<<8 + 1)
+	}
+	return at, passed
+}
+
+func sumBytes(w uint64) int {
+	const even = 0x00ff00ff00ff00ff
+	return int((w&even + w>>8&even) * 0x0001000100010001 >> 48)
+}
