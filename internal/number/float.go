@@ -1,10 +1,8 @@
 package number
 
 import (
-	"bytes"
 	"math"
 	"strconv"
-	"strings"
 )
 
 // ParseFloat reads a score: a decimal or hexadecimal number, or an infinity.
@@ -13,8 +11,18 @@ func ParseFloat(s string) (float64, bool) {
 	if n, ok := ParseInt(s); ok {
 		return float64(n), true
 	}
+	l, ok := scan(s)
+	if !ok {
+		return 0, false
+	}
+	if l.hex && !l.hasExp {
+		s += "p0" // optional in C, but not in Go
+	}
 	f, err := strconv.ParseFloat(s, 64)
-	return f, err == nil && f == f && !strings.Contains(s, "_")
+	if err != nil || (f == 0 && !l.isZero()) {
+		return 0, false
+	}
+	return f, true
 }
 
 // AppendFloat appends a score as Redis prints it.
@@ -34,11 +42,9 @@ func AppendFloat(dst []byte, f float64) []byte {
 	case f > math.MaxFloat64:
 		return append(dst, "inf"...)
 	}
-	var buf [32]byte
-	text, power, _ := bytes.Cut(strconv.AppendFloat(buf[:0], f, 'e', -1, 64), []byte("e"))
-	exp, _ := strconv.Atoi(string(power))
-	digits := append(text[:1], text[min(2, len(text)):]...)
-	return appendDigits(dst, digits, exp+1-len(digits))
+	n, exp := grisu(f)
+	var buf [MaxIntLen]byte
+	return appendDigits(dst, strconv.AppendUint(buf[:0], n, 10), exp)
 }
 
 // appendDigits lays out digits * 10^exp.
