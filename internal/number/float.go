@@ -7,6 +7,7 @@ import (
 
 // ParseFloat reads a score: a decimal or hexadecimal number, or an infinity.
 // It refuses NaN, spaces, and numbers too large or too small for a float64.
+// Redis 8.8 lets a few of those pass as infinity or zero, such as 1.8e308.
 func ParseFloat(s string) (float64, bool) {
 	if n, ok := ParseInt(s); ok {
 		return float64(n), true

@@ -32,7 +32,7 @@ var spellings = append(strings.Fields(`
 	1. .5 -.5 . .e1 1e 1e+ 1E3 1e+3 1e-3 1.5.5 1e1.5 0.1 0.2 1e22 1e23 5e-5 1e-7 12345.6789012345
 	0x10 0X1P-2 -0x.8 0xA.b 0x 0x. 0xp1 0x1p 0x1e3 0b1 0o7 0x1.ffffffffffffffffp0
 	inf +inf -inf INFINITY -Infinity infi infinityy nan -nan NaN nan(1)
-	1e-400 0e-400 4e-324 2e-324 1.7976931348623157e308 1.8e308 1e400 0x1p-1074 0x1p-1075
+	1e-400 0e-400 4e-324 1e-343 1.7976931348623157e308 1e309 1e400 0x1p-1074 0x1p-1075
 	1e4932 -1e4932 1.18973149535723176502e4932 1.2e4932 1e5000 1e-4940 1e-4951 2e-4951 1e-5000
 	0x1p16383 0x1p16384 0x1p-16445 0x1p-16446 0x3p-16447 0x1.00000000000000001p-16446
 	1e99999999999999999999 1e-99999999999999999999 0e99999999999999999999 0x1p99999999999
@@ -84,7 +84,7 @@ func TestScoresAgreeWithRedis(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	inputs := append([]string(nil), spellings...)
 	for exp := -1074; exp < 1024; exp++ {
-		inputs = append(inputs, fmt.Sprint(math.Ldexp(1, exp)), fmt.Sprint("1e", exp/3))
+		inputs = append(inputs, fmt.Sprint(math.Ldexp(1, exp)), fmt.Sprint("1e", exp*3/10))
 	}
 	for range rounds() {
 		inputs = append(inputs, randomNumber(r))
@@ -144,6 +144,13 @@ func TestKnownAnswers(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotFinite)
 	require.Equal(t, "=99999999999999990000000", string(AppendFloat([]byte("="), 1e23)))
 	require.Equal(t, "nan", string(AppendFloat(nil, math.NaN())))
+}
+
+func TestScoresJustOutOfRangeAreRefused(t *testing.T) {
+	for _, s := range []string{"1.8e308", "2e-324"} {
+		_, ok := ParseFloat(s)
+		require.False(t, ok, s)
+	}
 }
 
 func TestAllocations(t *testing.T) {
