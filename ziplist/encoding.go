@@ -29,11 +29,10 @@ func (l *List) UnmarshalBinary(data []byte) error {
 	case errors.Is(err, errNotShortest):
 		var fresh List
 		fresh.Grow(len(data) - pack.FrameLen)
-		for v := range (&List{data}).All() {
-			if !v.v.IsInt {
-				v = String(v.v.Str)
-			}
-			fresh.Append(v)
+		for rest := data[pack.HeaderLen : len(data)-1]; len(rest) > 0; {
+			v, size := pack.ReadChecked(rest)
+			fresh.Append(Value{v})
+			rest = rest[size:]
 		}
 		*l = fresh
 	default:

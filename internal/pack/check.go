@@ -7,19 +7,42 @@ import (
 
 // Check counts the entries in b, or says why b is not a run of whole entries.
 // It also reports whether each is written as Put would write its text.
-func Check(b []byte) (count int, canonical bool, err error) {
-	canonical = true
-	for at := 0; at < len(b); count++ {
-		n, ok := bodyLen(b[at:])
-		var trailer [5]byte
-		if !ok || !bytes.HasPrefix(b[at+n:], trailer[:putTrailer(trailer[:], n)]) {
+func Check(b []byte) (count int, shortest bool, err error) {
+	for shortest = true; len(b) > 0; count++ {
+		v, size := ReadChecked(b)
+		if size == 0 {
 			return 0, false, fmt.Errorf("entry %d is malformed", count)
 		}
-		v, next := Read(b, at)
-		canonical = canonical && v.Size() == next-at && (v.IsInt || !Parse(v.Str).IsInt)
-		at = next
+		shortest = shortest && v.Size() == size && v.IsInt != isString(b[0])
+		b = b[size:]
 	}
-	return count, canonical, nil
+	return count, shortest, nil
+}
+
+func isString(tag byte) bool {
+	return tag >= tagStr6 && tag < tagInt13 || tag >= tagStr12 && tag <= tagStr32
+}
+
+// ReadChecked returns the Value for the text of b's first entry, and the
+// entry's size, which is 0 if it is malformed.
+func ReadChecked(b []byte) (Value, int) {
+	n, ok := bodyLen(b)
+	if !ok {
+		return Value{}, 0
+	}
+	width := trailerLen(n)
+	if b[n] == 0 && width > 1 {
+		width = trailerLen(n + 1) // older servers widen a trailer one length early
+	}
+	var trailer [5]byte
+	if !bytes.HasPrefix(b[n:], trailer[:putTrailer(trailer[:], n, width)]) {
+		return Value{}, 0
+	}
+	v, _ := Read(b, 0)
+	if !v.IsInt {
+		v = Parse(v.Str)
+	}
+	return v, n + width
 }
 
 // bodyLen returns the length of the first entry without its trailer, or false

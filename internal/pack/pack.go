@@ -1,7 +1,7 @@
 // Package pack reads and writes the entries of a listpack, which ziplist and
 // quicklist both store. The ziplist package draws the layout.
 //
-// Only Check accepts bytes from outside; all else expects whole entries.
+// Only Check and ReadChecked accept bytes from outside; all else expects whole entries.
 package pack
 
 import (
@@ -115,13 +115,7 @@ func intLen(n int64) int {
 }
 
 // trailerLen returns the bytes that it takes to write the length n backwards.
-// Redis moves to each width past the second one value early.
-func trailerLen(n int) int {
-	if n < 1<<7 {
-		return 1
-	}
-	return (bits.Len(uint(n+1)) + 6) / 7
-}
+func trailerLen(n int) int { return (bits.Len(uint(n)) + 6) / 7 }
 
 // Put writes v's entry at the start of b and returns its size.
 func Put(b []byte, v Value) int {
@@ -140,7 +134,7 @@ func Put(b []byte, v Value) int {
 		le.PutUint32(b[1:], uint32(n))
 		n = 5 + copy(b[5:], v.Str)
 	}
-	return n + putTrailer(b[n:], n)
+	return n + putTrailer(b[n:], n, trailerLen(n))
 }
 
 func putInt(b []byte, v int64) int {
@@ -162,8 +156,7 @@ func putInt(b []byte, v int64) int {
 	return n
 }
 
-func putTrailer(b []byte, n int) int {
-	width := trailerLen(n)
+func putTrailer(b []byte, n, width int) int {
 	for i := width - 1; i > 0; i, n = i-1, n>>7 {
 		b[i] = byte(n) | 0x80
 	}
