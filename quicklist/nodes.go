@@ -1,0 +1,60 @@
+package quicklist
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/ziplist"
+)
+
+// Nodes returns the number of nodes that hold elements.
+func (l *List) Nodes() int { return len(l.nodes()) }
+
+// EncodedLen returns the length that the elements would have as one ziplist. It
+// visits each node.
+func (l *List) EncodedLen() int {
+	size := pack.FrameLen
+	for _, n := range l.nodes() {
+		size += n.size()
+	}
+	return size
+}
+
+// Listpacks yields each node as the bytes of a ziplist, which are valid for one
+// round of the loop. The loop must not change the list.
+func (l *List) Listpacks() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var buf []byte
+		for _, n := range l.nodes() {
+			buf = slices.Grow(buf[:0], n.size()+pack.FrameLen)[:pack.HeaderLen]
+			if n.plainLen > 0 {
+				buf = n.decompress(buf)
+			} else {
+				buf = append(buf, n.items()...)
+			}
+			buf = append(buf, pack.EndByte)
+			if pack.Frame(buf, int(n.count)); !yield(slices.Clip(buf)) {
+				return
+			}
+		}
+	}
+}
+
+// AppendList adds a copy of z's elements at the back. As in Redis they become
+// one node whatever the limits, though only up to 1 MiB.
+func (l *List) AppendList(z *ziplist.List) {
+	b := z.Bytes()
+	switch count := z.Len(); {
+	case count > 1 && len(b) > maxNodeBytes:
+		for v := range z.All() {
+			l.PushBack(v.View())
+		}
+	case count > 0:
+		if l.length == 0 {
+			l.Clear()
+		}
+		l.addNode(l.dir.len(), node{window: snug(b[pack.HeaderLen : len(b)-1]), count: int32(count)})
+		l.tidy(0, 0)
+	}
+}
