@@ -1,0 +1,66 @@
+package object
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/ziplist"
+)
+
+// The errors of IncrBy and IncrByFloat, in Redis's words.
+var (
+	ErrHashNotInteger = errors.New("hash value is not an integer")
+	ErrHashNotFloat   = errors.New("hash value is not a float")
+	ErrHashOverflow   = errors.New("increment or decrement would overflow")
+	ErrHashInfinite   = errors.New("value is NaN or Infinity")
+)
+
+// IncrBy adds to a field, which counts as 0 if missing, and keeps its deadline.
+func (h *Hash) IncrBy(field string, delta int64, lim *Limits) (int64, error) {
+	old, ok := h.integer(field)
+	if !ok {
+		return 0, ErrHashNotInteger
+	}
+	sum, ok := number.Add(old, delta)
+	if !ok {
+		return 0, ErrHashOverflow
+	}
+	var text [number.MaxIntLen]byte
+	h.put(field, view.String(strconv.AppendInt(text[:0], sum, 10)), lim)
+	return sum, nil
+}
+
+func (h *Hash) integer(field string) (int64, bool) {
+	if h.table() == nil {
+		if c := h.findPacked(field); c != ziplist.End {
+			return h.packedValue(c).Int()
+		}
+	} else if text, ok := h.Get(field); ok {
+		return number.ParseInt(text)
+	}
+	return 0, true
+}
+
+// IncrByFloat is IncrBy with the arithmetic of [number.AddFloat], whose errors
+// it may also return. It returns the new text.
+func (h *Hash) IncrByFloat(field, delta string, lim *Limits) (string, error) {
+	old, ok := h.Get(field)
+	if !ok {
+		old = "0"
+	}
+	sum, err := number.AddFloat(old, delta)
+	if err == nil {
+		h.put(field, sum, lim)
+		return sum, nil
+	}
+	// Blame the increment before the value.
+	switch _, alone := number.AddFloat("0", delta); {
+	case errors.Is(alone, number.ErrNotFinite):
+		return "", ErrHashInfinite
+	case alone == nil && errors.Is(err, number.ErrNotFloat):
+		return "", ErrHashNotFloat
+	}
+	return "", err
+}

@@ -1,0 +1,346 @@
+package object
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+
+	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/intset"
+	"github.com/inred-go/inred/ziplist"
+)
+
+// Set is a set of strings. The zero value is empty.
+//
+// A small set is an intset while all its members are integers, and then a
+// ziplist. Past its limits it becomes a table of records without values.
+//
+// Invariants:
+//
+//  1. Only one of the three forms has members.
+//  2. Members are distinct.
+type Set struct {
+	ints   intset.Set
+	packed ziplist.List
+	table  *recordTable
+}
+
+// NewSet returns an empty set that is ready for n members.
+func NewSet(n int, lim *Limits) *Set {
+	s := new(Set)
+	if n > max(lim.SetIntegers, lim.SetEntries) {
+		s.enlarge(n)
+	}
+	return s
+}
+
+// SetFromInts returns a set that takes over ints.
+func SetFromInts(ints *intset.Set, lim *Limits) *Set {
+	s := &Set{ints: *ints}
+	if s.Len() > lim.SetIntegers {
+		s.enlarge(s.Len())
+	}
+	return s
+}
+
+// SetFromPacked returns a set that takes over a list of members.
+func SetFromPacked(list ziplist.List, lim *Limits) (*Set, error) {
+	if hasRepeats(&list, 1) {
+		return nil, ErrRepeated
+	}
+	s := &Set{packed: list}
+	if s.Len() > lim.SetEntries || longestOf(&list) > lim.SetValue {
+		s.enlarge(s.Len())
+	}
+	return s, nil
+}
+
+// Ints returns the members of a set that is an intset, to be read only, or nil.
+func (s *Set) Ints() *intset.Set {
+	if !s.isInts() {
+		return nil
+	}
+	return &s.ints
+}
+
+// Packed returns the members of a set that is a ziplist, to be read only, or nil.
+func (s *Set) Packed() *ziplist.List {
+	if !s.isPacked() {
+		return nil
+	}
+	return &s.packed
+}
+
+func (s *Set) isPacked() bool { return s.packed.First() != ziplist.End }
+
+func (s *Set) isInts() bool { return s.table == nil && !s.isPacked() }
+
+// Type returns TypeSet.
+func (s *Set) Type() Type { return TypeSet }
+
+// Encoding returns "intset", "listpack" or "hashtable".
+func (s *Set) Encoding() string {
+	switch {
+	case s.table != nil:
+		return "hashtable"
+	case s.isPacked():
+		return "listpack"
+	}
+	return "intset"
+}
+
+// Size returns the heap that the set holds.
+func (s *Set) Size() int {
+	if s.table != nil {
+		return alloc.Of[Set]() + alloc.Of[recordTable]() + s.table.size()
+	}
+	return alloc.Of[Set]() + s.ints.Size() + s.packed.Size()
+}
+
+// Clone returns a copy.
+func (s *Set) Clone() Object { return s.clone() }
+
+func (s *Set) clone() *Set {
+	c := &Set{ints: *s.ints.Clone(), packed: s.packed.Clone()}
+	if s.table != nil {
+		c.table = new(recordTable)
+		c.table.share(s.table)
+	}
+	return c
+}
+
+// Len returns the number of members. A nil set has none.
+func (s *Set) Len() int {
+	switch {
+	case s == nil:
+		return 0
+	case s.table != nil:
+		return s.table.Len()
+	}
+	return s.ints.Len() + s.packed.Len()
+}
+
+// Contains reports whether member is in the set.
+func (s *Set) Contains(member string) bool {
+	switch {
+	case s.table != nil:
+		r, _ := s.table.find(member)
+		return r != nil
+	case s.isPacked():
+		return s.packed.Find(ziplist.String(member), 1) != ziplist.End
+	}
+	n, ok := number.ParseInt(member)
+	return ok && s.ints.Contains(n)
+}
+
+// ContainsEach is Contains for many members (SMISMEMBER).
+func (s *Set) ContainsEach(members []string) []bool {
+	found := make([]bool, len(members))
+	for i, member := range members {
+		found[i] = s.Contains(member)
+	}
+	return found
+}
+
+// Add inserts a member, and reports whether it is new.
+func (s *Set) Add(member string, lim *Limits) bool { return s.AddAll([]string{member}, lim) == 1 }
+
+// AddAll inserts members, and returns how many are new (SADD). As in Redis, it
+// converts first by how many are given, not by how many are new.
+func (s *Set) AddAll(members []string, lim *Limits) (added int) {
+	n := len(members)
+	if n == 0 {
+		return 0
+	}
+	asInts := s.isInts() && n <= lim.SetIntegers
+	if asInts && s.ints.Len() == 0 {
+		_, asInts = number.ParseInt(members[0])
+	}
+	if s.table == nil && !asInts && (n > lim.SetEntries || s.ints.Len() > 0) {
+		s.enlarge(n)
+	}
+	for _, member := range members {
+		var isNew bool
+		switch {
+		case s.table != nil:
+			isNew = s.table.put(member, "")
+		case asInts && s.isInts():
+			isNew = s.addToInts(member, lim)
+		default:
+			isNew = s.addToPacked(member, lim)
+		}
+		if isNew {
+			added++
+		}
+	}
+	return added
+}
+
+func (s *Set) addToInts(member string, lim *Limits) bool {
+	if n, ok := number.ParseInt(member); ok {
+		added := s.ints.Add(n)
+		if added && s.ints.Len() > lim.SetIntegers {
+			s.enlarge(s.ints.Len())
+		}
+		return added
+	}
+	if s.ints.Len() >= lim.SetEntries || s.longestInt() > lim.SetValue {
+		s.enlarge(s.ints.Len() + 1)
+		return s.table.put(member, "")
+	}
+	for n := range s.ints.All() {
+		s.packed.AppendInt(n)
+	}
+	s.ints.Clear()
+	return s.addToPacked(member, lim)
+}
+
+func (s *Set) addToPacked(member string, lim *Limits) bool {
+	v := ziplist.String(member)
+	if s.packed.Find(v, 1) != ziplist.End {
+		return false
+	}
+	if n := s.packed.Len(); n >= lim.SetEntries || len(member) > min(lim.SetValue, maxPackedBytes-s.packed.EncodedLen()) {
+		s.enlarge(n + 1)
+		return s.table.put(member, "")
+	}
+	s.packed.Append(v)
+	return true
+}
+
+// longestInt returns the length of the longest text in the intset.
+func (s *Set) longestInt() int {
+	lo, _ := s.ints.Min()
+	hi, _ := s.ints.Max()
+	return max(ziplist.Int(lo).Len(), ziplist.Int(hi).Len())
+}
+
+// enlarge moves the members to a table with room for n.
+func (s *Set) enlarge(n int) {
+	t := new(recordTable)
+	t.init(n)
+	for member := range s.All() {
+		t.add(hashKey(member), newRecord(member, ""))
+	}
+	*s = Set{table: t}
+}
+
+// Remove deletes members, and returns how many were there.
+func (s *Set) Remove(members ...string) int {
+	before := s.Len()
+	for _, member := range members {
+		if s.table != nil {
+			s.table.take(member)
+		} else if c := s.packed.Find(ziplist.String(member), 1); c != ziplist.End {
+			s.packed.Delete(c, 1)
+		} else if n, ok := number.ParseInt(member); ok {
+			s.ints.Remove(n)
+		}
+	}
+	return before - s.Len()
+}
+
+// All yields the members, or none if s is nil. The loop must not change the set.
+func (s *Set) All() iter.Seq[string] { return s.each }
+
+func (s *Set) each(yield func(string) bool) {
+	switch {
+	case s == nil:
+	case s.table != nil:
+		for r := range s.table.All() {
+			if !yield(r.key()) {
+				return
+			}
+		}
+	case s.isPacked():
+		arena := make(textArena, 0, s.packed.EncodedLen())
+		for v := range s.packed.All() {
+			if !yield(arena.keep(v)) {
+				return
+			}
+		}
+	default:
+		text := make([]byte, 0, s.ints.Len()*s.longestInt())
+		for n := range s.ints.All() {
+			text = strconv.AppendInt(text[len(text):], n, 10)
+			if !yield(view.String(text)) {
+				return
+			}
+		}
+	}
+}
+
+// Members returns all members (SMEMBERS).
+func (s *Set) Members() []string {
+	members := make([]string, 0, s.Len())
+	for member := range s.each {
+		members = append(members, member)
+	}
+	return members
+}
+
+// Scan returns about count members and the next cursor (SSCAN). A scan starts
+// and ends at zero, and returns each member that exists throughout. A compact
+// set comes whole.
+func (s *Set) Scan(cursor uint64, count int) (members []string, next uint64) {
+	if s.table != nil {
+		records, next := s.table.scan(cursor, count)
+		return keyPart.ofRecords(records), next
+	}
+	return s.Members(), 0
+}
+
+// Random returns up to count distinct members or, if count is negative, exactly
+// -count that may repeat (SRANDMEMBER).
+func (s *Set) Random(count int) ([]string, error) {
+	if s.table != nil {
+		records, err := s.table.pool().pick(count)
+		return keyPart.ofRecords(records), err
+	}
+	picks, err := ranks(s.Len()).pick(count)
+	if s.isPacked() {
+		return pickPacked(&s.packed, picks, 1, 1), err
+	}
+	members := make([]string, len(picks))
+	arena := make(textArena, 0, len(picks)*s.longestInt())
+	for i, rank := range picks {
+		members[i] = arena.keep(ziplist.Int(s.ints.At(rank)))
+	}
+	return members, err
+}
+
+// Pop removes and returns up to count members, chosen at random (SPOP). As in
+// Redis, a table that loses five in six or more may become a ziplist again.
+func (s *Set) Pop(count int, lim *Limits) []string {
+	members, _ := s.Random(max(count, 0)) // only repeats can fail
+	left := s.Len() - len(members)
+	if left == 0 {
+		*s = Set{}
+		return members
+	}
+	s.Remove(members...)
+	if s.table != nil && left <= len(members)/5 && left <= lim.SetEntries {
+		rest := s.Members()
+		*s = *packedSet(rest, lim)
+	}
+	return members
+}
+
+// check returns the first broken invariant, or nil.
+func (s *Set) check() error {
+	ints, packed := s.ints.Len(), s.packed.Len()
+	if ints > 0 && packed > 0 || s.table != nil && ints+packed > 0 {
+		return fmt.Errorf("invariant 1: %d integers and %d packed members in a %s", ints, packed, s.Encoding())
+	}
+	if hasRepeats(&s.packed, 1) {
+		return fmt.Errorf("invariant 2: %w", ErrRepeated)
+	}
+	if s.table != nil {
+		if err := s.table.check(); err != nil {
+			return fmt.Errorf("invariant 2: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,181 @@
+package object
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/intset"
+	"github.com/inred-go/inred/ziplist"
+)
+
+// Sets are the operands of set algebra, at least one. Nil stands for a missing
+// key. No method changes them, and a result may be empty but is never nil.
+type Sets []*Set
+
+// Union returns a new set of the members that are in any set (SUNIONSTORE).
+func (sets Sets) Union(lim *Limits) *Set {
+	if ints := sets.foldInts((*intset.Set).Union); ints != nil {
+		return SetFromInts(ints, lim)
+	}
+	largest, result := slices.MaxFunc(sets, bySetLen), new(Set)
+	if largest.table != nil && largest.Len() > max(lim.SetIntegers, lim.SetEntries) {
+		result = largest.clone()
+	} else {
+		largest = nil
+	}
+	for _, s := range sets {
+		if s != largest {
+			for member := range s.each {
+				result.Add(member, lim)
+			}
+		}
+	}
+	return result
+}
+
+// UnionMembers returns the members of Union (SUNION).
+func (sets Sets) UnionMembers() []string {
+	if ints := sets.foldInts((*intset.Set).Union); ints != nil {
+		return (&Set{ints: *ints}).Members()
+	}
+	return sets.Union(&Limits{}).Members()
+}
+
+// Intersection returns a new set of the members that are in every set
+// (SINTERSTORE).
+func (sets Sets) Intersection(lim *Limits) *Set {
+	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
+		return SetFromInts(ints, lim)
+	}
+	return setOf(sets.IntersectionMembers(), lim)
+}
+
+// IntersectionMembers returns the members of Intersection (SINTER).
+func (sets Sets) IntersectionMembers() []string {
+	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
+		return (&Set{ints: *ints}).Members()
+	}
+	return slices.AppendSeq([]string{}, sets.common)
+}
+
+// IntersectionLen counts the members of Intersection, and stops at limit if
+// that is positive (SINTERCARD).
+func (sets Sets) IntersectionLen(limit int) (n int) {
+	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
+		if n = ints.Len(); limit > 0 {
+			return min(n, limit)
+		}
+		return n
+	}
+	for range sets.common {
+		if n++; n == limit {
+			break
+		}
+	}
+	return n
+}
+
+// common yields the members of the smallest set that all others have.
+func (sets Sets) common(yield func(string) bool) {
+	sorted := slices.Clone(sets)
+	slices.SortStableFunc(sorted, bySetLen)
+	for member := range sorted[0].each {
+		lacks := func(s *Set) bool { return !s.Contains(member) }
+		if !slices.ContainsFunc(sorted[1:], lacks) && !yield(member) {
+			return
+		}
+	}
+}
+
+// Difference returns a new set of the members of the first set that are in no
+// other (SDIFFSTORE).
+func (sets Sets) Difference(lim *Limits) *Set {
+	if ints := sets.foldInts((*intset.Set).Difference); ints != nil {
+		return SetFromInts(ints, lim)
+	}
+	return setOf(sets.DifferenceMembers(), lim)
+}
+
+// DifferenceMembers returns the members of Difference (SDIFF).
+func (sets Sets) DifferenceMembers() []string {
+	if ints := sets.foldInts((*intset.Set).Difference); ints != nil {
+		return (&Set{ints: *ints}).Members()
+	}
+	// Sets that are small beside the first are merged, or many of them would
+	// each cost a lookup for every member.
+	var small, others Sets
+	for _, s := range sets[1:] {
+		if s.Len() > sets[0].Len()/4 {
+			others = append(others, s)
+		} else if s.Len() > 0 {
+			small = append(small, s)
+		}
+	}
+	if len(small) > 1 {
+		small = Sets{small.Union(&Limits{})}
+	}
+	others = append(others, small...)
+	return slices.DeleteFunc(sets[0].Members(), func(member string) bool {
+		return slices.ContainsFunc(others, func(s *Set) bool { return s.Contains(member) })
+	})
+}
+
+func bySetLen(a, b *Set) int { return cmp.Compare(a.Len(), b.Len()) }
+
+// foldInts combines the sets from the left into a new one if all are intsets,
+// and returns nil otherwise.
+func (sets Sets) foldInts(combine func(a, b *intset.Set) *intset.Set) *intset.Set {
+	if slices.ContainsFunc(sets, func(s *Set) bool { return s != nil && !s.isInts() }) {
+		return nil
+	}
+	if len(sets) == 1 {
+		return sets[0].intsOrEmpty().Clone()
+	}
+	result := sets[0].intsOrEmpty()
+	for _, s := range sets[1:] {
+		result = combine(result, s.intsOrEmpty())
+	}
+	return result
+}
+
+func (s *Set) intsOrEmpty() *intset.Set {
+	if s == nil {
+		return new(intset.Set)
+	}
+	return &s.ints
+}
+
+// setOf returns distinct members in the smallest form that holds them.
+func setOf(members []string, lim *Limits) *Set {
+	if len(members) > lim.SetIntegers {
+		return packedSet(members, lim)
+	}
+	var ints []int64
+	for _, member := range members {
+		n, ok := number.ParseInt(member)
+		if !ok {
+			return packedSet(members, lim)
+		}
+		ints = append(ints, n)
+	}
+	return &Set{ints: *intset.Of(ints...)}
+}
+
+// packedSet returns distinct members as a ziplist, or as a table if they do not fit.
+func packedSet(members []string, lim *Limits) *Set {
+	s, size := new(Set), 0
+	for _, member := range members {
+		size += ziplist.String(member).EncodedLen()
+		if len(members) > lim.SetEntries || len(member) > lim.SetValue || size > maxPackedBytes {
+			s.enlarge(len(members))
+			s.AddAll(members, lim)
+			return s
+		}
+	}
+	s.packed.Grow(size)
+	for _, member := range members {
+		s.packed.AppendString(member)
+	}
+	return s
+}
