@@ -1,0 +1,113 @@
+package object
+
+import (
+	"encoding/binary"
+	"iter"
+	"math"
+
+	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/skiplist"
+)
+
+// indexedScores is a large sorted set. It is not a skiplist.SortedSet, whose
+// table would hold a second string header for each member: here the table
+// points to records, and the list's strings point into the same records.
+//
+// A record's value is its score. It changes in place, so it is never handed
+// out as a string and no two sets share a record.
+type indexedScores struct {
+	order   skiplist.List[string]
+	members recordTable
+}
+
+func recordScore(r *record) float64 {
+	return math.Float64frombits(binary.LittleEndian.Uint64(r.valueBytes()))
+}
+
+func putScore(dst []byte, score float64) {
+	binary.LittleEndian.PutUint64(dst, math.Float64bits(score+0)) // adding zero turns -0 into 0
+}
+
+// newIndexedScores loads about n elements, and skips repeated members.
+func newIndexedScores(n int, elements iter.Seq2[string, float64]) *indexedScores {
+	x := new(indexedScores)
+	x.members.init(n)
+	x.order.Load(func(yield func(string, float64) bool) {
+		for member, score := range elements {
+			if r, hash := x.members.find(member); r == nil && !yield(x.enter(hash, member, score), score) {
+				return
+			}
+		}
+	})
+	return x
+}
+
+func (x *indexedScores) size() int {
+	return alloc.Of[indexedScores]() + x.order.Size() + x.members.size()
+}
+
+// enter puts a new member in the table, and returns the set's own copy of it.
+func (x *indexedScores) enter(hash uint64, member string, score float64) string {
+	var value [8]byte
+	putScore(value[:], score)
+	r := newRecord(member, view.String(value[:]))
+	x.members.add(hash, r)
+	return r.key()
+}
+
+func (x *indexedScores) score(member string) (float64, bool) {
+	if r, _ := x.members.find(member); r != nil {
+		return recordScore(r), true
+	}
+	return 0, false
+}
+
+func (x *indexedScores) rank(member string) (rank int, score float64, found bool) {
+	r, _ := x.members.find(member)
+	if r == nil {
+		return 0, 0, false
+	}
+	score = recordScore(r)
+	rank, found = x.order.Rank(r.key(), score)
+	return rank, score, found
+}
+
+func (x *indexedScores) change(member string, c scoreChange) (float64, AddOutcome) {
+	r, hash := x.members.find(member)
+	if r == nil {
+		score, outcome := c.decide(0, false)
+		if outcome == ScoreAdded {
+			x.order.Insert(x.enter(hash, member, score), score)
+		}
+		return score, outcome
+	}
+	old := recordScore(r)
+	score, outcome := c.decide(old, true)
+	if outcome == ScoreUpdated {
+		x.order.Move(r.key(), old, score)
+		putScore(r.valueBytes(), score)
+	}
+	return score, outcome
+}
+
+func (x *indexedScores) remove(member string) bool {
+	r := x.members.take(member)
+	return r != nil && x.order.Delete(r.key(), recordScore(r))
+}
+
+func (x *indexedScores) removeSpan(s rankSpan) {
+	for member := range x.order.Ascend(s) {
+		x.members.take(member)
+	}
+	x.order.DeleteSpan(s)
+}
+
+func (x *indexedScores) scan(cursor uint64, count int) (elements []Scored, next uint64) {
+	records, next := x.members.scan(cursor, count)
+	elements = make([]Scored, len(records))
+	for i, r := range records {
+		elements[i] = Scored{r.key(), recordScore(r)}
+	}
+	return elements, next
+}
