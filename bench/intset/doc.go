@@ -1,0 +1,2 @@
+// Package intset times intset.Set beside sorted slices.
+package intset
