@@ -1,4 +1,3 @@
-// Package evict chooses which key a full store gives up.
 package evict
 
 import (
@@ -64,7 +63,8 @@ func (p *Policy) touch(w *Word) {
 	var word uint32
 	switch {
 	case p.kind == Default:
-		word = p.hit(old)
+		epoch := p.current.Load()
+		word = used(score(old, epoch), epoch)
 	case p.kind.LRU():
 		word = lruWord(p.space.Now())
 	case p.kind.LFU():

@@ -77,7 +77,7 @@ func lfuHit(word uint32, now int64) uint32 {
 func (p *Policy) Frequency(w *Word) int {
 	switch {
 	case p.kind == Default:
-		return p.uses(w.Load())
+		return uses(score(w.Load(), p.current.Load()))
 	case p.kind.LFU():
 		return lfuCounter(w.Load(), p.space.Now())
 	}

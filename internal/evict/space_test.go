@@ -1,0 +1,124 @@
+package evict
+
+import (
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/inred-go/inred/dict"
+)
+
+type entry struct {
+	Word
+	hash     uint64
+	deadline int64
+	pinned   bool
+}
+
+func entryOf(w *Word) *entry { return (*entry)(unsafe.Pointer(w)) }
+
+// cache is the least keyspace that a policy can run in. Keys are numbers.
+type cache struct {
+	*Policy
+	mu    sync.Mutex // for writers of table
+	table dict.Table[entry]
+	len   atomic.Int64
+	bound int
+	now   int64
+}
+
+func newCache(kind Kind, bound int) *cache {
+	c := &cache{bound: bound, now: 1_800_000_000_000}
+	c.table.Init(func(e *entry) uint64 { return e.hash })
+	c.Policy = New(kind, c)
+	return c
+}
+
+// hashOf is a bijection, so the hash can stand for the key.
+func hashOf(key int) uint64 {
+	x := (uint64(key) + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	return x ^ x>>27
+}
+
+func (c *cache) Len() int               { return int(c.len.Load()) }
+func (c *cache) Now() int64             { return c.now }
+func (c *cache) Hash(w *Word) uint64    { return entryOf(w).hash }
+func (c *cache) Deadline(w *Word) int64 { return entryOf(w).deadline }
+
+func (c *cache) evictable(e *entry) bool {
+	return e != nil && !e.pinned && (e.deadline != 0 || !c.kind.Volatile())
+}
+
+func (c *cache) lookup(hash uint64) *entry {
+	return c.table.Find(hash, func(e *entry) bool { return e.hash == hash })
+}
+
+func (c *cache) Find(hash uint64) *Word {
+	if e := c.lookup(hash); c.evictable(e) {
+		return &e.Word
+	}
+	return nil
+}
+
+func (c *cache) Sample(dst []*Word) []*Word {
+	var buf [16]*entry
+	for _, e := range c.table.Bucket(buf[:0], rand.Uint64()) {
+		if c.evictable(e) {
+			dst = append(dst, &e.Word)
+		}
+	}
+	return dst
+}
+
+func (c *cache) add(key int) *entry {
+	e := &entry{hash: hashOf(key)}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Insert(&e.Word, e.hash)
+	c.table.Insert(e.hash, e)
+	c.len.Add(1)
+	return e
+}
+
+func (c *cache) remove(e *entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.table.Remove(e.hash, e) {
+		c.len.Add(-1)
+	}
+}
+
+// shrink evicts down to the bound, or until the policy finds no victim.
+func (c *cache) shrink(spare func(*Word) bool) {
+	for c.Len() > c.bound {
+		w, _ := c.Victim(spare)
+		if w == nil {
+			return
+		}
+		c.remove(entryOf(w))
+	}
+}
+
+// request is get-or-fill, and reports a hit.
+func (c *cache) request(key int) bool {
+	if e := c.lookup(hashOf(key)); e != nil {
+		c.Touch(&e.Word)
+		return true
+	}
+	e := c.add(key)
+	c.shrink(func(w *Word) bool { return w == &e.Word })
+	return false
+}
+
+// ratio returns the hits of n requests in percent.
+func (c *cache) ratio(n int, key func(i int) int) float64 {
+	hits := 0
+	for i := range n {
+		if c.request(key(i)) {
+			hits++
+		}
+	}
+	return 100 * float64(hits) / float64(n)
+}
