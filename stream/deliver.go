@@ -1,0 +1,110 @@
+package stream
+
+import "time"
+
+// ReadGroupOptions shape a read by a consumer. The zero value asks for all
+// entries that the group has not yet delivered.
+type ReadGroupOptions struct {
+	// Count is the most entries to return; zero or less means no limit.
+	Count int
+	// NoAck delivers new entries without making them pending.
+	NoAck bool
+	// History returns the consumer's own pending entries that follow After,
+	// instead of new ones. An entry since deleted comes with nil Fields.
+	History bool
+	After   ID
+}
+
+// Delivery is the outcome of a read or a claim by a consumer. To repeat it on
+// a copy of the stream, see [Stream.PendingEntry] and [Stream.Group].
+type Delivery struct {
+	Entries []Entry
+	// Deleted lists what a claim found gone from the stream. These entries
+	// are no longer pending.
+	Deleted []ID
+	// Next is where the next AutoClaim starts, or zero after a full pass.
+	Next ID
+	// ConsumerCreated reports that the consumer was new.
+	ConsumerCreated bool
+	// GroupMoved reports that the group's last delivered ID changed.
+	GroupMoved bool
+}
+
+// ReadGroup delivers entries to a consumer, as XREADGROUP does. They stay
+// pending until [Stream.Ack].
+func (s *Stream) ReadGroup(now time.Time, group, consumer string, o ReadGroupOptions) (Delivery, error) {
+	g := s.groups.get(group)
+	if g == nil {
+		return Delivery{}, ErrNoGroup
+	}
+	defer s.settle(g, g.size())
+	ms := now.UnixMilli()
+	c, created := g.enrol(consumer, ms)
+	if o.History {
+		return Delivery{Entries: s.redeliver(c, ms, o), ConsumerCreated: created}, nil
+	}
+	entries := s.undelivered(g, o.Count)
+	for _, e := range entries {
+		s.advance(g, e.ID)
+		if !o.NoAck {
+			g.assign(e.ID, &delivery{owner: c, time: ms, count: 1})
+			c.active = ms
+		}
+	}
+	return Delivery{Entries: entries, ConsumerCreated: created, GroupMoved: len(entries) > 0}, nil
+}
+
+// undelivered reads on from the group's bookmark, and moves the bookmark.
+func (s *Stream) undelivered(g *group, count int) []Entry {
+	if !g.last.less(s.last) {
+		return nil
+	}
+	c, ok := s.reopen(g.resume)
+	if !ok {
+		start, _ := g.last.Next()
+		c = s.seek(start)
+	}
+	var buf [smallBatch]row
+	rows := c.forward(buf[:0], MaxID(), count)
+	if len(rows) > 0 {
+		g.resume = rows[len(rows)-1].bookmark()
+	}
+	return decode(rows)
+}
+
+func (s *Stream) redeliver(c *consumer, now int64, o ReadGroupOptions) []Entry {
+	start, ok := o.After.Next()
+	if !ok {
+		return nil
+	}
+	var rows []row
+	f := finder{stream: s}
+	for id, d := range c.pending.from(start) {
+		r, ok := f.find(id)
+		if ok {
+			d.time = now
+			d.count++
+		}
+		if rows = append(rows, r); len(rows) == o.Count {
+			break
+		}
+	}
+	return decode(rows)
+}
+
+// Ack ends the pending state of entries, as XACK does, and returns how many
+// were pending. A group that does not exist has none.
+func (s *Stream) Ack(group string, ids ...ID) int {
+	g := s.groups.get(group)
+	if g == nil {
+		return 0
+	}
+	defer s.settle(g, g.size())
+	n := 0
+	for _, id := range ids {
+		if g.release(id) {
+			n++
+		}
+	}
+	return n
+}
