@@ -1,3 +1,5 @@
+//go:build purego || !(amd64 || arm64)
+
 package bitmap
 
 func count(b []byte) int64 { return countPlain(b) }

@@ -1,0 +1,78 @@
+package bitmap
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func random(seed byte, n int) []byte {
+	b := make([]byte, n)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(b)
+	return b
+}
+
+// Past this length every kernel has been through its head, its blocks, its
+// single vectors and its tail.
+const longest = 512 + 256 + 64 + 1
+
+func TestCountKernel(t *testing.T) {
+	data := random(1, longest+64)
+	full := bytes.Repeat([]byte{0xff}, 1<<20+77)
+	eachKernel(t, func(t *testing.T) {
+		for shift := range 64 {
+			for n := range longest {
+				if b := data[shift:][:n]; count(b) != countPlain(b) {
+					require.Equal(t, countPlain(b), count(b), "%d bytes from %d", n, shift)
+				}
+			}
+		}
+		require.Equal(t, int64(len(full))*8, count(full), "no partial sum overflows")
+	})
+}
+
+func TestSpanKernel(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		for _, fill := range []byte{0, 0xff} {
+			data := bytes.Repeat([]byte{fill}, longest+64)
+			check := func(shift, n, odd int) {
+				data[shift+odd] ^= 1 << (odd % 8)
+				got, twin := span(data[shift:][:n], fill), spanPlain(data[shift:][:n], fill)
+				data[shift+odd] = fill
+				if want := min(odd, n); got != want || twin != want {
+					require.Equal(t, []int{want, want}, []int{got, twin}, "%d bytes of %#x from %d", n, fill, shift)
+				}
+			}
+			for shift := range 64 {
+				for n := range longest {
+					check(shift, longest, n)
+					check(shift, n, max(n-1, 0))
+					check(shift, n, n+1)
+				}
+			}
+		}
+	})
+}
+
+func TestApplyKernel(t *testing.T) {
+	x, y, old := random(1, longest+64), random(2, longest+64), random(3, longest+128)
+	got, want := make([]byte, len(old)), make([]byte, len(old))
+	eachKernel(t, func(t *testing.T) {
+		for _, op := range []Op{And, Or, Xor, Diff} {
+			for shift := range 64 {
+				for n := range longest {
+					copy(got, old)
+					copy(want, old)
+					x, y := x[(shift+n)%64:][:n], y[(7*shift+n/64)%64:][:n]
+					apply(op, got[shift:][:n], x, y)
+					applyPlain(op, want[shift:][:n], x, y)
+					if !bytes.Equal(got, want) {
+						require.Equal(t, want, got, "op %d, %d bytes to %d", op, n, shift)
+					}
+				}
+			}
+		}
+	})
+}
