@@ -1,0 +1,104 @@
+package object
+
+import (
+	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/ziplist"
+)
+
+// listChunkBytes bounds the memory that keeping one string of a result pins.
+const listChunkBytes = 8 << 10
+
+// walk visits the elements from start up to end, beginning at one side.
+func (l *List) walk(start, end int, from Side, visit func(ziplist.Value) bool) {
+	switch {
+	case l.large != nil && from == Left:
+		l.large.Views(start, end)(visit)
+	case l.large != nil:
+		l.large.ViewsBackward(start, end)(visit)
+	case from == Left:
+		for c := l.small.Seek(start); start < end; start++ {
+			var v ziplist.Value
+			if v, c = l.small.Read(c); !visit(v) {
+				return
+			}
+		}
+	default:
+		for c := l.small.Seek(end - 1); start < end && visit(l.small.At(c)); end-- {
+			c = l.small.Prev(c)
+		}
+	}
+}
+
+// Range returns the elements from start to stop inclusive, as LRANGE does.
+// Neighbouring strings share an allocation of up to 8 KiB.
+func (l *List) Range(start, stop int) []string {
+	from, to := l.span(start, stop)
+	return l.collect(from, to, Left)
+}
+
+func (l *List) collect(start, end int, from Side) []string {
+	if start == end {
+		return nil
+	}
+	out := make([]string, 0, end-start)
+	var chunk []byte
+	copied := 0
+	l.walk(start, end, from, func(v ziplist.Value) bool {
+		n := v.Len()
+		if copied += n; n > cap(chunk)-len(chunk) {
+			// Expect the elements to come to be like those so far.
+			mean := min(copied/(len(out)+1)+1, listChunkBytes)
+			rest := min(cap(out)-len(out)-1, listChunkBytes) * mean
+			chunk = make([]byte, 0, max(n, min(n+rest, listChunkBytes)))
+		}
+		chunk = v.AppendTo(chunk[len(chunk):])
+		out = append(out, view.String(chunk))
+		return true
+	})
+	return out
+}
+
+// Pos returns the index of match number rank among the elements that equal
+// value, or false if there is none. A negative rank counts matches from the
+// back; it must not be zero. Unless maxLen is zero, Pos looks at no more
+// elements than that.
+func (l *List) Pos(value string, rank, maxLen int) (index int, ok bool) {
+	l.matches(value, rank, maxLen, func(i int) bool {
+		index, ok = i, true
+		return false
+	})
+	return index, ok
+}
+
+// Positions is Pos for up to count matches from that one on, or all of them if
+// count is zero.
+func (l *List) Positions(value string, rank, count, maxLen int) (indexes []int) {
+	l.matches(value, rank, maxLen, func(i int) bool {
+		indexes = append(indexes, i)
+		return len(indexes) != count
+	})
+	return indexes
+}
+
+func (l *List) matches(value string, rank, maxLen int, visit func(int) bool) {
+	length := l.Len()
+	if maxLen <= 0 || maxLen > length {
+		maxLen = length
+	}
+	start, from, i, step := 0, Left, -1, 1
+	if rank < 0 {
+		start, from, i, step = length-maxLen, Right, length, -1
+	}
+	want := ziplist.String(value)
+	l.walk(start, start+maxLen, from, func(v ziplist.Value) bool {
+		i += step
+		switch {
+		case v != want:
+		case rank != step:
+			rank -= step
+		default:
+			return visit(i)
+		}
+		return true
+	})
+}
