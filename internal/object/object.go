@@ -61,3 +61,13 @@ func DefaultLimits() Limits {
 		HLLSparseBytes: 3000,
 	}
 }
+
+// Vanishes reports whether o is a collection that has no elements, and so no
+// key. Strings, streams and filters outlive their contents.
+func Vanishes(o Object) bool {
+	switch o.Type() {
+	case TypeList, TypeSet, TypeSortedSet, TypeHash:
+		return o.(interface{ Len() int }).Len() == 0
+	}
+	return false
+}

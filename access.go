@@ -1,0 +1,193 @@
+package inred
+
+import (
+	"math"
+
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
+)
+
+// The ways in which commands reach their keys.
+
+// open runs fn on a locked key.
+func open[R any](c *commands, key string, mode keyspace.Mode, fn func(*keyspace.Key) (R, error)) (r R, err error) {
+	k, err := c.scope.Open(key, mode)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = k.Close(err) }()
+	return fn(k)
+}
+
+// inspect runs fn on a key that must exist, without counting a use.
+func inspect[R any](c *commands, key string, fn func(*keyspace.Key) (R, error)) (R, error) {
+	return open(c, key, keyspace.Inspect, func(k *keyspace.Key) (r R, err error) {
+		if k.Entry() == nil {
+			return r, ErrNotFound
+		}
+		return fn(k)
+	})
+}
+
+// batch runs fn with keys locked. Commands that it calls are steps of one call.
+func batch[R any](c *commands, mode keyspace.Mode, keys []string, fn func(commands) (R, error)) (R, error) {
+	scope, err := c.scope.Begin(mode, keys)
+	return runBatch(c, scope, err, fn)
+}
+
+// batchTo is batch for a write of dst that reads keys.
+func batchTo[R any](c *commands, dst string, keys []string, fn func(commands) (R, error)) (r R, err error) {
+	if len(keys) == 0 {
+		return r, ErrNoKeys
+	}
+	scope, err := c.scope.Begin(keyspace.Write, []string{dst}, keys)
+	return runBatch(c, scope, err, fn)
+}
+
+func runBatch[R any](c *commands, scope keyspace.Scope, refused error, fn func(commands) (R, error)) (r R, err error) {
+	if refused != nil {
+		return r, refused
+	}
+	defer func() { err = scope.End(err) }()
+	return fn(c.within(scope))
+}
+
+// as returns an entry's object, or nil if there is no entry.
+func as[P object.Object](e *keyspace.Entry) (o P, err error) {
+	if e == nil {
+		return o, nil
+	}
+	o, ok := e.Object().(P)
+	if !ok {
+		return o, ErrWrongType
+	}
+	return o, nil
+}
+
+// lookup returns the objects of keys that a batch has locked, nil where absent.
+func lookup[P object.Object](c *commands, keys []string) (objects []P, err error) {
+	objects = make([]P, len(keys))
+	for i, key := range keys {
+		if objects[i], err = as[P](c.scope.Lookup(key, keyspace.Read)); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+// read runs fn on a key's object. For a missing key it returns a zero result
+// and the error given.
+func read[P object.Object, R any](c *commands, key string, missing error, fn func(P) (R, error)) (r R, err error) {
+	k, err := c.scope.Open(key, keyspace.Read)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = k.Close(err) }()
+	if k.Entry() == nil {
+		return r, missing
+	}
+	o, ok := k.Entry().Object().(P)
+	if !ok {
+		return r, ErrWrongType
+	}
+	return fn(o)
+}
+
+// edit is read for a command that changes an object, and makes it no larger.
+func edit[P object.Object, R any](c *commands, key string, missing error, fn func(*keyspace.Key, P) (R, error)) (R, error) {
+	return grow(c, key, 0, missing, fn)
+}
+
+// grow is edit for a command that may add about this many bytes.
+func grow[P object.Object, R any](c *commands, key string, bytes int, missing error, fn func(*keyspace.Key, P) (R, error)) (R, error) {
+	return open(c, key, keyspace.Write, func(k *keyspace.Key) (r R, err error) {
+		if k.Entry() == nil {
+			return r, missing
+		}
+		return change(k, bytes, fn)
+	})
+}
+
+// upsert is grow for a command that creates a missing key. The key comes to
+// exist only if fn reports a change.
+func upsert[T, R any, P interface {
+	*T
+	object.Object
+}](c *commands, key string, bytes int, fn func(*keyspace.Key, P) (R, error)) (R, error) {
+	return open(c, key, keyspace.Write, func(k *keyspace.Key) (r R, err error) {
+		if k.Entry() != nil {
+			return change(k, bytes, fn)
+		}
+		if err := admit(k, bytes); err != nil {
+			return r, err
+		}
+		o := P(new(T))
+		k.Stage(o)
+		r, err = fn(k, o)
+		dropIfEmpty(k, o)
+		return r, err
+	})
+}
+
+func change[P object.Object, R any](k *keyspace.Key, bytes int, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
+	if _, ok := k.Entry().Object().(P); !ok {
+		return r, ErrWrongType
+	}
+	if bytes != 0 {
+		if err := admit(k, bytes); err != nil {
+			return r, err
+		}
+	}
+	o := k.Edit()
+	r, err = fn(k, o.(P))
+	dropIfEmpty(k, o)
+	return r, err
+}
+
+func admit(k *keyspace.Key, bytes int) error {
+	if bytes == tooLarge {
+		return ErrTooLarge
+	}
+	return k.Admit(bytes)
+}
+
+// dropIfEmpty deletes a collection that has lost its last element.
+func dropIfEmpty(k *keyspace.Key, o object.Object) {
+	if k.Entry() != nil && object.Vanishes(o) {
+		k.Remove()
+		k.Notify(keyspace.EventDel)
+	}
+}
+
+// tooLarge is the room needed for a string that no key may hold.
+const tooLarge = -1
+
+// roomFor estimates the bytes that elements take in a collection.
+func roomFor(elements ...string) int {
+	const perElement = 24
+	var n int64
+	for _, s := range elements {
+		if len(s) > keyspace.MaxString {
+			return tooLarge
+		}
+		n += int64(len(s)) + perElement
+	}
+	return clampSize(n)
+}
+
+// clampSize keeps a size, and sums of a few such, within an int.
+func clampSize(n int64) int { return int(min(n, math.MaxInt/2)) }
+
+// found turns an absence into ErrNotFound.
+func found[T any](v T, ok bool) (T, error) {
+	if !ok {
+		return v, ErrNotFound
+	}
+	return v, nil
+}
+
+// only drops a result that the caller has no use for.
+func only[T any](_ T, err error) error { return err }
+
+// none is the result of a command that has none.
+type none = struct{}

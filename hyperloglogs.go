@@ -1,0 +1,138 @@
+package inred
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/inred-go/inred/hll"
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/view"
+)
+
+// sketchError makes a string that is no sketch count as the wrong type.
+func sketchError(err error) error {
+	if errors.Is(err, hll.ErrNotSketch) {
+		return fmt.Errorf("%w: %w", ErrWrongType, err)
+	}
+	return err
+}
+
+// editSketch lets fn change a key's sketch, or a new one, by about growth bytes.
+func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, sparseLimit int) (hll.Bytes, error)) error {
+	old, err := borrow(k.Entry())
+	if k.Entry() != nil && err == nil {
+		err = hll.Bytes(view.Bytes(old)).CheckHeader()
+	}
+	if err != nil {
+		return sketchError(err)
+	}
+	limit := cmp.Or(k.Limits().HLLSparseBytes, -1)
+	spare := growth
+	if len(old)+growth > limit {
+		growth, spare = max(hll.DenseLen-len(old), 0), 0
+	}
+	if err := k.Admit(growth); err != nil {
+		return err
+	}
+	raw, err := mutable(k, 0)
+	if err != nil {
+		return err
+	}
+	tooLarge := raw.Rewrite(spare, func(b []byte) []byte {
+		if len(b) == 0 {
+			b = hll.Empty()
+		}
+		edited, failed := fn(b, limit)
+		if err = failed; err != nil {
+			return b
+		}
+		return edited
+	})
+	return cmp.Or(err, tooLarge)
+}
+
+// PFAdd adds elements to a HyperLogLog, and reports whether that created or
+// changed it. The sketch is a string with Redis's own bytes. A damaged one
+// gives hll.ErrCorrupt.
+func (c *commands) PFAdd(key string, elements ...string) (bool, error) {
+	const perElement = 3 // the most that a sparse sketch gains
+	return open(c, key, keyspace.Write, func(k *keyspace.Key) (changed bool, err error) {
+		created := k.Entry() == nil
+		err = editSketch(k, perElement*len(elements), func(b hll.Bytes, limit int) (_ hll.Bytes, err error) {
+			b, changed, err = b.Add(limit, elements...)
+			return b, err
+		})
+		if changed = err == nil && (changed || created); changed {
+			k.Changed(EventPFAdd).Log("PFADD").Text(elements...)
+		}
+		return changed, err
+	})
+}
+
+// PFCount estimates how many distinct elements were added to the keys together,
+// with a standard error of 0.81%.
+func (c *commands) PFCount(keys ...string) (uint64, error) {
+	if len(keys) == 1 {
+		return open(c, keys[0], keyspace.Read, countSketch)
+	}
+	return batch(c, keyspace.Read, keys, func(c commands) (uint64, error) {
+		sketches, err := c.sketches(keys)
+		if err != nil {
+			return 0, err
+		}
+		return hll.CountUnion(sketches...)
+	})
+}
+
+// countSketch counts one sketch, and keeps the count in it for next time.
+func countSketch(k *keyspace.Key) (uint64, error) {
+	s, err := borrow(k.Entry())
+	if err != nil || k.Entry() == nil {
+		return 0, err
+	}
+	n, cached, err := hll.Bytes(view.Bytes(s)).Count()
+	if cached || err != nil {
+		return n, sketchError(err)
+	}
+	if raw, err := mutable(k, 0); err == nil {
+		k.Changed("").Log("PFCOUNT")
+		return hll.Bytes(raw.Bytes()).CacheCount()
+	}
+	return n, nil
+}
+
+// sketches returns the sketches of those of a batch's keys that exist.
+func (c *commands) sketches(keys []string) ([]hll.Bytes, error) {
+	all, _, err := borrowAll[hll.Bytes](c, keys)
+	sketches := all[:0]
+	for _, b := range all {
+		if b != nil {
+			sketches, err = append(sketches, b), cmp.Or(err, b.CheckHeader())
+		}
+	}
+	return sketches, sketchError(err)
+}
+
+// PFMerge adds the elements of the keys' HyperLogLogs to that of dst.
+func (c *commands) PFMerge(dst string, keys ...string) error {
+	return only(batch(c, keyspace.Write, append([]string{dst}, keys...), func(c commands) (none, error) {
+		sources, err := c.sketches(keys)
+		if err != nil {
+			return none{}, err
+		}
+		return open(&c, dst, keyspace.Write, func(k *keyspace.Key) (none, error) {
+			if k.Entry() == nil {
+				// Find any damage before the key comes to exist.
+				if _, err := hll.CountUnion(sources...); err != nil {
+					return none{}, err
+				}
+			}
+			err := editSketch(k, hll.DenseLen, func(b hll.Bytes, limit int) (hll.Bytes, error) { return b.Merge(limit, sources...) })
+			if err == nil {
+				k.Changed(EventPFAdd).Log("PFMERGE").Text(keys...)
+			}
+			return none{}, err
+		})
+	}))
+}

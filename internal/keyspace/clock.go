@@ -1,0 +1,74 @@
+package keyspace
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+)
+
+// never is later than any deadline, and more than any bound.
+const never = math.MaxInt64
+
+func orNever(n int64) int64 {
+	if n == 0 {
+		return never
+	}
+	return n
+}
+
+// resync is how soon the clock notices that the wall clock has jumped.
+const resync = 10 * time.Millisecond
+
+// A clock tells Unix milliseconds. time.Now reads two system clocks, so this
+// reads only the monotonic one and adds the last known gap between them.
+type clock struct {
+	custom func() time.Time
+	start  time.Time
+	gap    atomic.Int64 // Unix nanoseconds at start, by the wall clock
+	synced atomic.Int64 // since start, until when gap is trusted
+}
+
+func (c *clock) init(custom func() time.Time) { c.custom, c.start = custom, time.Now() }
+
+func (c *clock) now() int64 {
+	if c.custom != nil {
+		return c.custom().UnixMilli()
+	}
+	elapsed := int64(time.Since(c.start))
+	if elapsed < c.synced.Load() {
+		return (c.gap.Load() + elapsed) / 1e6
+	}
+	now := time.Now()
+	elapsed = int64(now.Sub(c.start))
+	// The two readings inside time.Now may lie apart, so measure twice and
+	// keep the later: a pause between them can only make the gap too small.
+	again := time.Now()
+	c.gap.Store(max(now.UnixNano()-elapsed, again.UnixNano()-int64(again.Sub(c.start))))
+	c.synced.Store(elapsed + int64(resync))
+	return again.UnixMilli()
+}
+
+// Now returns the time in Unix milliseconds. Within a batch it stands still.
+func (s *Scope) Now() int64 {
+	if s.op != nil && s.guard.open() {
+		return s.op.Now()
+	}
+	return s.ks.clock.now()
+}
+
+// Now returns the time of the whole call.
+func (op *Op) Now() int64 {
+	if op.now == 0 {
+		op.now = op.ks.clock.now()
+	}
+	return op.now
+}
+
+// passed reports whether something with this deadline is dead. As in Redis, it
+// lives through the deadline's own millisecond.
+func (op *Op) passed(deadline int64) bool {
+	return deadline != never && !op.config.replaying && op.Now() > deadline
+}
+
+// Reached reports whether a deadline that is being set leaves no time to live.
+func (op *Op) Reached(deadline int64) bool { return !op.config.replaying && deadline <= op.Now() }

@@ -1,0 +1,17 @@
+package keyspace
+
+import "errors"
+
+// The facade exports and documents these.
+var (
+	ErrClosed      = errors.New("inred: store is closed")
+	ErrOutOfMemory = errors.New("inred: the write does not fit within the store's bound")
+	ErrTooLarge    = errors.New("inred: key, value or result is too large")
+	ErrNotDurable  = errors.New("inred: the write was applied but may not be logged")
+	ErrLogFailed   = errors.New("inred: writes are refused because the log has failed")
+	ErrNoKeys      = errors.New("inred: no keys given")
+	ErrKeyNotNamed = errors.New("inred: key was not named in the call to Atomic")
+	ErrTxDone      = errors.New("inred: Tx used after its function returned")
+	ErrNotEmpty    = errors.New("inred: store is not empty")
+	ErrSaveBudget  = errors.New("inred: writes during the save outgrew its memory budget")
+)

@@ -1,0 +1,229 @@
+package keyspace
+
+import (
+	"log/slog"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"weak"
+)
+
+const (
+	// After a sweep the next waits ten times as long as it took, within these.
+	minSweepPause = 100 * time.Millisecond
+	maxSweepPause = time.Second
+
+	// sweptParts is the most parts of an object that one step of a sweep removes.
+	sweptParts = 128
+)
+
+// expire removes the open key if it is dead, or else up to limit dead parts.
+func (k *Key) expire(limit int) {
+	e := k.entry
+	if k.passed(orNever(e.Deadline())) {
+		k.discard(Expired, EventExpired)
+		k.shard.expired++
+		return
+	}
+	if !e.shape.has(perishable) || !k.passed(orNever(e.partDeadline())) {
+		return
+	}
+	parts := k.Edit().(Perishable)
+	k.effect("HDEL", false).Text(k.name).Text(parts.Expire(k.Now(), limit)...)
+	k.reweigh()
+	k.signal(false)
+	k.Notify(EventHExpired)
+	if parts.Len() == 0 {
+		k.remove(Expired)
+		k.Notify(EventDel)
+	}
+}
+
+// schedule notes that a key falls due.
+func (ks *Keyspace) schedule(sh *shard, hash uint64, due int64) {
+	if due == never {
+		return
+	}
+	if group := sh.groups.of(hash); due < *group {
+		*group = due
+	}
+	if due < sh.groups.soonest {
+		sh.groups.soonest = due
+		ks.sweeper.wake(&ks.clock, due)
+	}
+}
+
+// A sweeper collects dead keys that nobody reads. It has a timer only while
+// some key has a deadline, and the timer holds the keyspace weakly.
+type sweeper struct {
+	due atomic.Int64 // what the timer is set for
+
+	mu      sync.Mutex
+	run     func()
+	timer   *time.Timer
+	resting time.Time // no sweep starts before this
+	running bool
+	stopped bool
+}
+
+func (s *sweeper) init(ks *Keyspace) {
+	s.due.Store(never)
+	ref := weak.Make(ks)
+	s.run = func() {
+		if ks := ref.Value(); ks != nil {
+			ks.sweepInBackground()
+		}
+	}
+}
+
+func (s *sweeper) wake(c *clock, due int64) {
+	if due >= s.due.Load() {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if due < s.due.Load() {
+		s.due.Store(due)
+		s.arm(c)
+	}
+}
+
+func (s *sweeper) arm(c *clock) {
+	const longest = 1 << 40 // milliseconds that fit in a Duration
+	due := s.due.Load()
+	if s.running || s.stopped || due == never {
+		return
+	}
+	wait := minSweepPause // a caller's clock may jump at any time
+	if c.custom == nil {
+		wait = time.Duration(min(max(due-c.now(), 0), longest)+1) * time.Millisecond
+	}
+	wait = max(wait, time.Until(s.resting))
+	if s.timer == nil {
+		s.timer = time.AfterFunc(wait, s.run)
+	} else {
+		s.timer.Reset(wait)
+	}
+}
+
+func (s *sweeper) stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped = true; s.timer != nil {
+		s.timer.Stop()
+	}
+}
+
+func (ks *Keyspace) sweepInBackground() {
+	s := &ks.sweeper
+	s.mu.Lock()
+	if s.running {
+		s.mu.Unlock()
+		return
+	}
+	s.running = true
+	s.due.Store(never)
+	s.mu.Unlock()
+
+	start := time.Now()
+	due := ks.sweep(func() {
+		ks.deliverInBackground()
+		runtime.Gosched()
+	})
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running = false
+	s.resting = time.Now().Add(min(max(10*time.Since(start), minSweepPause), maxSweepPause))
+	s.due.Store(min(due, s.due.Load()))
+	s.arm(&ks.clock)
+}
+
+// deliverInBackground delivers changes where no caller could catch a panic.
+func (ks *Keyspace) deliverInBackground() {
+	defer func() {
+		if v := recover(); v != nil {
+			slog.Error("inred: a listener panicked", "panic", v)
+		}
+	}()
+	ks.deliver()
+}
+
+// sweep collects what is dead now, and returns when more falls due. It holds
+// one lock for one group at a time, and goes round the shards, so that no
+// other call waits long. It calls pause after each round.
+func (ks *Keyspace) sweep(pause func()) (due int64) {
+	var next [shardCount]int // the group to look at, or -1 when done
+	now, due := ks.clock.now(), int64(never)
+	for left := shardCount; left > 0; {
+		var rest aftermath
+		for i := range ks.shards {
+			if next[i] < 0 {
+				continue
+			}
+			op, err := ks.lock(1<<i, Inspect)
+			if err != nil {
+				return never
+			}
+			op.now = now
+			sh := &ks.shards[i]
+			if next[i] = op.sweepNext(sh, next[i]); next[i] < 0 {
+				due, left = min(due, sh.groups.soonest), left-1
+			}
+			op.release(&rest)
+		}
+		rest.deliver = false
+		_ = ks.settle(&rest) // a failed log refuses the next write
+		pause()
+	}
+	if p := ks.config.Load().policy; p != nil {
+		p.Fit()
+	}
+	return due
+}
+
+// sweepNext sweeps the first due group from i on. It returns where to go on,
+// or -1 if the shard has no such group.
+func (op *Op) sweepNext(sh *shard, i int) int {
+	g := &sh.groups
+	if !op.passed(g.soonest) {
+		return -1
+	}
+	for ; i < len(g.due); i++ {
+		if op.passed(g.due[i]) {
+			op.sweepGroup(sh, uint64(i))
+			return i
+		}
+	}
+	// Groups merge as the table shrinks, so one that is due may lie behind.
+	if g.soonest = slices.Min(g.due); op.passed(g.soonest) {
+		return 0
+	}
+	return -1
+}
+
+func (op *Op) sweepGroup(sh *shard, group uint64) {
+	entries := make([]*Entry, 0, 6*groupKeys)
+	mask := uint64(len(sh.groups.due) - 1)
+	for cursor := group; ; {
+		if entries, cursor = sh.table.Scan(entries, cursor); cursor == 0 || cursor&mask != group {
+			break
+		}
+	}
+	// Take the note first: removals may merge this group with another.
+	due, dead := int64(never), entries[:0]
+	for _, e := range entries {
+		if d := e.due(); op.passed(d) {
+			dead = append(dead, e)
+		} else {
+			due = min(due, d)
+		}
+	}
+	sh.groups.due[group] = due
+	for _, e := range dead {
+		op.key.point(sh, op.ks.hash(e.Name()), e)
+		op.key.expire(sweptParts)
+	}
+}

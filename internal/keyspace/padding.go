@@ -1,0 +1,3 @@
+package keyspace
+
+const shardPadding = 8

@@ -1,0 +1,141 @@
+package keyspace
+
+import (
+	"math/bits"
+
+	"github.com/inred-go/inred/internal/object"
+)
+
+// peek looks a name up without the lock. If sure is false, a write may have
+// hidden the entry.
+func (sh *shard) peek(hash uint64, name string) (e *Entry, sure bool) {
+	writes := sh.writes.Load()
+	e = sh.find(hash, name)
+	return e, e != nil || (writes&1 == 0 && sh.writes.Load() == writes)
+}
+
+// Peek reads a key without locking. If sure is false the caller must Open the
+// key instead, as it must for any object that can change. Otherwise e is the
+// live entry, or nil, and a counter's value is n.
+func (s *Scope) Peek(name string, mode Mode) (e *Entry, n int64, sure bool) {
+	if s.op != nil {
+		return nil, 0, false
+	}
+	ks := s.ks
+	hash := ks.hash(name)
+	sh := ks.shardOf(hash)
+	batches := sh.batches.Load()
+	if e = sh.table.First(hash); e == nil || e.Name() != name {
+		if e, sure = sh.peek(hash, name); e == nil {
+			return nil, 0, sure && ks.missed(mode)
+		}
+	}
+	if e.shape.has(timed | kindMask) {
+		n, _ = e.Counter()
+		if d := e.Deadline(); d != 0 && ks.clock.now() > d {
+			return nil, 0, false
+		}
+		if o := e.Object(); o != nil && o.Type() != object.TypeValue {
+			return nil, 0, false
+		}
+	}
+	if sh.batches.Load() != batches&^1 {
+		return nil, 0, false
+	}
+	if mode != Inspect {
+		ks.hit(ks.config.Load(), e)
+	}
+	return e, n, true
+}
+
+func (ks *Keyspace) hit(c *config, e *Entry) {
+	if c.policy != nil {
+		c.policy.Touch(&e.word)
+	}
+	if c.CountHits {
+		ks.counts.read(true)
+	}
+}
+
+// missed counts a miss, unless it is an event, which takes the lock.
+func (ks *Keyspace) missed(mode Mode) bool {
+	c := ks.config.Load()
+	if mode == Read && c.interest&Details != 0 {
+		return false
+	}
+	if mode == Read && c.CountHits {
+		ks.counts.read(false)
+	}
+	return true
+}
+
+// peekGroup is how many lookups overlap their cache misses.
+const peekGroup = 32
+
+// PeekMany reads strings without locking, all at one instant, and hands each to
+// found with its place in names. If it returns false, forget what it found and
+// lock the keys instead.
+func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
+	ks := s.ks
+	c := ks.config.Load()
+	if s.op != nil || c.interest&Details != 0 {
+		return false
+	}
+	var (
+		writes  [shardCount]uint64
+		seen    uint64
+		now     int64
+		hits    int
+		hashes  [peekGroup]uint64
+		entries [peekGroup]*Entry
+	)
+	for start := 0; start < len(names); start += peekGroup {
+		group := names[start:min(start+peekGroup, len(names))]
+		for _, name := range group {
+			prefetchString(name)
+		}
+		for i, name := range group {
+			hash := ks.hash(name)
+			hashes[i] = hash
+			if seen&shardBit(hash) == 0 {
+				seen |= shardBit(hash)
+				writes[shardIndex(hash)] = ks.shardOf(hash).writes.Load()
+			}
+			ks.shardOf(hash).table.Prefetch(hash)
+		}
+		for i, hash := range hashes[:len(group)] {
+			entries[i] = ks.shardOf(hash).table.First(hash)
+			prefetchEntry(entries[i])
+		}
+		for i, e := range entries[:len(group)] {
+			if e != nil && e.Name() != group[i] {
+				e = ks.shardOf(hashes[i]).find(hashes[i], group[i])
+			}
+			if e == nil {
+				continue
+			}
+			d := e.Deadline()
+			if d != 0 && now == 0 {
+				now = ks.clock.now()
+			}
+			value, ok := e.Text()
+			if !ok || (d != 0 && now > d) {
+				return false
+			}
+			if c.policy != nil {
+				c.policy.Touch(&e.word)
+			}
+			found(start+i, value)
+			hits++
+		}
+	}
+	for ; seen != 0; seen &= seen - 1 {
+		if i := bits.TrailingZeros64(seen) % shardCount; ks.shards[i].writes.Load() != writes[i]&^1 {
+			return false
+		}
+	}
+	if c.CountHits {
+		ks.counts.add(hits, len(names)-hits)
+	}
+	return true
+}

@@ -1,0 +1,227 @@
+package keyspace
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/object"
+)
+
+// A Snapshot yields the keys as they were at one instant, beside writers. It
+// walks the tables with a cursor. A writer who gets ahead of the cursor hands
+// over the old entry first, and one who would change an object that the
+// snapshot holds changes a copy.
+type Snapshot struct {
+	// Keys and Expiring count the keys, and those with deadlines, dead ones too.
+	Keys, Expiring int64
+	// Perishing reports whether any object has a part with a deadline.
+	Perishing bool
+
+	ks      *Keyspace
+	now     int64
+	shard   int
+	entries []*Entry
+	lent    []Record // by the last call of Next
+
+	objects sync.Map // that writers must not change
+
+	mu     sync.Mutex
+	handed []Record
+	budget int64 // what is left of it
+}
+
+// A Record is a key at the instant of a snapshot.
+type Record struct {
+	Entry    *Entry // whose deadline is not to be trusted
+	Deadline int64
+	cost     int64
+}
+
+// shardSave is a snapshot's place in a shard. The shard's lock guards it.
+type shardSave struct {
+	snapshot *Snapshot
+	flushed  *dict.Table[Entry] // to walk in place of the shard's table
+	cursor   uint64
+	done     bool
+	changed  dict.Dict[string, struct{}] // ahead of the cursor
+	cost     int64                       // of changed and flushed
+}
+
+// Snapshot starts a snapshot, which the caller must Close. It may hold budget
+// bytes for the sake of writers. If started is not nil, it runs at the instant
+// of the snapshot, under every lock.
+func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) (*Snapshot, error) {
+	if err := ks.awaitSnapshot(ctx); err != nil {
+		return nil, err
+	}
+	op, err := ks.lock(allShards, Inspect)
+	if err != nil {
+		<-ks.saving
+		return nil, err
+	}
+	s := &Snapshot{ks: ks, budget: budget, now: op.Now()}
+	for i := range ks.shards {
+		sh := &ks.shards[i]
+		sh.save = &shardSave{snapshot: s}
+		s.Keys += sh.used().keys
+		s.Expiring += sh.tallies[classVolatile].keys
+		s.Perishing = s.Perishing || sh.perishing > 0
+	}
+	if started != nil {
+		started()
+	}
+	return s, op.end(nil)
+}
+
+// Close ends the snapshot.
+func (s *Snapshot) Close() {
+	for i := range s.ks.shards {
+		sh := &s.ks.shards[i]
+		sh.mu.Lock()
+		sh.save = nil
+		sh.mu.Unlock()
+	}
+	<-s.ks.saving
+}
+
+// awaitSnapshot waits for a running snapshot to close, and takes its token.
+func (ks *Keyspace) awaitSnapshot(ctx context.Context) error {
+	select {
+	case ks.saving <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// record fixes what may yet change in an entry.
+func (s *Snapshot) record(e *Entry) Record {
+	r := Record{Entry: e, Deadline: e.Deadline()}
+	if _, ok := e.Counter(); ok {
+		r.Entry = e.renamed(e.Name(), 0)
+	}
+	if o := e.Object(); o != nil && o.Type() != object.TypeValue {
+		s.objects.Store(o, nil)
+	}
+	return r
+}
+
+// holds reports whether the snapshot may still read an object.
+func (save *shardSave) holds(o object.Object) bool {
+	_, held := save.snapshot.objects.Load(o)
+	return held
+}
+
+// spend takes from the budget, and reports whether any is left.
+func (s *Snapshot) spend(bytes int64, records ...Record) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.budget < 0 {
+		return false
+	}
+	if s.budget -= bytes; s.budget < 0 {
+		s.handed = nil
+		return false
+	}
+	s.handed = append(s.handed, records...)
+	return true
+}
+
+// preserve hands the key's entry to the snapshot, unless it has no more need of it.
+func (k *Key) preserve() {
+	const noteCost, recordCost = 48, 24
+	save := k.shard.save
+	if save.done || save.flushed != nil || dict.Passed(save.cursor, k.hash) {
+		return
+	}
+	if _, changed := save.changed.Get(k.name); changed {
+		return
+	}
+	s, note := save.snapshot, int64(noteCost+len(k.name))
+	if save.done = !s.spend(note); save.done {
+		return
+	}
+	save.changed.Set(strings.Clone(k.name), struct{}{})
+	save.cost += note
+	if k.entry != nil {
+		r := s.record(k.entry)
+		r.cost = int64(k.entry.Size() + recordCost)
+		s.spend(r.cost, r)
+	}
+}
+
+// detach gives the snapshot a table that is being flushed.
+func (save *shardSave) detach(table *dict.Table[Entry], bytes int64) {
+	if !save.done && save.flushed == nil && save.snapshot.spend(bytes) {
+		save.flushed, save.cost = table, save.cost+bytes
+	}
+}
+
+// Next returns some more live keys, which are valid until the next call, and
+// may be none. After the last it reports false.
+func (s *Snapshot) Next() (records []Record, more bool, err error) {
+	var refund int64
+	for _, r := range s.lent {
+		refund += r.cost
+		if o := r.Entry.Object(); o != nil && o.Type() != object.TypeValue {
+			s.objects.Delete(o)
+		}
+	}
+	clear(s.lent)
+	s.lent = s.lent[:0]
+	if s.shard < shardCount {
+		cost, err := s.advance()
+		if err != nil {
+			return nil, false, err
+		}
+		refund, more = refund+cost, true
+	}
+	if !s.spend(-refund) {
+		return nil, false, ErrSaveBudget
+	}
+	s.mu.Lock()
+	s.lent, s.handed = append(s.lent, s.handed...), reuse(s.handed)
+	s.mu.Unlock()
+
+	live := 0
+	for i, r := range s.lent {
+		if s.now <= orNever(r.Deadline) {
+			s.lent[live], s.lent[i] = r, s.lent[live]
+			live++
+		}
+	}
+	return s.lent[:live], more || len(s.lent) > 0, nil
+}
+
+// advance moves the cursor on, and returns the cost of what it no longer needs.
+func (s *Snapshot) advance() (refund int64, err error) {
+	const perLock = 128
+	op, err := s.ks.lock(1<<s.shard, Inspect)
+	if err != nil {
+		return 0, err
+	}
+	sh := &s.ks.shards[s.shard]
+	save, table := sh.save, &sh.table
+	if save.flushed != nil {
+		table = save.flushed
+	}
+	for s.entries = s.entries[:0]; !save.done && len(s.entries) < perLock; save.done = save.cursor == 0 {
+		s.entries, save.cursor = table.Scan(s.entries, save.cursor)
+	}
+	for _, e := range s.entries {
+		prefetchEntry(e)
+	}
+	for _, e := range s.entries {
+		if _, changed := save.changed.Get(e.Name()); !changed {
+			s.lent = append(s.lent, s.record(e))
+		}
+	}
+	if save.done {
+		refund, save.flushed = save.cost, nil
+		save.changed.Clear()
+		s.shard++
+	}
+	return refund, op.end(nil)
+}

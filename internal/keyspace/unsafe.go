@@ -1,0 +1,121 @@
+package keyspace
+
+import (
+	"strings"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/evict"
+	"github.com/inred-go/inred/internal/prefetch"
+)
+
+// This file is sound because only it makes entries, and it records in each
+// header's shape exactly what it put behind the header. Pointers are stored
+// only in boxes, which the collector knows by their Go type.
+
+const headerSize = 8
+
+func newFlat(key, value string, flags shape) *Entry {
+	words := shape(1)
+	if flags.has(timed) {
+		words++
+	}
+	if flags.kind() == kindCounter {
+		words++
+	}
+	s := flags | shape(len(key)) | shape(len(value))<<valueShift | words<<startShift
+	b := make([]byte, s.flatSize())
+	body := b[s.keyStart():]
+	copy(body[copy(body, key):], value)
+	e := (*Entry)(unsafe.Pointer(unsafe.SliceData(b)))
+	e.shape = s
+	return e
+}
+
+// A box holds a string or an object as P, and an array of bytes or a string as K.
+type box[P, K any] struct {
+	Entry
+	deadline atomic.Int64
+	payload  P
+	key      K
+}
+
+const (
+	boxKeyStart = unsafe.Offsetof(box[string, string]{}.key)
+	maxBoxKey   = 96
+)
+
+func newBox[P any](key string, p P, flags shape) *Entry {
+	switch n := len(key); {
+	case n <= 16:
+		return new(box[P, [16]byte]).init(key, p, flags)
+	case n <= 32:
+		return new(box[P, [32]byte]).init(key, p, flags)
+	case n <= 48:
+		return new(box[P, [48]byte]).init(key, p, flags)
+	case n <= maxBoxKey:
+		return new(box[P, [maxBoxKey]byte]).init(key, p, flags)
+	}
+	b := &box[P, string]{key: strings.Clone(key)}
+	return b.init("", p, flags|longKey)
+}
+
+func (b *box[P, K]) init(key string, p P, flags shape) *Entry {
+	b.shape = flags | timed | shape(len(key)) | shape(boxKeyStart/8)<<startShift
+	b.payload = p
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.key)), len(key)), key)
+	return &b.Entry
+}
+
+// boxSize returns the heap taken by a box and its key.
+func (e *Entry) boxSize() int {
+	n := e.shape.keyLen()
+	switch {
+	case e.shape.has(longKey):
+		return alloc.Of[box[string, string]]() + alloc.Bytes(len(e.Name()))
+	case n > 48:
+		n = maxBoxKey
+	}
+	return alloc.Bytes(int(boxKeyStart) + (max(n, 1)+15)&^15)
+}
+
+func (e *Entry) at(offset int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(e), offset) }
+
+// Name returns the key. It shares memory with the value.
+func (e *Entry) Name() string {
+	p := e.at(e.shape.keyStart())
+	if e.shape.has(longKey) {
+		return *(*string)(p)
+	}
+	return unsafe.String((*byte)(p), e.shape.keyLen())
+}
+
+func (e *Entry) short() string {
+	s := e.shape
+	return unsafe.String((*byte)(e.at(s.keyStart())), s.keyLen()+s.valueLen())[s.keyLen():]
+}
+
+func (e *Entry) deadline() *atomic.Int64 { return (*atomic.Int64)(e.at(headerSize)) }
+
+func (e *Entry) counter() *atomic.Int64 { return (*atomic.Int64)(e.at(e.shape.keyStart() - 8)) }
+
+func payload[P any](e *Entry) *P { return (*P)(e.at(headerSize + 8)) }
+
+// entryOf returns the entry that a policy's word is the first field of.
+func entryOf(w *evict.Word) *Entry { return (*Entry)(unsafe.Pointer(w)) }
+
+// asEntries views words as the entries that they start.
+func asEntries(words []*evict.Word) []*Entry { return *(*[]*Entry)(unsafe.Pointer(&words)) }
+
+func asWords(entries []*Entry) []*evict.Word { return *(*[]*evict.Word)(unsafe.Pointer(&entries)) }
+
+// goroutineHash tells goroutines apart, mostly, by where their stacks are.
+func goroutineHash() uint32 {
+	var local byte
+	return uint32(uintptr(unsafe.Pointer(&local))>>11) * 0x9e3779b1
+}
+
+func prefetchEntry(e *Entry) { prefetch.Line(unsafe.Pointer(e)) }
+
+func prefetchString(s string) { prefetch.Line(unsafe.Pointer(unsafe.StringData(s))) }

@@ -1,0 +1,83 @@
+package inred
+
+import (
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/pubsub"
+)
+
+// Store is one Redis database inside your process. It is safe for concurrent use.
+type Store struct{ commands }
+
+// commands are the methods that Store and Tx share.
+type commands struct {
+	scope keyspace.Scope
+	hub   *pubsub.Hub
+}
+
+func (c *commands) within(scope keyspace.Scope) commands {
+	inner := *c
+	inner.scope = scope
+	return inner
+}
+
+func (c *commands) keyspaceScope() *keyspace.Scope { return &c.scope }
+
+func init() {
+	bridge.Scope = func(tx bridge.Tx) *keyspace.Scope {
+		return tx.(interface{ keyspaceScope() *keyspace.Scope }).keyspaceScope()
+	}
+	bridge.Hub = func(s bridge.Store) *pubsub.Hub { return s.(*Store).hub }
+	bridge.Within = func(s bridge.Store, scope keyspace.Scope) bridge.Tx {
+		return &Tx{s.(*Store).within(scope)}
+	}
+}
+
+// New returns an empty store. The zero Options make one with no bound.
+func New(opts Options) (*Store, error) {
+	settings, err := opts.settings()
+	if err != nil {
+		return nil, err
+	}
+	ks := keyspace.New(settings, opts.Pinned, opts.Now)
+	s := &Store{commands{scope: ks.Scope(), hub: new(pubsub.Hub)}}
+	if opts.OnRemove != nil {
+		err = ks.Listen(removalListener(opts.OnRemove))
+	}
+	return s, err
+}
+
+// Close frees the data, and ends blocked calls and subscriptions. Later calls
+// return ErrClosed, except Close, which does nothing. A store that is dropped
+// without Close is collected like any other value, unless it has a log.
+func (s *Store) Close() error {
+	s.hub.Close(ErrClosed)
+	return s.scope.Keyspace().Close()
+}
+
+// Stats are a store's counters.
+type Stats struct {
+	// Hits and Misses count reads of keys, if Options.CountHits is set.
+	Hits, Misses int64
+	// Expired and Evicted count keys removed for those reasons.
+	Expired, Evicted int64
+	// Keys counts the keys, with those that are dead and not collected yet.
+	Keys int64
+	// Bytes is the live heap that counts against MaxMemory.
+	Bytes int64
+}
+
+// HitRatio returns the share of reads that found their key, or 0 before any.
+func (st Stats) HitRatio() float64 { return float64(st.Hits) / float64(max(st.Hits+st.Misses, 1)) }
+
+// Stats returns the counters, which are zero once the store is closed.
+func (s *Store) Stats() Stats {
+	st, _ := s.scope.Stats(false)
+	return Stats(st)
+}
+
+// Maybe is one of several results, any of which may be missing.
+type Maybe[T any] struct {
+	Value T
+	Found bool
+}

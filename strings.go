@@ -1,0 +1,267 @@
+package inred
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/view"
+)
+
+// borrow returns an entry's string, which is valid only while the key is open.
+// A missing key reads as empty.
+func borrow(e *keyspace.Entry) (string, error) {
+	if e == nil {
+		return "", nil
+	}
+	if raw, ok := e.Object().(*object.Raw); ok {
+		return raw.View(), nil
+	}
+	if s, ok := e.Text(); ok {
+		return s, nil
+	}
+	return "", ErrWrongType
+}
+
+// valueOf returns an entry's string for keeps.
+func valueOf(e *keyspace.Entry) (string, error) {
+	if e == nil {
+		return "", ErrNotFound
+	}
+	if raw, ok := e.Object().(*object.Raw); ok {
+		return raw.String.String(), nil
+	}
+	return borrow(e)
+}
+
+// readString runs fn on a key's string, or on an empty one if it is missing.
+// The string is valid only during fn.
+func readString[R any](c *commands, key string, fn func(s string, exists bool) (R, error)) (R, error) {
+	return open(c, key, keyspace.Read, func(k *keyspace.Key) (r R, err error) {
+		s, err := borrow(k.Entry())
+		if err != nil {
+			return r, err
+		}
+		return fn(s, k.Entry() != nil)
+	})
+}
+
+// Get returns a key's string. It takes no lock and makes no copy, unless the
+// value is one that changes in place.
+func (c *commands) Get(key string) (string, error) {
+	e, n, sure := c.scope.Peek(key, keyspace.Read)
+	switch {
+	case !sure:
+		return open(c, key, keyspace.Read, func(k *keyspace.Key) (string, error) { return valueOf(k.Entry()) })
+	case e == nil:
+		return "", ErrNotFound
+	}
+	if s, ok := e.Short(); ok {
+		return s, nil
+	}
+	if _, ok := e.Counter(); ok {
+		return strconv.FormatInt(n, 10), nil
+	}
+	return valueOf(e)
+}
+
+// AppendGet appends a key's string to dst. After an error it returns dst as it was.
+func (c *commands) AppendGet(dst []byte, key string) ([]byte, error) {
+	e, n, sure := c.scope.Peek(key, keyspace.Read)
+	if sure {
+		return appendValue(dst, e, n)
+	}
+	k, err := c.scope.Open(key, keyspace.Read)
+	if err != nil {
+		return dst, err
+	}
+	if e = k.Entry(); e != nil {
+		n, _ = e.Counter()
+	}
+	dst, err = appendValue(dst, e, n)
+	return dst, k.Close(err)
+}
+
+func appendValue(dst []byte, e *keyspace.Entry, counter int64) ([]byte, error) {
+	if e == nil {
+		return dst, ErrNotFound
+	}
+	if _, ok := e.Counter(); ok {
+		return strconv.AppendInt(dst, counter, 10), nil
+	}
+	s, err := borrow(e)
+	return append(dst, s...), err
+}
+
+// GetEx returns a key's string and changes its TTL.
+func (c *commands) GetEx(key string, expiry Expiry) (string, error) {
+	if err := expiry.check(); err != nil {
+		return "", err
+	}
+	return c.getThen(key, func(k *keyspace.Key) {
+		if expiry.timed() {
+			expireKey(k, expiry.deadline(k.Op))
+		} else if expiry.Persist {
+			persistKey(k)
+		}
+	})
+}
+
+// GetDel returns a key's string and deletes the key.
+func (c *commands) GetDel(key string) (string, error) {
+	return c.getThen(key, func(k *keyspace.Key) { k.Delete() })
+}
+
+func (c *commands) getThen(key string, then func(*keyspace.Key)) (string, error) {
+	return open(c, key, keyspace.Write, func(k *keyspace.Key) (string, error) {
+		k.CountRead()
+		value, err := valueOf(k.Entry())
+		if err == nil {
+			then(k)
+		} else if k.Entry() == nil {
+			k.Vacant()
+		}
+		return value, err
+	})
+}
+
+// Set stores a string with no TTL, in place of whatever the key held.
+func (c *commands) Set(key, value string) error { return c.set(key, value, 0) }
+
+// SetEx is Set with a TTL, which must be positive. It is also PSETEX.
+func (c *commands) SetEx(key, value string, ttl time.Duration) error {
+	if ttl <= 0 {
+		return ErrInvalidTTL
+	}
+	return c.set(key, value, ttl)
+}
+
+// SetBytes stores a copy of value, with a TTL unless that is zero.
+func (c *commands) SetBytes(key string, value []byte, ttl time.Duration) error {
+	if ttl < 0 {
+		return ErrInvalidTTL
+	}
+	return c.set(key, view.String(value), ttl)
+}
+
+func (c *commands) set(key, value string, ttl time.Duration) error {
+	k, e, err := c.scope.OpenToSet(key, value, ttl != 0)
+	if err != nil {
+		return err
+	}
+	var deadline int64
+	if ttl != 0 {
+		deadline = after(k.Op, ttl)
+	}
+	return k.Close(putString(k, e, value, deadline, true))
+}
+
+// putString stores e, which holds value. If fresh, the deadline is the command's own.
+func putString(k *keyspace.Key, e *keyspace.Entry, value string, deadline int64, fresh bool) error {
+	if err := k.Put(e, deadline); err != nil {
+		return err
+	}
+	log := k.Changed(EventSet).Log("SET").Text(value)
+	if deadline != 0 {
+		log.Text("PXAT").Int(deadline)
+		if fresh {
+			k.Notify(EventExpire)
+		}
+	}
+	return nil
+}
+
+// SetArgs are the options of SET.
+type SetArgs struct {
+	If     Condition // NX, XX, IfEq or IfNe
+	Match  string    // what IfEq and IfNe compare with
+	Expiry Expiry
+	Get    bool // return the old value, which must then be a string
+}
+
+// SetResult is the outcome of SetArgs.
+type SetResult struct {
+	Stored bool
+	Old    Maybe[string] // if Get was set
+}
+
+// SetArgs is Set with options.
+func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err error) {
+	if err := args.Expiry.check(); err != nil {
+		return r, err
+	}
+	if args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0 || args.If > IfNe {
+		return r, invalid("SetArgs takes one of NX, XX, IfEq and IfNe")
+	}
+	k, e, err := c.scope.OpenToSet(key, value, args.Expiry.timed())
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = k.Close(err) }()
+	if args.Get {
+		if k.CountRead(); k.Entry() != nil {
+			if r.Old.Value, err = valueOf(k.Entry()); err != nil {
+				return r, err
+			}
+			r.Old.Found = true
+		}
+	}
+	if ok, err := args.If.allowsValue(k.Entry(), args.Match); !ok {
+		return r, err
+	}
+	if err := storeString(k, e, value, &args.Expiry); err != nil {
+		return SetResult{}, err
+	}
+	r.Stored = true
+	return r, nil
+}
+
+func storeString(k *keyspace.Key, e *keyspace.Entry, value string, expiry *Expiry) error {
+	switch deadline := expiry.deadline(k.Op); {
+	case expiry.Keep:
+		return putString(k, e, value, k.Deadline(), false)
+	case deadline != 0 && k.Reached(deadline):
+		k.Delete()
+		return nil
+	default:
+		return putString(k, e, value, deadline, true)
+	}
+}
+
+// allowsValue reports whether a key, whose entry may be nil, meets the condition.
+func (c Condition) allowsValue(e *keyspace.Entry, match string) (bool, error) {
+	if e == nil {
+		return c&(XX|IfEq) == 0, nil
+	}
+	if c&(IfEq|IfNe) == 0 {
+		return c != NX, nil
+	}
+	s, err := borrow(e)
+	return err == nil && (s == match) == (c == IfEq), err
+}
+
+// SetNX stores a string only if the key is missing, with a TTL unless that is
+// zero, and reports whether it did.
+func (c *commands) SetNX(key, value string, ttl time.Duration) (bool, error) {
+	r, err := c.SetArgs(key, value, SetArgs{If: NX, Expiry: Expiry{TTL: ttl}})
+	return r.Stored, err
+}
+
+// GetSet is Set that returns the old string, if there was one.
+func (c *commands) GetSet(key, value string) (Maybe[string], error) {
+	r, err := c.SetArgs(key, value, SetArgs{Get: true})
+	return r.Old, err
+}
+
+// DelEx deletes a key if its string equals match (IfEq) or does not (IfNe), and
+// reports whether it did.
+func (c *commands) DelEx(key string, condition Condition, match string) (bool, error) {
+	if condition != IfEq && condition != IfNe {
+		return false, invalid("DelEx takes IfEq or IfNe")
+	}
+	return open(c, key, keyspace.Write, func(k *keyspace.Key) (bool, error) {
+		ok, err := condition.allowsValue(k.Entry(), match)
+		return ok && k.Delete(), err
+	})
+}
