@@ -7,20 +7,16 @@ import (
 	"github.com/inred-go/inred/internal/alloc"
 )
 
-// chunkBits limits one allocation of groups to 512 KiB.
-const chunkBits = 19
-
 // An array is a stack of groups. They lie in chunks of equal length, except
 // that a lone chunk starts at one group and doubles. Unused groups are zero.
 type array[K comparable, V any] struct {
 	chunks [][]group[K, V]
 	len    uint32
-	shift  uint8 // log2 of the groups in a full chunk
 	size   int
 }
 
 func (a *array[K, V]) at(i uint32) *group[K, V] {
-	return &a.chunks[i>>(a.shift%32)][i&(1<<(a.shift%32)-1)]
+	return &a.chunks[i/chunkLen[K, V]()][i%chunkLen[K, V]()]
 }
 
 func (a *array[K, V]) cap() uint32 {
@@ -36,16 +32,14 @@ func (a *array[K, V]) push() *group[K, V] {
 		a.grow()
 	}
 	a.len++
-	return a.at(a.len - 1)
+	g := a.at(a.len - 1)
+	g.tags = 0 // a fresh page that is read before it is written faults twice
+	return g
 }
 
 func (a *array[K, V]) grow() {
-	switch full := uint32(1) << a.shift; {
+	switch full := chunkLen[K, V](); {
 	case a.len == 0:
-		a.shift = chunkBits
-		for a.shift > 0 && uint64(alloc.Sizeof[group[K, V]]())<<a.shift > 1<<chunkBits {
-			a.shift--
-		}
 		a.chunks = [][]group[K, V]{make([]group[K, V], 1)}
 	case a.len < full:
 		a.chunks[0] = resized(a.chunks[0], 2*int(a.len))

@@ -11,6 +11,7 @@ type Dict[K comparable, V any] struct {
 	homes   array[K, V] // the first group of each bucket
 	spills  array[K, V] // the later groups, in no order and with no gaps
 	hasher  hasher[K]
+	mask    uint32 // of the shape
 	len     int
 	version uint64 // changes with every write, which tells a walk to look again
 }
@@ -23,6 +24,8 @@ func (d *Dict[K, V]) Len() int { return d.len }
 func (d *Dict[K, V]) Size() int { return d.homes.size + d.spills.size }
 
 func (d *Dict[K, V]) shape() shape { return shape(d.homes.len) }
+
+func (d *Dict[K, V]) index(hash uint64) uint32 { return shape(d.homes.len).indexUnder(d.mask, hash) }
 
 // Get returns the value of key, and whether key is present.
 func (d *Dict[K, V]) Get(key K) (value V, ok bool) {
@@ -37,13 +40,12 @@ func (d *Dict[K, V]) find(key K) (_ *entry[K, V], hash uint64) {
 	if d.homes.len == 0 {
 		return nil, 0
 	}
-	// This is hasher.hash, which is too big for the compiler to inline.
-	if d.hasher.integer {
+	if d.hasher.kind == integerKeys { // saves a call
 		hash = d.hasher.mix(word(key))
 	} else {
-		hash = d.hasher.general(key)
+		hash = d.hasher.hash(key)
 	}
-	g := d.homes.at(shape(d.homes.len).index(hash))
+	g := d.homes.at(d.index(hash))
 	for {
 		for m := matchTag(g.tags, tagOf(hash)); m != 0; m = m.rest() {
 			if e := &g.slot[m.first()]; e.key == key {
@@ -90,7 +92,7 @@ func (d *Dict[K, V]) insert(key K, hash uint64) *entry[K, V] {
 	if d.shape().tooFewFor(d.len) {
 		d.split()
 	}
-	home := d.shape().index(hash)
+	home := d.index(hash)
 	g := d.homes.at(home)
 	if g.len() == slots {
 		g = d.vacancy(home)
@@ -120,7 +122,7 @@ func (d *Dict[K, V]) Take(key K) (value V, ok bool) {
 		return value, false
 	}
 	value = e.value
-	d.remove(d.shape().index(hash), e)
+	d.remove(d.index(hash), e)
 	d.version++
 	d.len--
 	for range joinsPerRemoval {

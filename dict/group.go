@@ -48,7 +48,11 @@ func (d *Dict[K, V]) vacancy(home uint32) *group[K, V] {
 
 // remove overwrites e with its bucket's last entry.
 func (d *Dict[K, V]) remove(home uint32, e *entry[K, V]) {
-	head, tail := d.homes.at(home), d.tail(home)
+	head := d.homes.at(home)
+	tail := head
+	if head.next != 0 {
+		tail = d.tail(home)
+	}
 	g := head
 	for g.indexOf(e) >= slots {
 		g = d.spills.at(g.next - 1)
@@ -112,6 +116,7 @@ func (d *Dict[K, V]) pour(home uint32, from *group[K, V], chosen uint) {
 // split adds a bucket, which takes about half of its parent's entries.
 func (d *Dict[K, V]) split() {
 	d.homes.push()
+	d.mask = d.shape().mask()
 	child, parent := d.homes.len-1, d.shape().parent()
 	bit := bits.TrailingZeros32(child ^ parent)
 	groups := d.drain(make([]group[K, V], 0, 2), parent)
@@ -133,4 +138,5 @@ func (d *Dict[K, V]) join() {
 		d.pour(d.shape().parent(), &groups[i], 1<<groups[i].len()-1)
 	}
 	d.homes.pop()
+	d.mask = d.shape().mask()
 }

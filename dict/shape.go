@@ -29,15 +29,17 @@ func (n shape) tooFewFor(elements int) bool { return elements > max(int(n)*growL
 func (n shape) tooManyFor(elements int) bool { return n > 1 && elements < int(n)*shrinkLoad }
 
 // mask covers the hash bits that the buckets already split look at.
-func (n shape) mask() uint32 { return 1<<bits.Len32(uint32(n)-1) - 1 }
+func (n shape) mask() uint32 { return uint32(uint64(1)<<bits.Len32(uint32(n)-1) - 1) }
 
 // index returns the bucket of a hash.
-func (n shape) index(hash uint64) uint32 {
-	mask := n.mask()
+func (n shape) index(hash uint64) uint32 { return n.indexUnder(n.mask(), hash) }
+
+// indexUnder is index for a caller who has kept the mask.
+func (n shape) indexUnder(mask uint32, hash uint64) uint32 {
 	i := uint32(hash) & mask
 	// Arithmetic, because a branch here would be a coin toss.
-	unsplit := uint32((int64(n) - 1 - int64(i)) >> 63)
-	return i &^ (unsplit &^ (mask >> 1))
+	unsplit := (uint64(n) - 1 - uint64(i)) >> 63
+	return i & (mask >> unsplit)
 }
 
 // parent returns the bucket that the last one was split from.

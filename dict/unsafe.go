@@ -1,6 +1,7 @@
 package dict
 
 import (
+	"math/bits"
 	"sync/atomic"
 	"unsafe"
 
@@ -111,6 +112,20 @@ func word[K comparable](key K) uint64 {
 		*(*K)(unsafe.Pointer(&w)) = key
 	}
 	return w
+}
+
+// text returns a key whose underlying type is string.
+func text[K comparable](key K) string {
+	if unsafe.Sizeof(key) != unsafe.Sizeof("") {
+		return ""
+	}
+	return *(*string)(unsafe.Pointer(&key))
+}
+
+// chunkLen returns how many groups fit in 512 KiB, as a power of two and at
+// least one. The compiler folds it to a constant.
+func chunkLen[K comparable, V any]() uint32 {
+	return (1<<19-1)>>bits.Len(uint(unsafe.Sizeof(group[K, V]{}))-1) + 1
 }
 
 // indexOf returns the slot that e is, or at least slots if e lies outside g.

@@ -10,62 +10,83 @@ import (
 // calls or in visit, a scan visits each key that is present throughout exactly
 // once, and any other key at most once.
 func (d *Dict[K, V]) Scan(cursor uint64, visit func(K, V)) (next uint64) {
-	return d.walk(cursor, false, func(key K, value V) bool {
+	next, _ = d.walkBucket(cursor, 0, func(key K, value V) bool {
 		visit(key, value)
 		return true
 	})
+	return next
 }
 
 // All yields keys and values in no set order. The loop may write to d, with the
 // same effects as on a map: a key deleted before its turn is not yielded, a key
 // added may or may not be, and values are current. No key is yielded twice.
 func (d *Dict[K, V]) All() iter.Seq2[K, V] {
-	return func(yield func(K, V) bool) { d.walk(0, true, yield) }
+	return func(yield func(K, V) bool) { d.walk(yield) }
 }
 
 // Keys yields the keys. The loop may write to d, as in All.
 func (d *Dict[K, V]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
-		d.walk(0, true, func(key K, _ V) bool { return yield(key) })
+		d.walk(func(key K, _ V) bool { return yield(key) })
 	}
 }
 
 // Values yields the values. The loop may write to d, as in All.
 func (d *Dict[K, V]) Values() iter.Seq[V] {
 	return func(yield func(V) bool) {
-		d.walk(0, true, func(_ K, value V) bool { return yield(value) })
+		d.walk(func(_ K, value V) bool { return yield(value) })
 	}
 }
 
-// walk yields one bucket, or all that are left. It works from a copy of each,
-// because yield may move entries.
-func (d *Dict[K, V]) walk(cursor uint64, toEnd bool, yield func(K, V) bool) uint64 {
-	entries := make([]entry[K, V], 0, 2*slots)
-	for d.len > 0 {
-		home, next, whole := d.shape().step(cursor)
-		g := d.homes.at(home)
-		entries = append(entries[:0], g.slot[:g.len()]...)
-		for g.next != 0 {
+// walk yields all entries. One scan would jump all over memory, so it sorts
+// hashes into classes by their low bits, about one for each bucket, and scans
+// those in turn.
+func (d *Dict[K, V]) walk(yield func(K, V) bool) {
+	classMask := uint64(d.mask >> 1)
+	for class := range classMask + 1 {
+		for cursor := class; ; {
+			next, more := d.walkBucket(cursor, classMask, yield)
+			if !more {
+				return
+			}
+			if next == 0 || next&classMask != class {
+				break
+			}
+			cursor = next
+		}
+	}
+}
+
+// walkBucket yields the entries of the cursor's bucket that it has not passed
+// and that share its class. It works from a copy, because yield may move them.
+func (d *Dict[K, V]) walkBucket(cursor, classMask uint64, yield func(K, V) bool) (next uint64, more bool) {
+	if d.len == 0 {
+		return 0, false
+	}
+	home, next, whole := d.shape().step(cursor)
+	whole = whole && uint64(d.homes.len) > classMask
+	head := *d.homes.at(home)
+	entries := head.slot[:head.len()]
+	if head.next != 0 {
+		entries = append(make([]entry[K, V], 0, 2*slots), entries...)
+		for g := &head; g.next != 0; {
 			g = d.spills.at(g.next - 1)
 			entries = append(entries, g.slot[:g.len()]...)
 		}
-		version := d.version
-		for _, e := range entries {
-			if !whole && Passed(cursor, d.hasher.hash(e.key)) {
+	}
+	version := d.version
+	for i := range entries {
+		e := &entries[i]
+		if !whole {
+			if hash := d.hasher.hash(e.key); Passed(cursor, hash) || (cursor^hash)&classMask != 0 {
 				continue
-			}
-			if d.version != version && !d.refresh(&e) {
-				continue
-			}
-			if !yield(e.key, e.value) {
-				return 0
 			}
 		}
-		if cursor = next; cursor == 0 || !toEnd {
-			return cursor
+		if (d.version == version || d.refresh(e)) && !yield(e.key, e.value) {
+			return 0, false
 		}
 	}
-	return 0
+	return next, true
 }
 
 // refresh updates a copy of an entry, and reports whether it is still present.
