@@ -37,7 +37,7 @@ func (d *Dict[K, V]) check() error {
 			if g.next == 0 {
 				break
 			}
-			if spills++; max(spills, g.next) > d.spills.len || d.spills.at(g.next-1).home != home {
+			if spills++; max(spills, g.next) > d.spills.len || d.spills.at(g.next-1).note != home {
 				return fmt.Errorf("invariant 5: bucket %d links to spill %d", home, g.next-1)
 			}
 			if g.len() != slots || d.spills.at(g.next-1).len() == 0 {
@@ -59,6 +59,9 @@ func (d *Dict[K, V]) checkGroup(home uint32, g *group[K, V]) error {
 		return err
 	}
 	for i := range g.len() {
+		if head := d.homes.at(home); g != head && head.note&filterBit(tagAt(g.tags, i)) == 0 {
+			return fmt.Errorf("invariant 5: bucket %d hides a spilled entry", home)
+		}
 		if key := g.slot[i].key; key == g.slot[i].key { // NaN has no fixed hash
 			if err := checkPlace(d.shape(), home, tagAt(g.tags, i), d.hasher.hash(key)); err != nil {
 				return err

@@ -46,16 +46,15 @@ func (d *Dict[K, V]) find(key K) (_ *entry[K, V], hash uint64) {
 		hash = d.hasher.hash(key)
 	}
 	g := d.homes.at(d.index(hash))
-	for {
+	for filter := g.note; ; g = d.spills.at(g.next - 1) {
 		for m := matchTag(g.tags, tagOf(hash)); m != 0; m = m.rest() {
 			if e := &g.slot[m.first()]; e.key == key {
 				return e, hash
 			}
 		}
-		if g.next == 0 {
+		if filter&filterBit(tagOf(hash)) == 0 || g.next == 0 {
 			return nil, hash
 		}
-		g = d.spills.at(g.next - 1)
 	}
 }
 
@@ -83,7 +82,7 @@ func (d *Dict[K, V]) GetOrInsert(key K) (value *V, found bool) {
 }
 
 // insert adds a key that find has just missed.
-func (d *Dict[K, V]) insert(key K, hash uint64) *entry[K, V] {
+func (d *Dict[K, V]) insert(key K, hash uint64) (e *entry[K, V]) {
 	if d.homes.len == 0 {
 		d.start()
 		hash = d.hasher.hash(key)
@@ -93,11 +92,11 @@ func (d *Dict[K, V]) insert(key K, hash uint64) *entry[K, V] {
 		d.split()
 	}
 	home := d.index(hash)
-	g := d.homes.at(home)
-	if g.len() == slots {
-		g = d.vacancy(home)
+	if g := d.homes.at(home); g.len() < slots {
+		e = g.add(tagOf(hash))
+	} else {
+		e = d.spill(home, tagOf(hash))
 	}
-	e := g.add(tagOf(hash))
 	e.key = key
 	d.checkAfterWrite()
 	return e

@@ -12,9 +12,13 @@ type entry[K comparable, V any] struct {
 type group[K comparable, V any] struct {
 	tags uint64 // a byte for each slot, then the number of entries
 	next uint32 // index in spills plus one, or zero
-	home uint32 // of a spill, the bucket that it belongs to
+	// In a bucket's first group, the filterBit of each entry in its spills, so
+	// that few misses have to look there. In a spill, the number of its bucket.
+	note uint32
 	slot [slots]entry[K, V]
 }
+
+func filterBit(tag uint64) uint32 { return 1 << (tag % 32) }
 
 func (g *group[K, V]) len() int { return int(g.tags >> lenShift) }
 
@@ -34,16 +38,16 @@ func (d *Dict[K, V]) tail(home uint32) *group[K, V] {
 	return g
 }
 
-// vacancy returns a bucket's last group, after adding one if it was full.
-func (d *Dict[K, V]) vacancy(home uint32) *group[K, V] {
+// spill claims a slot in a bucket whose first group is full.
+func (d *Dict[K, V]) spill(home uint32, tag uint64) *entry[K, V] {
+	d.homes.at(home).note |= filterBit(tag)
 	g := d.tail(home)
-	if g.len() < slots {
-		return g
+	if g.len() == slots {
+		g.next = d.spills.len + 1
+		g = d.spills.push()
+		g.note = home
 	}
-	g.next = d.spills.len + 1
-	g = d.spills.push()
-	g.home = home
-	return g
+	return g.add(tag)
 }
 
 // remove overwrites e with its bucket's last entry.
@@ -65,11 +69,14 @@ func (d *Dict[K, V]) remove(home uint32, e *entry[K, V]) {
 	if last == 0 && tail != head {
 		d.dropSpill(tail)
 	}
+	if head.next == 0 {
+		head.note = 0
+	}
 }
 
 // linkTo returns the link that leads to a spill.
 func (d *Dict[K, V]) linkTo(spill *group[K, V]) *uint32 {
-	link := &d.homes.at(spill.home).next
+	link := &d.homes.at(spill.note).next
 	for g := d.spills.at(*link - 1); g != spill; g = d.spills.at(*link - 1) {
 		link = &g.next
 	}
@@ -105,11 +112,12 @@ func (d *Dict[K, V]) drain(dst []group[K, V], home uint32) []group[K, V] {
 func (d *Dict[K, V]) pour(home uint32, from *group[K, V], chosen uint) {
 	g := d.homes.at(home)
 	for ; chosen != 0; chosen &= chosen - 1 {
-		if g.len() == slots {
-			g = d.vacancy(home)
-		}
 		i := bits.TrailingZeros(chosen)
-		*g.add(tagAt(from.tags, i)) = from.slot[i]
+		if g.len() < slots {
+			*g.add(tagAt(from.tags, i)) = from.slot[i]
+		} else {
+			*d.spill(home, tagAt(from.tags, i)) = from.slot[i]
+		}
 	}
 }
 
