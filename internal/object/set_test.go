@@ -1,0 +1,191 @@
+package object
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/intset"
+)
+
+func TestSetModel(t *testing.T) {
+	for name, lim := range hashSetLimits {
+		t.Run(name, func(t *testing.T) {
+			for seed := range uint64(20) {
+				replaySets(t, seed, lim)
+			}
+		})
+	}
+}
+
+func replaySets(t *testing.T, seed uint64, lim *Limits) {
+	random := rand.New(rand.NewPCG(seed, 4))
+	sets, models := Sets{{}, {}, {}}, []map[string]bool{{}, {}, {}}
+	same := func(want, got []string) {
+		require.True(t, slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))), "seed %d: %q, want %q", seed, got, want)
+	}
+	for range 100 {
+		i := random.IntN(len(sets))
+		s, model, before := sets[i], models[i], len(models[i])
+		members := drawTexts(random, []int{14, 24, len(edgeTexts)}[(int(seed)+i*int(seed%2))%3], 1)
+		switch random.IntN(7) {
+		case 0:
+			for _, member := range members {
+				delete(model, member)
+			}
+			require.Equal(t, before-len(model), s.Remove(members...))
+		case 1:
+			popped := s.Pop(len(members), lim)
+			for _, member := range popped {
+				delete(model, member)
+			}
+			require.True(t, len(popped) == min(len(members), before) && len(model) == before-len(popped))
+		case 2:
+			sets[i] = s.Clone().(*Set)
+			s.Remove(s.Members()...)
+		default:
+			for _, member := range members {
+				model[member] = true
+			}
+			require.Equal(t, len(model)-before, s.AddAll(members, lim))
+		}
+		require.NoError(t, sets[i].check())
+		same(slices.Collect(maps.Keys(model)), sets[i].Members())
+
+		var inAny, inAll, inFirst []string
+		found := sets[i].ContainsEach(edgeTexts)
+		for j, m := range edgeTexts {
+			require.Equal(t, model[m], found[j])
+			switch a, b, c := models[0][m], models[1][m], models[2][m]; {
+			case a && b && c:
+				inAll = append(inAll, m)
+			case a && !b && !c:
+				inFirst = append(inFirst, m)
+			case !a && !b && !c:
+				continue
+			}
+			inAny = append(inAny, m)
+		}
+		same(inAny, sets.UnionMembers())
+		same(inAll, sets.IntersectionMembers())
+		same(inFirst, sets.DifferenceMembers())
+		require.Equal(t, len(inAll), sets.IntersectionLen(0))
+		for result, want := range map[*Set][]string{sets.Union(lim): inAny, sets.Intersection(lim): inAll, sets.Difference(lim): inFirst} {
+			require.NoError(t, result.check())
+			same(want, result.Members())
+			result.Remove(want...) // must not reach the operands
+		}
+	}
+}
+
+func TestSetsWithMissingKeys(t *testing.T) {
+	for name, lim := range hashSetLimits {
+		for _, member := range []string{"1", "a"} {
+			s := new(Set)
+			s.Add(member, lim)
+			assert.Equal(t, []string{member}, Sets{nil, s, nil}.UnionMembers(), name)
+			assert.Equal(t, []string{member}, Sets{s, nil}.DifferenceMembers(), name)
+			assert.Zero(t, Sets{nil, s}.Difference(lim).Len(), name)
+			assert.Zero(t, Sets{s, nil}.Intersection(lim).Len(), name)
+			assert.Zero(t, Sets{nil}.Union(lim).Len(), name)
+		}
+	}
+}
+
+func numberedSet(format string, n int, lim *Limits) *Set {
+	s := new(Set)
+	for i := range n {
+		s.Add(fmt.Sprintf(format, i), lim)
+	}
+	return s
+}
+
+func TestSetConversions(t *testing.T) {
+	lim := hashSetLimits["default"]
+	assert.Equal(t, 512, numberedSet("%d", 512, lim).Ints().Len())
+	assert.Equal(t, 128, numberedSet("m%d", 128, lim).Packed().Len())
+	assert.Equal(t, "hashtable", numberedSet("%d", 513, lim).Encoding())
+	assert.Equal(t, "hashtable", SetFromInts(intset.Of(1), &Limits{}).Encoding())
+	assert.Equal(t, "hashtable", NewSet(513, lim).Encoding())
+
+	s := numberedSet("m%d", 129, lim)
+	s.Pop(100, lim)
+	assert.Equal(t, "hashtable", s.Encoding())
+	s.Pop(25, lim)
+	assert.Equal(t, "listpack", s.Encoding())
+	assert.Empty(t, s.Pop(math.MinInt, lim))
+	assert.Len(t, s.Pop(math.MaxInt, lim), 4)
+}
+
+func TestSetScan(t *testing.T) {
+	for name, lim := range hashSetLimits {
+		s := numberedSet("%d", 200, lim)
+		members, cursor := s.Scan(0, 0)
+		for cursor != 0 {
+			var more []string
+			more, cursor = s.Scan(cursor, 7)
+			members = append(members, more...)
+		}
+		assert.Equal(t, slices.Sorted(s.All()), slices.Sorted(slices.Values(members)), name)
+	}
+}
+
+func TestSetSizeIsTheHeap(t *testing.T) {
+	for format, n := range map[string]int{"%d": 300, "m%d": 50, "m%015d": 30000} {
+		heap, size := heapOfObjects(30000/n*3, func() Object { return numberedSet(format, n, hashSetLimits["default"]) })
+		assert.InEpsilon(t, heap, size, 0.03, format)
+		assert.Less(t, float64(size)/90000, 43.5, format)
+	}
+}
+
+// TestPicksAreFair allows each member seven standard deviations, which chance
+// alone passes less than once in a hundred million runs.
+func TestPicksAreFair(t *testing.T) {
+	const n, draws = 150, 30000
+	for _, s := range []*Set{
+		numberedSet("%d", n, hashSetLimits["unlimited"]), numberedSet("0%d", n, hashSetLimits["unlimited"]), numberedSet("%d", n, &Limits{}),
+	} {
+		for _, count := range []int{1, 5, 18, 100, -50} {
+			var hits [n]float64
+			for total := 0; total < draws; {
+				members, _ := s.Random(count)
+				for _, member := range members {
+					i, _ := strconv.Atoi(member)
+					hits[i]++
+				}
+				total += len(members)
+				if slices.Sort(members); count > 0 && len(slices.Compact(members)) != count {
+					t.Fatalf("%s: not %d distinct picks", s.Encoding(), count)
+				}
+			}
+			for _, got := range hits {
+				require.InDelta(t, draws/n, got, 7*math.Sqrt(draws/n), "%s, count %d", s.Encoding(), count)
+			}
+		}
+	}
+}
+
+func TestPickCountsAtTheExtremes(t *testing.T) {
+	for name, lim := range hashSetLimits {
+		s, h := numberedSet("%d", 1, lim), new(Hash)
+		h.Set("f", "v", lim)
+		for _, count := range []int{math.MinInt, -math.MaxInt, -MaxRepeats - 1} {
+			_, err := s.Random(count)
+			require.ErrorIs(t, err, ErrPickCount, name)
+			_, err = h.Random(count, true)
+			require.ErrorIs(t, err, ErrPickCount, name)
+		}
+		for count, want := range map[int]int{0: 0, math.MaxInt: 1, -2: 2, -9: 9} {
+			pairs, err := h.Random(count, true)
+			require.NoError(t, err)
+			assert.Equal(t, slices.Repeat([]string{"f", "v"}, want), pairs, name)
+		}
+	}
+}
