@@ -148,9 +148,10 @@ func (l *List) Delete(start, end int) {
 	l.tidy(lo, lo+2)
 }
 
-// cut removes node k's elements from i up to j, and the node if that is all.
+// cut removes node k's elements from i up to j. An emptied node goes too, unless
+// it is the only one.
 func (l *List) cut(k, i, j int) {
-	if j-i == int(l.node(k).count) {
+	if j-i == int(l.node(k).count) && l.dir.len() > 1 {
 		l.dropNodes(k, k+1)
 		return
 	}

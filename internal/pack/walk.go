@@ -69,16 +69,3 @@ func Count(b []byte) (n int) {
 	}
 	return n
 }
-
-// Find looks for v in the entry at b[at] and in every stride-th after it. It
-// returns the offset of the first match, or -1.
-func Find(b []byte, at int, v Value, stride int) int {
-	for at < len(b) {
-		got, next := Read(b, at)
-		if got == v {
-			return at
-		}
-		at = Skip(b, next, stride-1)
-	}
-	return -1
-}
