@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package bloom
+
+func (f *Filter) add(h uint64) bool { return f.addPlain(h) }
+
+func (f *Filter) contains(h uint64) bool { return f.containsPlain(h) }
+
+func (f *Filter) addAll(hashes []uint64, added []bool) { f.addAllPlain(hashes, added) }
+
+func (f *Filter) containsAll(hashes []uint64, found []bool) { f.containsAllPlain(hashes, found) }
