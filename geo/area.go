@@ -72,20 +72,20 @@ func newSieve(a Area) sieve {
 	north := min(a.north/earthRadius, math.Pi) + margin
 	cosLow := math.Cos(min(latitude+north, MaxLatitude*radian))
 	cosHigh := math.Cos(max(latitude-north, 0))
-	sinInside, sinOutside := math.Sin(max(east-margin, 0)/2), math.Sin((east+margin)/2)
+	sinInside, sinOutside := sin(max(east-margin, 0)/2), sin((east+margin)/2)
 	s.inside, s.outside = sinInside*sinInside*(1-1e-9), sinOutside*sinOutside*(1+1e-9)
 
 	reach := math.Pi // the angle of longitude either side of the centre
 	if a.isBox {
-		if sin := math.Sqrt(s.outside) / cosLow; sin < 1 {
-			reach = 2 * math.Asin(sin)
+		if half := math.Sqrt(s.outside) / cosLow; half < 1 {
+			reach = 2 * asin(half)
 		}
 		s.low.x, s.high.x = cosLow*cosLow, cosHigh*cosHigh
 		s.sureY = (north - 2*margin) / stepY
 	} else {
 		cos := math.Cos(latitude)
 		if latitude+north < math.Pi/2-1e-6 { // no pole inside
-			reach = math.Asin(math.Sin(north)/cos) * (1 + 1e-9)
+			reach = asin(sin(north)/cos) * (1 + 1e-9)
 		}
 		s.low.x, s.high.x = cos*cosLow, cos*cosHigh
 		s.low.y, s.high.y = squaredSlope(north)*stepY*stepY, stepY*stepY/4
@@ -99,7 +99,7 @@ func newSieve(a Area) sieve {
 
 // squaredSlope returns the least of (sin(t/2)/t)² for t up to limit.
 func squaredSlope(limit float64) float64 {
-	slope := math.Sin(limit/2) / limit
+	slope := sin(limit/2) / limit
 	return slope * slope
 }
 

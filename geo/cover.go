@@ -9,6 +9,12 @@ import (
 // A span is a range of hashes, ends included.
 type span struct{ first, last uint64 }
 
+// scores returns the same range in scores. The 1 takes in fractions, which a
+// caller's own scores may have.
+func (s span) scores() (low, high float64) {
+	return float64(int64(s.first)), float64(int64(s.last + 1))
+}
+
 // A rect is a range of steps in both directions, ends included.
 type rect struct{ x0, x1, y0, y1 uint32 }
 
@@ -37,7 +43,7 @@ func (s *sieve) cover(dst []span) []span {
 	// Gaps of a few hashes always close, because scores above 2^53 are rounded.
 	merged := dst[:1]
 	for _, next := range dst[1:] {
-		if open := &merged[len(merged)-1]; next.first <= open.last+slack/2+4 {
+		if open := &merged[len(merged)-1]; next.first <= open.last+8 {
 			open.last = max(open.last, next.last)
 		} else {
 			merged = append(merged, next)

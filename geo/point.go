@@ -79,13 +79,31 @@ func Distance(a, b Point) float64 { return distance(a, math.Cos(a.Latitude*radia
 // Here and below, conversions to float64 keep the compiler from fusing a
 // product into a sum, which would round differently on some processors.
 func distance(a Point, cosA float64, b Point) float64 {
-	v := math.Sin(angle(a.Longitude, b.Longitude) / 2)
+	v := sin(angle(a.Longitude, b.Longitude) / 2)
 	if v == 0 {
 		return meridianDistance(a, b)
 	}
-	u := math.Sin(angle(a.Latitude, b.Latitude) / 2)
+	u := sin(angle(a.Latitude, b.Latitude) / 2)
 	haversine := float64(u*u) + float64(cosA*math.Cos(b.Latitude*radian)*v*v)
-	return 2 * earthRadius * math.Asin(math.Sqrt(min(haversine, 1)))
+	return 2 * earthRadius * asin(math.Sqrt(min(haversine, 1)))
+}
+
+// small is half the angle of 100 km, below which four terms of Taylor's series
+// give a sine or an arcsine to the last bit, faster than package math.
+const small = 1.0 / 128
+
+func sin(x float64) float64 {
+	if xx := x * x; xx < small*small {
+		return x + x*xx*(-1.0/6+xx*(1.0/120-xx*(1.0/5040)))
+	}
+	return math.Sin(x)
+}
+
+func asin(x float64) float64 {
+	if xx := x * x; xx < small*small {
+		return x + x*xx*(1.0/6+xx*(3.0/40+xx*(15.0/336)))
+	}
+	return math.Asin(x)
 }
 
 func meridianDistance(a, b Point) float64 {

@@ -1,7 +1,6 @@
 package geo
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -62,48 +61,84 @@ func Search[M any](dst []Hit[M], source Source[M], q Query) ([]Hit[M], error) {
 	if err := q.check(); err != nil {
 		return dst, err
 	}
-	start, stop := len(dst), -1
+	start := len(dst)
+	w := walk[M]{sieve: newSieve(q.Area), hits: dst, stopAt: -1}
 	if q.Any {
-		stop = q.Count
+		w.stopAt = start + min(q.Count, math.MaxInt-start)
 	} else if q.Count > 0 && q.Order == Unsorted {
 		q.Order = NearestFirst
 	}
-	s := newSieve(q.Area)
-	collect := func(member M, score float64) bool {
-		if s.contains(score) {
-			dst = append(dst, Hit[M]{Member: member, Score: score})
-		}
-		return len(dst)-start != stop
+	w.run(source)
+	dst = w.hits
+	if q.WithDistance || q.Order != Unsorted {
+		measure(dst[start:], q.Area.centre)
 	}
-	for _, span := range s.cover(make([]span, 0, 32)) {
-		// The 1 takes in fractions, which a caller's own scores may have.
-		source(float64(span.first), float64(span.last+1), collect)
-		if len(dst)-start == stop {
-			break
-		}
+	if q.Order == Unsorted {
+		return dst, nil
 	}
-	return dst[:start+arrange(dst[start:], q)], nil
+
+	// The sort's scratch space lies in dst, so a reused dst saves that too.
+	end, keep := len(dst), len(dst)-start
+	if q.Count > 0 {
+		keep = min(keep, q.Count)
+	}
+	dst = slices.Grow(dst, end-start)[:2*end-start]
+	sign := 1.0
+	if q.Order == FarthestFirst {
+		sign = -1
+	}
+	sortFirst(dst[start:end], dst[end:], keep, sign)
+	clear(dst[start+keep:])
+	return dst[:start+keep], nil
 }
 
-// arrange measures and sorts hits as q asks, and returns how many to keep.
-func arrange[M any](hits []Hit[M], q Query) int {
-	if q.WithDistance || q.Order != Unsorted {
-		cos := math.Cos(q.Area.centre.Latitude * radian)
-		for i := range hits {
-			hits[i].Distance = distance(q.Area.centre, cos, hits[i].Point())
-		}
+func measure[M any](hits []Hit[M], centre Point) {
+	cos := math.Cos(centre.Latitude * radian)
+	for i := range hits {
+		hits[i].Distance = distance(centre, cos, hits[i].Point())
 	}
-	if q.Order != Unsorted {
-		slices.SortStableFunc(hits, func(a, b Hit[M]) int {
-			if q.Order == FarthestFirst {
-				a, b = b, a
-			}
-			return cmp.Compare(a.Distance, b.Distance)
-		})
+}
+
+// patience is how many members between two spans are worth stepping over to
+// save a seek. Where places are sparse, one seek thus serves many spans.
+const patience = 8
+
+// A walk collects the members of a source that are in an area.
+type walk[M any] struct {
+	sieve
+	hits    []Hit[M]
+	stopAt  int     // the length of hits that ends the walk
+	spans   []span  // those not yet passed
+	next    float64 // the lowest score of spans[0]
+	end     float64 // a score above spans[0], and below the span after
+	skipped int
+	seek    bool
+	buffer  [24]span
+}
+
+func (w *walk[M]) run(source Source[M]) {
+	w.spans = w.cover(w.buffer[:0])
+	_, last := w.spans[len(w.spans)-1].scores()
+	w.next, w.end = w.spans[0].scores()
+	visit := w.visit
+	for w.seek = true; w.seek; {
+		w.seek, w.skipped = false, 0
+		source(w.next, last, visit)
 	}
-	if q.Count == 0 || q.Count >= len(hits) {
-		return len(hits)
+}
+
+func (w *walk[M]) visit(member M, score float64) bool {
+	for score > w.end {
+		w.spans, w.skipped = w.spans[1:], 0
+		w.next, w.end = w.spans[0].scores()
 	}
-	clear(hits[q.Count:])
-	return q.Count
+	if score < w.next {
+		w.skipped++
+		w.seek = w.skipped > patience
+		return !w.seek
+	}
+	if w.contains(score) {
+		w.hits = append(w.hits, Hit[M]{Member: member, Score: score})
+	}
+	return len(w.hits) != w.stopAt
 }

@@ -1,0 +1,2 @@
+// Package geo times inred's geo index beside tidwall/rtree.
+package geo

@@ -1,0 +1,42 @@
+package geo_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/inred-go/inred/geo"
+)
+
+func ExampleIndex() {
+	var cities geo.Index
+	for name, p := range map[string]geo.Point{
+		"Palermo": {Longitude: 13.361389, Latitude: 38.115556},
+		"Catania": {Longitude: 15.087269, Latitude: 37.502669},
+		"Rome":    {Longitude: 12.496366, Latitude: 41.902782},
+	} {
+		if _, err := cities.Add(name, p); err != nil {
+			log.Fatal(err)
+		}
+	}
+	here := geo.Point{Longitude: 15, Latitude: 37}
+	hits, err := cities.Search(nil, geo.Query{Area: geo.Circle(here, 200*geo.Kilometer), Order: geo.NearestFirst})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, h := range hits {
+		fmt.Printf("%s %.4f km\n", h.Member, h.Distance/geo.Kilometer)
+	}
+	// Output:
+	// Catania 56.4413 km
+	// Palermo 190.4424 km
+}
+
+func ExamplePoint_Score() {
+	score, err := geo.Point{Longitude: 13.361389, Latitude: 38.115556}.Score()
+	if err != nil {
+		log.Fatal(err)
+	}
+	p := geo.FromScore(score)
+	fmt.Printf("%.0f %.7f %.7f %s\n", score, p.Longitude, p.Latitude, p.Geohash())
+	// Output: 3479099956230698 13.3613893 38.1155564 sqc8b49rny0
+}
