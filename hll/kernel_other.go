@@ -1,3 +1,5 @@
+//go:build purego || !(amd64 || arm64)
+
 package hll
 
 func tallyOf(d *dense) (tally, bool) { return tallyPlain(d) }
