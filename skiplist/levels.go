@@ -79,7 +79,8 @@ func (l *levels[M]) insertAt(p *path[M], b *block[M], i int, key uint64, member 
 func (l *levels[M]) remove(key uint64, member M) {
 	var p path[M]
 	b, _ := l.descend(&p, key, member)
-	l.removeAt(&p, b, b.locate(key, member), 1)
+	i, _ := b.locate(key, member, true)
+	l.removeAt(&p, b, i, 1)
 }
 
 // removeAt takes k elements at entry i out of the bottom block that p leads to.
@@ -134,7 +135,8 @@ func (l *levels[M]) take(rank int) (member M, score float64, ok bool) {
 func (l *levels[M]) move(from, to uint64, member M) {
 	var p path[M]
 	b, _ := l.descend(&p, from, member)
-	l.moveAt(&p, b, b.locate(from, member), to)
+	i, _ := b.locate(from, member, true)
+	l.moveAt(&p, b, i, to)
 }
 
 // moveAt gives entry i of the bottom block that p leads to another key.

@@ -50,6 +50,7 @@ func (l *List[M]) Delete(member M, score float64) bool {
 // under the new score, the two become one.
 func (l *List[M]) Move(member M, from, to float64) bool {
 	var p path[M]
+	l.anticipate(keyOf(to))
 	b, i, found := l.lookUp(&p, member, from)
 	if !found || !orderable(member, to) {
 		return false
@@ -64,7 +65,7 @@ func (l *List[M]) lookUp(p *path[M], member M, score float64) (b *block[M], i in
 	}
 	key := keyOf(score)
 	b, _ = l.descend(p, key, member)
-	i, found = b.find(key, member)
+	i, found = b.locate(key, member, false)
 	return b, i, found
 }
 

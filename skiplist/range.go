@@ -106,8 +106,8 @@ func (l *levels[M]) rankOfScore(score float64, through bool) int {
 	if through {
 		key++
 	}
-	_, _, rank := l.seekKey(key)
-	return rank
+	b, rank := l.seekKey(key)
+	return rank + b.keys.below(key)
 }
 
 // rankOf counts the elements before this one, and itself if through is set.
@@ -125,7 +125,7 @@ func (l *levels[M]) search(member M, score float64) (rank int, found bool) {
 	}
 	key := keyOf(score)
 	b, rank := l.descend(nil, key, member)
-	i, found := b.find(key, member)
+	i, found := b.locate(key, member, false)
 	return rank + i, found
 }
 
@@ -143,9 +143,13 @@ func (l *levels[M]) Ascend(s Span) iter.Seq2[M, float64] {
 		if left == 0 {
 			return
 		}
-		for b, i := l.seekRank(nil, s.From); left > 0 && b != nil; b, i = b.next, 0 {
+		b, i := l.seekRank(nil, s.From)
+		l.warm(b)
+		for ; left > 0 && b != nil; b, i = b.next, 0 {
 			end := i + min(b.n-i, left)
-			left -= end - i
+			if left -= end - i; left > 0 {
+				l.warm(b.next)
+			}
 			for ; i < end; i++ {
 				if !yield(b.members[i], scoreOf(b.keys[i])) {
 					return
@@ -163,9 +167,13 @@ func (l *levels[M]) Descend(s Span) iter.Seq2[M, float64] {
 		if left == 0 {
 			return
 		}
-		for b, i := l.seekRank(nil, s.To-1); ; i = b.n - 1 {
+		b, i := l.seekRank(nil, s.To-1)
+		l.warm(b)
+		for ; ; i = b.n - 1 {
 			end := max(i-left, -1)
-			left -= i - end
+			if left -= i - end; left > 0 {
+				l.warm(b.prev)
+			}
 			for ; i > end; i-- {
 				if !yield(b.members[i], scoreOf(b.keys[i])) {
 					return
@@ -186,12 +194,20 @@ func (l *levels[M]) Between(low, high float64) iter.Seq2[M, float64] {
 		if l.len == 0 || !orderable(low, high) {
 			return
 		}
-		last := keyOf(high)
-		for b, i, _ := l.seekKey(keyOf(low)); b != nil; b, i = b.next, 0 {
-			for ; i < b.n; i++ {
-				if b.keys[i] > last || !yield(b.members[i], scoreOf(b.keys[i])) {
+		b, _ := l.seekKey(keyOf(low))
+		l.warm(b)
+		for i := b.keys.below(keyOf(low)); b != nil; b, i = b.next, 0 {
+			end := b.keys.below(keyOf(high) + 1)
+			if end == b.n {
+				l.warm(b.next)
+			}
+			for ; i < end; i++ {
+				if !yield(b.members[i], scoreOf(b.keys[i])) {
 					return
 				}
+			}
+			if end < b.n {
+				return
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package skiplist
 import (
 	"math"
 	"math/bits"
+
+	"github.com/inred-go/inred/internal/alloc"
 )
 
 // unused fills the slots past a block's last entry. No score maps to it.
@@ -35,8 +37,7 @@ func less(a, b uint64) uint64 {
 	return borrow
 }
 
-// add adds delta to the values from i up to n.
-func (c *column) add(i, n, delta int) {
+func (c *column) addPlain(i, n, delta int) {
 	values := c[i:n]
 	for j := range values {
 		values[j] += uint64(delta)
@@ -47,23 +48,6 @@ func (c *column) pad(from, to int) {
 	for i := from; i < to; i++ {
 		c[i] = unused
 	}
-}
-
-// untie returns the first entry that is not before (key, member), given that
-// entry i is the first with this key.
-func (b *block[M]) untie(i int, key uint64, member M) int {
-	end := i + 1
-	if b.keys[end] == key {
-		end = b.keys.below(key + 1)
-	}
-	for i < end {
-		if mid := int(uint(i+end) / 2); b.members[mid] < member {
-			i = mid + 1
-		} else {
-			end = mid
-		}
-	}
-	return i
 }
 
 // maxHeight is more upper levels than any memory could fill.
@@ -91,6 +75,9 @@ func (l *levels[M]) descend(p *path[M], key uint64, member M) (b *block[M], rank
 		}
 		b, rank = u.down[i], rank+u.before(i)
 	}
+	if p != nil {
+		l.warm(b)
+	}
 	return b, rank
 }
 
@@ -105,26 +92,50 @@ func (b *block[M]) find(key uint64, member M) (int, bool) {
 	return i, b.keys[i] == key && b.members[i] == member
 }
 
-// locate is find for an element known to be in the block. Unless scores tie,
-// it reads no member.
-func (b *block[M]) locate(key uint64, member M) int {
+// locate is find for an element that is likely to be in the block, or, if sure
+// is set, known to be. It avoids reading members, each of which is a cache
+// miss: a sure element needs none unless scores tie, and among ties the caller's
+// string is often the very one that the list holds.
+func (b *block[M]) locate(key uint64, member M, sure bool) (int, bool) {
 	i := b.keys.below(key)
-	if b.keys[(i+1)&63] == key {
-		return b.untie(i, key, member)
+	if b.keys[(i+1)&63] != key {
+		if sure || b.keys[i&63] == key && b.members[i] == member {
+			return i, true
+		}
+	} else if members, ok := any(&b.members).(*[slots]string); ok {
+		if j := indexOfSame(members[i:b.n], *any(&member).(*string)); j >= 0 && b.keys[i+j] == key {
+			return i + j, true
+		}
 	}
-	return i
+	return b.find(key, member)
 }
 
-// seekKey returns the place and rank of the first element whose key is not
-// below key. Past the end, i is b.n. The list must not be empty.
-func (l *levels[M]) seekKey(key uint64) (b *block[M], i, rank int) {
+// warm starts to load a bottom block that is about to be read whole or changed.
+// A list of two levels is small enough to stay in the cache.
+func (l *levels[M]) warm(b *block[M]) {
+	if l.height > 1 && b != nil {
+		fetch(&b.n, alloc.Sizeof[block[M]]())
+	}
+}
+
+// anticipate warms the block where key is likely to go, so that its cache
+// misses overlap with those of whatever the caller must do first.
+func (l *levels[M]) anticipate(key uint64) {
+	if l.height > 1 {
+		b, _ := l.seekKey(key)
+		l.warm(b)
+	}
+}
+
+// seekKey returns the bottom block where a key's first element is or belongs,
+// and the rank of that block's first element. The list must not be empty.
+func (l *levels[M]) seekKey(key uint64) (b *block[M], rank int) {
 	b = l.top
 	for range l.height {
 		u, i := b.upper(), min(b.keys.below(key), b.n-1)
 		b, rank = u.down[i], rank+u.before(i)
 	}
-	i = b.keys.below(key)
-	return b, i, rank + i
+	return b, rank
 }
 
 // seekRank returns the place of the element with this rank, which must exist.

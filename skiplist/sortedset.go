@@ -43,6 +43,7 @@ func (z *SortedSet[M]) Load(elements iter.Seq2[M, float64]) {
 }
 
 func (z *SortedSet[M]) set(member M, key uint64, likelyLast bool) bool {
+	z.anticipate(key)
 	kept, found := z.keys.GetOrInsert(member)
 	old := *kept
 	*kept = key
@@ -85,7 +86,8 @@ func (z *SortedSet[M]) Rank(member M) (int, bool) {
 		return 0, false
 	}
 	b, rank := z.descend(nil, key, member)
-	return rank + b.locate(key, member), true
+	i, _ := b.locate(key, member, true)
+	return rank + i, true
 }
 
 // Remove takes a member out, and reports whether it was there.

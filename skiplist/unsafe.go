@@ -6,3 +6,14 @@ import "unsafe"
 // sound because such a block is always allocated as the first field of an
 // upper, and every caller knows the level by counting down from the top.
 func (b *block[M]) upper() *upper[M] { return (*upper[M])(unsafe.Pointer(b)) }
+
+// indexOfSame returns the index of the string that starts at the same address
+// as s and is as long, or -1. Such a string equals s, and no bytes are read.
+func indexOfSame(run []string, s string) int {
+	for i := range run {
+		if unsafe.StringData(run[i]) == unsafe.StringData(s) && len(run[i]) == len(s) {
+			return i
+		}
+	}
+	return -1
+}

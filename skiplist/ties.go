@@ -1,0 +1,99 @@
+package skiplist
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/inred-go/inred/internal/view"
+)
+
+// untie returns the first entry that is not before (key, member), given that
+// entry i is the first with this key.
+func (b *block[M]) untie(i int, key uint64, member M) int {
+	end := i + 1
+	if b.keys[end] == key {
+		end = b.keys.below(key + 1)
+		if members, ok := any(&b.members).(*[slots]string); ok && end-i > 4 {
+			from, to := narrow(members[i:end], *any(&member).(*string))
+			i, end = i+from, i+to
+		}
+	}
+	for i < end {
+		if mid := int(uint(i+end) / 2); b.members[mid] < member {
+			i = mid + 1
+		} else {
+			end = mid
+		}
+	}
+	return i
+}
+
+// narrow returns the part of a sorted run that s must still be compared with,
+// which is seldom more than one string. It reads the eight bytes that follow
+// the run's common prefix as an integer, and searches as column.below does.
+func narrow(run []string, s string) (from, to int) {
+	fetchPivots(run)
+	first, last := run[0], run[len(run)-1]
+	at := 0
+	for ; at < len(last); at += 8 {
+		low, w, high := word(first, at), word(s, at), word(last, at)
+		if w < low {
+			return 0, 0
+		}
+		if w > high {
+			return len(run), len(run)
+		}
+		if low != high {
+			at += bits.LeadingZeros64(low^high) / 8
+			break
+		}
+	}
+	w := word(s, at)
+	from = 8 * wordsBelow(run, 7, 8, at, w)
+	from += wordsBelow(run, from, 1, at, w)
+	switch {
+	case word(run[from], at) != w:
+		return from, from
+	case from+1 < len(run) && word(run[from+1], at) != w:
+		return from, from + 1
+	}
+	return from, len(run)
+}
+
+// wordsBelow counts the words less than w in seven strings, stride apart from i
+// on. The last string, whose word is not less, stands in for those past the end.
+func wordsBelow(run []string, i, stride, at int, w uint64) int {
+	var n uint64
+	for range 7 {
+		over := i - (len(run) - 1)
+		s := run[len(run)-1+over&(over>>(bits.UintSize-1))] // min, with no branch to guess
+		if len(s) >= 8 {
+			n += less(longWord(s, at), w)
+		} else {
+			n += less(word(s, at), w)
+		}
+		i += stride
+	}
+	return int(n)
+}
+
+// word returns the eight bytes of s from at on, padded with zeros.
+func word(s string, at int) uint64 {
+	n, b := uint(len(s)), view.Bytes(s)
+	var w uint64
+	switch {
+	case n >= 8:
+		return longWord(s, at)
+	case n >= 4:
+		w = uint64(binary.BigEndian.Uint32(b))<<32 | uint64(binary.BigEndian.Uint32(b[n-4:]))<<(64-8*n)
+	case n > 0:
+		w = uint64(b[0])<<56 | uint64(b[n/2])<<(56-n/2*8) | uint64(b[n-1])<<(64-8*n)
+	}
+	return w << (8 * uint(min(at, 8)))
+}
+
+// longWord is word for a string of eight bytes or more.
+func longWord(s string, at int) uint64 {
+	over := max(at+8-len(s), 0)
+	return binary.BigEndian.Uint64(view.Bytes(s)[at-over:]) << (8 * uint(over))
+}
