@@ -79,6 +79,13 @@ func (f Field) decode(w uint64) int64 {
 	return int64(w >> (63 - f.top))
 }
 
+func (f Field) largest() int64 {
+	if f.signed {
+		return f.decode(math.MaxInt64)
+	}
+	return f.decode(math.MaxUint64)
+}
+
 // add returns base+delta as f would hold it, or false if mode refuses the sum.
 func (f Field) add(base, delta int64, mode Overflow) (int64, bool) {
 	sum, exact := number.Add(base, delta)
@@ -88,12 +95,10 @@ func (f Field) add(base, delta int64, mode Overflow) (int64, bool) {
 		return wrapped, true
 	case mode != Saturate:
 		return 0, false
-	case f.signed && delta > 0:
-		return f.decode(math.MaxInt64), true
-	case f.signed:
-		return f.decode(1 << 63), true
 	case delta > 0:
-		return f.decode(math.MaxUint64), true
+		return f.largest(), true
+	case f.signed:
+		return ^f.largest(), true
 	}
 	return 0, true
 }
@@ -109,11 +114,14 @@ func (b Bitmap) Field(f Field) int64 {
 }
 
 // SetField stores v in f and returns what was there, or false if mode is
-// [Fail] and v does not fit. Either way b grows to hold f. As in Redis, an
-// unsigned field takes a negative v for a very large one.
+// [Fail] and v does not fit. Either way b grows to hold f.
+//
+// As in Redis, some negative values saturate to the largest value instead of
+// the smallest: all of them in an unsigned field, and in a signed field of
+// under 64 bits those that lie more than math.MaxInt64 below its largest.
 func (b *Bitmap) SetField(f Field, v int64, mode Overflow) (was int64, ok bool) {
 	b.extend(f.Bytes())
-	if v < 0 && !f.signed && mode == Saturate {
+	if mode == Saturate && v < 0 && (!f.signed || f.top < 63 && f.largest()-v < 0) {
 		v = math.MaxInt64
 	}
 	if v, ok = f.add(0, v, mode); ok {
