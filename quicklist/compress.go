@@ -64,7 +64,7 @@ func (l *List) open(k int) *node {
 
 // clip frees n's room if that is more than a quarter of its buffer.
 func (l *List) clip(n *node) {
-	if size := alloc.Bytes(max(n.len(), 16)); size < cap(n.buf)-cap(n.buf)/4 {
+	if most := cap(n.buf) - cap(n.buf)/4; n.len() < most && alloc.Bytes(max(n.len(), 16)) < most {
 		l.setWindow(n, snug(n.items()))
 	}
 }
@@ -72,9 +72,12 @@ func (l *List) clip(n *node) {
 // compress restores invariant 3 after a change to the nodes from lo up to hi,
 // which added two nodes at most. The bounds may lie outside the list.
 func (l *List) compress(lo, hi int) {
-	if l.opts.CompressDepth == 0 {
-		return
+	if l.opts.CompressDepth > 0 {
+		l.recompress(lo, hi)
 	}
+}
+
+func (l *List) recompress(lo, hi int) {
 	total := l.dir.len()
 	depth := min(l.opts.CompressDepth, total)
 	for _, span := range [...][2]int{{0, depth + 2}, {lo, hi}, {total - depth - 2, total}} {

@@ -2,59 +2,81 @@ package quicklist
 
 import (
 	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
 
-// From this many nodes on, an idle buffer is a small part of a list. So new
-// nodes start at full size, and a drained one is kept for reuse.
-const longList = 8
-
-// A list of one node keeps a buffer of up to this size however little is in it.
-const idleBytes = 512
+const (
+	// A list keeps an idle buffer of up to this size however short it is.
+	idleBytes = 512
+	// Popped strings share allocations of this size, which is all that keeping
+	// one of them can pin.
+	outletBytes = 256
+)
 
 // PushBack adds s at the back.
 func (l *List) PushBack(s string) {
-	v := pack.Parse(s)
-	size, k := v.Size(), l.dir.len()-1
-	if !l.takes(k, s) || l.node(k).room(false) < size {
-		k = l.prepare(s, size, false)
+	if size := len(s) + 2; l.length > 0 && pack.IsShort(s) {
+		n := &l.dir.buf[len(l.dir.buf)-1]
+		if at := len(n.buf); at+size <= cap(n.buf) && l.fits(n, n.len(), s) {
+			n.buf = n.buf[:at+size]
+			l.pushed(n)
+			pack.PutShort(n.buf[at:], s)
+			l.verify()
+			return
+		}
 	}
-	n := l.node(k)
-	at := len(n.buf)
-	n.buf = n.buf[:at+size]
-	pack.Put(n.buf[at:], v)
-	n.count++
-	l.length++
-	l.verify()
+	l.push(s, false)
 }
 
 // PushFront adds s at the front.
 func (l *List) PushFront(s string) {
-	v := pack.Parse(s)
-	size := v.Size()
-	if !l.takes(0, s) || l.node(0).room(true) < size {
-		l.prepare(s, size, true)
+	if size := len(s) + 2; l.length > 0 && pack.IsShort(s) {
+		if n := l.node(0); size <= n.lo && l.fits(n, n.len(), s) {
+			n.lo -= size
+			n.first--
+			l.pushed(n)
+			pack.PutShort(n.items(), s)
+			l.verify()
+			return
+		}
 	}
-	n := l.node(0)
-	n.lo -= size
-	pack.Put(n.items(), v)
-	n.first--
+	l.push(s, true)
+}
+
+func (l *List) pushed(n *node) {
 	n.count++
 	l.length++
+}
+
+// push is the general case of PushBack and PushFront.
+func (l *List) push(s string, front bool) {
+	checkLen(s)
+	v := pack.Parse(s)
+	size := v.Size()
+	if !l.takes(l.end(front), s) {
+		l.extend(size, front)
+	}
+	n := l.node(l.end(front))
+	if n.room(front) < size {
+		l.makeRoom(n, size, front)
+	}
+	at := len(n.buf)
+	if front {
+		n.lo -= size
+		n.first--
+		at = n.lo
+	} else {
+		n.buf = n.buf[:at+size]
+	}
+	pack.Put(n.buf[at:], v)
+	l.pushed(n)
 	l.verify()
 }
 
-// prepare makes room for s, an entry of size bytes, in the node at one end,
-// and returns that node's index.
-func (l *List) prepare(s string, size int, front bool) int {
-	checkLen(s)
-	k := l.end(front)
-	if !l.takes(k, s) {
-		l.extend(size, front)
-		k = l.end(front)
-	}
-	n := l.node(k)
+func (l *List) makeRoom(n *node, size int, front bool) {
 	l.bytes -= cap(n.buf)
 	n.reserve(size, front, func(need int) []byte {
 		if n.room(!front) >= size {
@@ -63,7 +85,6 @@ func (l *List) prepare(s string, size int, front bool) int {
 		return newBytes(max(need, min(2*need, l.nodeBytes())))
 	})
 	l.bytes += cap(n.buf)
-	return k
 }
 
 func checkLen(s string) {
@@ -81,76 +102,120 @@ func (l *List) end(front bool) int {
 
 // extend adds an empty node at one end, for an entry of size bytes.
 func (l *List) extend(size int, front bool) {
-	var fresh node
-	if l.dir.len() > 0 {
+	buf, first := l.spare, 0
+	if l.length > 0 {
 		full := l.node(l.end(front))
 		l.clip(full)
-		if want := max(size, min(full.size(), l.nodeBytes())); l.dir.len() >= longList {
-			if fresh.buf, l.spare = l.spare, nil; cap(fresh.buf) < want {
-				fresh.buf = newBytes(want)[:0]
-			}
+		if first = full.first; !front {
+			first += int(full.count)
+		}
+		// Expect another node like the last, but risk only a part of the list's size.
+		if want := max(size, min(full.len(), l.nodeBytes(), l.bytes/8)); cap(buf) < want {
+			buf = newBytes(want)[:0]
 		}
 	}
-	if front {
-		fresh.buf, fresh.lo = fresh.buf[:cap(fresh.buf)], cap(fresh.buf)
-		l.addNode(0, fresh)
-	} else {
-		l.addNode(l.dir.len(), fresh)
+	l.spare = nil
+	l.bytes += cap(buf)
+	if l.dir.room(front) == 0 {
+		l.dir.reserve(1, front, newNodes)
+		clear(l.dir.buf[:l.dir.lo])
+		clear(l.dir.buf[len(l.dir.buf):cap(l.dir.buf)])
 	}
+	if front {
+		l.dir.lo--
+		buf = buf[:cap(buf)]
+	} else {
+		l.dir.buf = l.dir.buf[:len(l.dir.buf)+1]
+	}
+	n := l.node(l.end(front))
+	n.buf, n.lo, n.first = buf, len(buf), first
 	l.compress(0, 0)
 }
 
 // PopFront removes and returns the first element, or false if there is none.
+// Short strings that are popped in a row share allocations of 256 bytes.
 func (l *List) PopFront() (string, bool) {
 	if l.length == 0 {
 		return "", false
 	}
 	n := l.node(0)
-	v, next := pack.Read(n.buf, n.lo)
-	s := v.String()
-	n.lo = next
+	s, size := l.take(n.buf, n.lo)
+	n.lo += size
 	n.first++
-	l.popped(n, 0)
+	if l.popped(n) {
+		l.release(true)
+	}
+	l.verify()
 	return s, true
 }
 
-// PopBack removes and returns the last element, or false if there is none.
+// PopBack is PopFront for the last element.
 func (l *List) PopBack() (string, bool) {
 	if l.length == 0 {
 		return "", false
 	}
-	k := l.dir.len() - 1
-	n := l.node(k)
+	n := &l.dir.buf[len(l.dir.buf)-1]
 	at := pack.Prev(n.buf, len(n.buf))
-	v, _ := pack.Read(n.buf, at)
-	s := v.String()
+	s, _ := l.take(n.buf, at)
 	n.buf = n.buf[:at]
-	l.popped(n, k)
+	if l.popped(n) {
+		l.release(false)
+	}
+	l.verify()
 	return s, true
 }
 
-func (l *List) popped(n *node, k int) {
+// take returns a copy of the text of the entry at b[at], and the entry's size.
+func (l *List) take(b []byte, at int) (string, int) {
+	text, ok := pack.ReadShort(b, at)
+	if !ok {
+		v, next := pack.Read(b, at)
+		if !v.IsInt {
+			return v.String(), next - at
+		}
+		var digits [number.MaxIntLen]byte
+		return l.copyOut(v.AppendTo(digits[:0])), next - at
+	}
+	return l.copyOut(text), len(text) + 2
+}
+
+func (l *List) copyOut(text []byte) string {
+	if len(text) > cap(l.outlet)-len(l.outlet) {
+		l.outlet = make([]byte, 0, outletBytes)
+	}
+	at := len(l.outlet)
+	l.outlet = l.outlet[:at+len(text)]
+	out := l.outlet[at:]
+	copy(out, text)
+	return view.String(out)
+}
+
+// popped counts a pop from n, and reports whether there is memory to release.
+func (l *List) popped(n *node) bool {
 	n.count--
 	l.length--
-	if n.count == 0 || int(n.count) == l.length && cap(n.buf) > 8*n.len()+idleBytes {
-		l.release(k)
-	}
-	l.verify()
+	return n.count == 0 || int(n.count) == l.length && cap(n.buf) > 8*n.len()+idleBytes
 }
 
 // release frees what the node at one end no longer needs.
-func (l *List) release(k int) {
-	n := l.node(k)
+func (l *List) release(front bool) {
+	n := l.node(l.end(front))
 	if l.dir.len() == 1 {
-		if cap(n.buf) > idleBytes {
+		if l.spare = nil; cap(n.buf) > idleBytes {
 			l.setWindow(n, snug(n.items()))
 		}
 		return
 	}
-	if cap(n.buf) < 2*l.nodeBytes() {
+	l.bytes -= cap(n.buf)
+	if cap(n.buf) <= min(l.bytes/2, 2*l.nodeBytes()) {
 		l.spare = n.buf[:0]
 	}
-	l.dropNodes(k, k+1)
+	if *n = (node{}); front {
+		l.dir.lo++
+	} else {
+		l.dir.buf = l.dir.buf[:len(l.dir.buf)-1]
+	}
+	l.clipNodes()
 	l.compress(0, 0)
 }
 

@@ -37,6 +37,7 @@ type List struct {
 	length int
 	bytes  int    // capacity of the nodes' buffers
 	spare  []byte // the buffer of a drained node, for the next new one
+	outlet []byte // holds popped strings, and so is only ever appended to
 	opts   Options
 }
 
@@ -62,7 +63,7 @@ func New(opts Options) (*List, error) {
 func (l *List) Len() int { return l.length }
 
 // Size returns the bytes of heap that the list holds.
-func (l *List) Size() int { return l.bytes + cap(l.spare) + alloc.Slice(l.dir.buf) }
+func (l *List) Size() int { return l.bytes + cap(l.spare) + cap(l.outlet) + alloc.Slice(l.dir.buf) }
 
 // Clear removes all elements and frees their memory. The options stay.
 func (l *List) Clear() { *l = List{opts: l.opts} }
@@ -107,7 +108,12 @@ func (l *List) takes(k int, s string) bool {
 		return false
 	}
 	n := l.node(k)
-	return n.count == 0 || l.within(n.size()+len(s)+entryAllowance, int(n.count)+1)
+	return n.count == 0 || l.fits(n, n.size(), s)
+}
+
+// fits reports whether n, whose entries take size bytes, has room for s.
+func (l *List) fits(n *node, size int, s string) bool {
+	return l.within(size+len(s)+entryAllowance, int(n.count)+1)
 }
 
 // locate returns the node that holds element i, and the element's index in it.
@@ -162,13 +168,16 @@ func (l *List) dropNodes(lo, hi int) {
 		l.length -= int(n.count)
 	}
 	l.respace(lo, hi, 0)
+	l.clipNodes()
+	l.spare = nil
+	l.renumber(lo, lo)
+}
+
+// clipNodes shrinks an array of nodes that is mostly room.
+func (l *List) clipNodes() {
 	if n := l.dir.len(); n < cap(l.dir.buf)/4 {
 		l.dir.moveTo(newNodes(n), 0)
 	}
-	if l.dir.len() < longList {
-		l.spare = nil
-	}
-	l.renumber(lo, lo)
 }
 
 // respace is splice on the nodes. It clears the slots that they leave, which

@@ -163,6 +163,17 @@ func TestSetKeepsNodesWithinLimit(t *testing.T) {
 	}
 }
 
+func TestPoppedStringsNeverChange(t *testing.T) {
+	var l List
+	want := slices.Repeat(samples, 20)
+	got := make([]string, len(want))
+	for i, s := range want {
+		l.PushBack(s)
+		got[i], _ = l.PopFront()
+	}
+	assert.Equal(t, want, got)
+}
+
 func TestPositionsWrapAround(t *testing.T) {
 	l, model := filled(Options{NodeLen: 2}, 20)
 	for k := range l.nodes() {
@@ -222,7 +233,7 @@ func TestSizeIsLiveHeap(t *testing.T) {
 		for l.Len() > 0 {
 			l.PopFront()
 		}
-		assert.Less(t, l.Size(), 2*idleBytes)
+		assert.Less(t, l.Size(), 3*idleBytes)
 	}
 }
 

@@ -124,8 +124,8 @@ func Put(b []byte, v Value) int {
 	case v.IsInt:
 		n = putInt(b, v.Int)
 	case n <= MaxShort:
-		b[0], b[n+1] = tagStr6|byte(n), byte(n+1)
-		return copy(b[1:], v.Str) + 2
+		PutShort(b, v.Str)
+		return n + 2
 	case n < 1<<12:
 		b[0], b[1] = tagStr12|byte(n>>8), byte(n)
 		n = 2 + copy(b[2:], v.Str)
@@ -135,6 +135,27 @@ func Put(b []byte, v Value) int {
 		n = 5 + copy(b[5:], v.Str)
 	}
 	return n + putTrailer(b[n:], n, trailerLen(n))
+}
+
+// IsShort reports whether s is plainly a string with a one-byte head. Such an
+// entry takes len(s)+2 bytes, and has functions small enough to be inlined.
+func IsShort(s string) bool {
+	return len(s) <= MaxShort && (len(s) == 0 || len(s) > number.MaxIntLen || s[0] > '9' || s[len(s)-1] > '9')
+}
+
+// PutShort is Put for a string of up to MaxShort bytes that is no integer.
+func PutShort(b []byte, s string) {
+	b[len(s)+1], b[0] = byte(len(s)+1), tagStr6|byte(len(s))
+	copy(b[1:], s)
+}
+
+// ReadShort returns the text of the entry at b[at] if it has a one-byte head
+// and is a string.
+func ReadShort(b []byte, at int) ([]byte, bool) {
+	if n := int(b[at] - tagStr6); n <= MaxShort {
+		return b[at+1 : at+1+n], true
+	}
+	return nil, false
 }
 
 func putInt(b []byte, v int64) int {
