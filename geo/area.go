@@ -65,8 +65,11 @@ type sieve struct {
 // a thousand times the rounding error of a distance.
 const margin = 1e-12
 
+// origin is the step whose centre would lie at zero degrees.
+const origin = steps/2 - 0.5
+
 func newSieve(a Area) sieve {
-	s := sieve{area: a, x: a.centre.Longitude*radian/stepX + steps/2, y: a.centre.Latitude*radian/stepY + steps/2}
+	s := sieve{area: a, x: a.centre.Longitude*radian/stepX + origin, y: a.centre.Latitude*radian/stepY + origin}
 	latitude := math.Abs(a.centre.Latitude) * radian
 	east := min(a.east/earthRadius, math.Pi)
 	north := min(a.north/earthRadius, math.Pi) + margin
@@ -103,22 +106,27 @@ func squaredSlope(limit float64) float64 {
 	return slope * slope
 }
 
-func (s *sieve) contains(score float64) bool {
-	if !(score >= 0 && score < steps*steps) {
-		return s.area.Contains(FromScore(score))
-	}
+// count returns 1 if score is in the area, and else 0. Neither is likelier, so
+// it does not branch on which.
+func (s *sieve) count(score float64) int {
 	hash := uint64(int64(score))
-	dx := math.Abs(float64(squeeze(hash>>1)) + 0.5 - s.x)
-	dy := math.Abs(float64(squeeze(hash)) + 0.5 - s.y)
+	dx := math.Abs(float64(squeeze(hash>>1)) - s.x)
+	dy := math.Abs(float64(squeeze(hash)) - s.y)
 	if dx > steps/2 {
 		dx = steps - dx
 	}
 	xx, yy := dx*dx, dy*dy
-	switch {
-	case s.high.x*xx+s.high.y*yy < s.inside && dy < s.sureY:
-		return true
-	case s.low.x*xx+s.low.y*yy > s.outside || dy > s.reachY:
-		return false
+	in := one(s.high.x*xx+s.high.y*yy < s.inside) & one(dy < s.sureY)
+	out := one(s.low.x*xx+s.low.y*yy > s.outside) | one(dy > s.reachY)
+	if in == out || hash >= steps*steps {
+		return one(s.area.Contains(FromScore(score)))
 	}
-	return s.area.Contains(FromScore(score))
+	return in
+}
+
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

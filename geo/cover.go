@@ -23,13 +23,14 @@ func (r rect) cells() uint64 { return uint64(r.x1-r.x0+1) * uint64(r.y1-r.y0+1) 
 // cover appends to dst, in order, disjoint spans that hold all of the area.
 func (s *sieve) cover(dst []span) []span {
 	clamp := func(v float64) uint32 { return uint32(min(max(v, 0), steps)) }
-	west, east := s.x-s.reachX, s.x+s.reachX
-	r := rect{clamp(west), clamp(east), clamp(s.y - s.reachY), clamp(s.y + s.reachY)}
+	x, y := s.x+0.5, s.y+0.5
+	west, east := x-s.reachX, x+s.reachX
+	r := rect{clamp(west), clamp(east), clamp(y - s.reachY), clamp(y + s.reachY)}
 
 	// Each span costs a seek and each needless cell a look at its places. A
 	// slack that follows the longer side keeps the spans few for a thin box.
 	side := uint64(2*max(s.reachX, min(s.reachY, steps/2))) + 2
-	slack := max(r.cells()/4, side*side/64)
+	slack := max(r.cells()/8, side*side/64)
 
 	dst = r.split(dst, slack)
 	if west <= 0 {

@@ -61,15 +61,13 @@ func Search[M any](dst []Hit[M], source Source[M], q Query) ([]Hit[M], error) {
 	if err := q.check(); err != nil {
 		return dst, err
 	}
-	start := len(dst)
-	w := walk[M]{sieve: newSieve(q.Area), hits: dst, stopAt: -1}
+	start, stopAt := len(dst), math.MaxInt
 	if q.Any {
-		w.stopAt = start + min(q.Count, math.MaxInt-start)
+		stopAt = start + min(q.Count, math.MaxInt-start)
 	} else if q.Count > 0 && q.Order == Unsorted {
 		q.Order = NearestFirst
 	}
-	w.run(source)
-	dst = w.hits
+	dst = collect(dst, source, q.Area, stopAt)
 	if q.WithDistance || q.Order != Unsorted {
 		measure(dst[start:], q.Area.centre)
 	}
@@ -97,48 +95,4 @@ func measure[M any](hits []Hit[M], centre Point) {
 	for i := range hits {
 		hits[i].Distance = distance(centre, cos, hits[i].Point())
 	}
-}
-
-// patience is how many members between two spans are worth stepping over to
-// save a seek. Where places are sparse, one seek thus serves many spans.
-const patience = 8
-
-// A walk collects the members of a source that are in an area.
-type walk[M any] struct {
-	sieve
-	hits    []Hit[M]
-	stopAt  int     // the length of hits that ends the walk
-	spans   []span  // those not yet passed
-	next    float64 // the lowest score of spans[0]
-	end     float64 // a score above spans[0], and below the span after
-	skipped int
-	seek    bool
-	buffer  [24]span
-}
-
-func (w *walk[M]) run(source Source[M]) {
-	w.spans = w.cover(w.buffer[:0])
-	_, last := w.spans[len(w.spans)-1].scores()
-	w.next, w.end = w.spans[0].scores()
-	visit := w.visit
-	for w.seek = true; w.seek; {
-		w.seek, w.skipped = false, 0
-		source(w.next, last, visit)
-	}
-}
-
-func (w *walk[M]) visit(member M, score float64) bool {
-	for score > w.end {
-		w.spans, w.skipped = w.spans[1:], 0
-		w.next, w.end = w.spans[0].scores()
-	}
-	if score < w.next {
-		w.skipped++
-		w.seek = w.skipped > patience
-		return !w.seek
-	}
-	if w.contains(score) {
-		w.hits = append(w.hits, Hit[M]{Member: member, Score: score})
-	}
-	return len(w.hits) != w.stopAt
 }
