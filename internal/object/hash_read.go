@@ -55,10 +55,8 @@ func (h *Hash) list(p part) []string {
 // GetMany returns the value of each field, and whether it exists (HMGET).
 func (h *Hash) GetMany(fields []string) (values []string, found []bool) {
 	values, found = make([]string, len(fields)), make([]bool, len(fields))
-	if h.table() != nil {
-		for i, field := range fields {
-			values[i], found[i] = h.Get(field)
-		}
+	if t := h.table(); t != nil {
+		t.findEach(fields, func(i int, r *record) { values[i], found[i] = r.value(), true })
 		return values, found
 	}
 	n := max(h.Len(), 1)

@@ -48,6 +48,38 @@ func (t *recordTable) find(key string) (r *record, hash uint64) {
 	return t.Find(hash, func(r *record) bool { return r.key() == key }), hash
 }
 
+// lookupBatch is how many lookups wait for memory together.
+const lookupBatch = 32
+
+// findEach calls found with the index and the record of each key that has one.
+// It fetches all the buckets of a batch, and then all the records, so that the
+// cache misses overlap.
+func (t *recordTable) findEach(keys []string, found func(int, *record)) {
+	var hashes [lookupBatch]uint64
+	var likely [lookupBatch]*record
+	for start := 0; start < len(keys); start += lookupBatch {
+		batch := keys[start:min(start+lookupBatch, len(keys))]
+		for i, key := range batch {
+			hashes[i] = hashKey(key)
+			t.Prefetch(hashes[i])
+		}
+		for i := range batch {
+			if likely[i] = t.First(hashes[i]); likely[i] != nil {
+				likely[i].prefetch()
+			}
+		}
+		for i, key := range batch {
+			r := likely[i]
+			if r != nil && r.key() != key {
+				r, _ = t.find(key)
+			}
+			if r != nil {
+				found(start+i, r)
+			}
+		}
+	}
+}
+
 // add inserts a record whose key is new.
 func (t *recordTable) add(hash uint64, r *record) {
 	t.Insert(hash, r)

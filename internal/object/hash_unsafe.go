@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/prefetch"
 	"github.com/inred-go/inred/internal/view"
 )
 
@@ -66,6 +67,8 @@ func (r *record) valueBytes() []byte {
 }
 
 func (r *record) value() string { return view.String(r.valueBytes()) }
+
+func (r *record) prefetch() { prefetch.Line(unsafe.Pointer(r)) }
 
 func (r *record) size() int {
 	_, _, end := r.bounds()

@@ -138,10 +138,21 @@ func (s *Set) Contains(member string) bool {
 // ContainsEach is Contains for many members (SMISMEMBER).
 func (s *Set) ContainsEach(members []string) []bool {
 	found := make([]bool, len(members))
-	for i, member := range members {
-		found[i] = s.Contains(member)
-	}
+	s.findEach(members, func(i int) { found[i] = true })
 	return found
+}
+
+// findEach calls found, in order, with the index of each member that is in s.
+func (s *Set) findEach(members []string, found func(int)) {
+	if s.table != nil {
+		s.table.findEach(members, func(i int, _ *record) { found(i) })
+		return
+	}
+	for i, member := range members {
+		if s.Contains(member) {
+			found(i)
+		}
+	}
 }
 
 // Add inserts a member, and reports whether it is new.

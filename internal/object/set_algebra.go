@@ -56,7 +56,11 @@ func (sets Sets) IntersectionMembers() []string {
 	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
 		return (&Set{ints: *ints}).Members()
 	}
-	return slices.AppendSeq([]string{}, sets.common)
+	members := []string{}
+	for batch := range sets.common {
+		members = append(members, batch...)
+	}
+	return members
 }
 
 // IntersectionLen counts the members of Intersection, and stops at limit if
@@ -68,24 +72,48 @@ func (sets Sets) IntersectionLen(limit int) (n int) {
 		}
 		return n
 	}
-	for range sets.common {
-		if n++; n == limit {
-			break
+	for batch := range sets.common {
+		if n += len(batch); limit > 0 && n >= limit {
+			return limit
 		}
 	}
 	return n
 }
 
-// common yields the members of the smallest set that all others have.
-func (sets Sets) common(yield func(string) bool) {
-	sorted := slices.Clone(sets)
-	slices.SortStableFunc(sorted, bySetLen)
+// common yields, in batches, the members of the smallest set that all others have.
+func (sets Sets) common(yield func([]string) bool) {
+	sorted := Sets(slices.SortedStableFunc(slices.Values(sets), bySetLen))
+	left := sorted[0].Len()
+	others := sorted[1:].forLookups(left)
+	batch := make([]string, 0, min(left, lookupBatch))
 	for member := range sorted[0].each {
-		lacks := func(s *Set) bool { return !s.Contains(member) }
-		if !slices.ContainsFunc(sorted[1:], lacks) && !yield(member) {
+		batch = append(batch, member)
+		if left--; left > 0 && len(batch) < lookupBatch {
+			continue
+		}
+		for _, s := range others {
+			n := 0
+			s.findEach(batch, func(i int) { batch[n], n = batch[i], n+1 })
+			batch = batch[:n]
+		}
+		if !yield(batch) {
 			return
 		}
+		batch = batch[:0]
 	}
+}
+
+// forLookups replaces each ziplist that n searches would walk for too long with
+// a table of its members.
+func (sets Sets) forLookups(n int) Sets {
+	const worthIt = 48
+	for i, s := range sets {
+		if min(n, s.Len()) >= worthIt && s.isPacked() {
+			sets[i] = &Set{packed: s.packed}
+			sets[i].enlarge(s.Len())
+		}
+	}
+	return sets
 }
 
 // Difference returns a new set of the members of the first set that are in no
@@ -115,10 +143,13 @@ func (sets Sets) DifferenceMembers() []string {
 	if len(small) > 1 {
 		small = Sets{small.Union(&Limits{})}
 	}
-	others = append(others, small...)
-	return slices.DeleteFunc(sets[0].Members(), func(member string) bool {
-		return slices.ContainsFunc(others, func(s *Set) bool { return s.Contains(member) })
-	})
+	members := sets[0].Members()
+	for _, s := range append(others, small...).forLookups(len(members)) {
+		n, from := 0, 0
+		s.findEach(members, func(i int) { n, from = n+copy(members[n:], members[from:i]), i+1 })
+		members = slices.Delete(members, n, from)
+	}
+	return members
 }
 
 func bySetLen(a, b *Set) int { return cmp.Compare(a.Len(), b.Len()) }

@@ -107,6 +107,20 @@ func numberedSet(format string, n int, lim *Limits) *Set {
 	return s
 }
 
+func TestAlgebraOfManyBatches(t *testing.T) {
+	for name, lim := range hashSetLimits {
+		sets := Sets{numberedSet("0%d", 400, lim), numberedSet("0%d", 70, lim), numberedSet("0%d", 97, lim)}
+		assert.Equal(t, slices.Sorted(sets[1].All()), slices.Sorted(sets.Intersection(lim).All()), name)
+		assert.Equal(t, 40, sets.IntersectionLen(40), name)
+		assert.Equal(t, 70, sets.IntersectionLen(71), name)
+		rest := sets.Difference(lim)
+		assert.Equal(t, 303, rest.Len(), name)
+		assert.Zero(t, Sets{rest, sets[2]}.IntersectionLen(0), name)
+		assert.Equal(t, 400, Sets{sets[2], rest}.Union(lim).Len(), name)
+		assert.Len(t, Sets{sets[2], sets[1]}.DifferenceMembers(), 27, name)
+	}
+}
+
 func TestSetConversions(t *testing.T) {
 	lim := hashSetLimits["default"]
 	assert.Equal(t, 512, numberedSet("%d", 512, lim).Ints().Len())
