@@ -13,7 +13,32 @@ const MaxBytes = 1<<31 - 1<<16
 const snugBytes = 4 << 10
 
 // Append adds values at the back.
-func (l *List) Append(values ...Value) { l.Splice(End, 0, values...) }
+func (l *List) Append(values ...Value) {
+	if len(values) == 0 {
+		return
+	}
+	at, count := l.EncodedLen()-1, l.headerCount()+len(values)
+	size := checkedSize(int64(at+1) + encodedLen(values))
+	if size > cap(l.buf) {
+		l.buf = withCap(l.buf, roomFor(size))
+	}
+	l.buf = l.buf[:size]
+	put(l.buf[at:], values)
+	l.seal(count)
+}
+
+func encodedLen(values []Value) (n int64) {
+	for i := range values {
+		n += int64(values[i].v.Size())
+	}
+	return n
+}
+
+func put(b []byte, values []Value) {
+	for i := range values {
+		b = b[pack.Put(b, values[i].v):]
+	}
+}
 
 // AppendString adds s at the back.
 func (l *List) AppendString(s string) { l.Append(String(s)) }
@@ -37,52 +62,38 @@ func (l *List) Delete(c Cursor, n int) Cursor { return l.Splice(c, n) }
 // End. The values may be views of the list itself.
 func (l *List) Splice(c Cursor, n int, values ...Value) Cursor {
 	old := l.buf
-	if old == nil {
-		if len(values) == 0 {
-			return End
-		}
-		old = noEntries
+	if c == End {
+		at := l.EncodedLen() - 1
+		l.Append(values...)
+		return l.cursor(at)
 	}
 	from, count := int(c), l.headerCount()
-	if c == End {
-		from = len(old) - 1
-	}
 	to, removed := from, 0
 	for ; removed < n && to < len(old)-1; removed++ {
 		to = pack.Next(old, to)
 	}
-	added, aliased := int64(0), false
+	size := checkedSize(int64(len(old)-(to-from)) + encodedLen(values))
+	aliased := false
 	for i := range values {
-		added += int64(values[i].v.Size())
 		aliased = aliased || within(values[i].v.Str, old[from:])
 	}
-	size := checkedSize(int64(len(old)-(to-from)) + added)
-
-	buf := l.buf
-	if aliased || size > cap(buf) || size < len(old) && wasteful(size, cap(buf)) {
-		buf = withCap(old[:from], roomFor(size))
-	} else if from+int(added) == to {
-		to = len(old) // nothing moves
+	moved := aliased || size > cap(old) || size < len(old) && wasteful(size, cap(old))
+	if moved {
+		l.buf = withCap(old[:from], roomFor(size))
 	}
-	buf = buf[:size]
-	if to < len(old)-1 {
-		copy(buf[from+int(added):], old[to:])
+	l.buf = l.buf[:size]
+	if rest := old[to:]; len(rest) > 1 && (moved || size != len(old)) {
+		copy(l.buf[size-len(rest):], rest)
 	}
-	at := from
-	for i := range values {
-		at += pack.Put(buf[at:], values[i].v)
-	}
+	put(l.buf[from:], values)
 	if count == pack.ManyEntries && removed > len(values) {
-		count = pack.Count(buf[pack.HeaderLen : size-1])
+		count = pack.Count(l.body()[pack.HeaderLen:])
 	} else {
 		count += len(values) - removed
 	}
-	l.seal(buf, count)
+	l.seal(count)
 	return l.cursor(from)
 }
-
-// noEntries stands in for the bytes of a zero List, and is never written.
-var noEntries = empty()
 
 // DeleteFunc walks the list in groups of stride elements, and removes each
 // group for whose first cursor del returns true. It returns how many groups it
@@ -102,7 +113,8 @@ func (l *List) DeleteFunc(stride int, del func(Cursor) bool) int {
 		at = next
 	}
 	if groups > 0 {
-		l.seal(l.buf[:kept+1], pack.Count(body[pack.HeaderLen:kept]))
+		l.buf = l.buf[:kept+1]
+		l.seal(pack.Count(body[pack.HeaderLen:kept]))
 		if wasteful(len(l.buf), cap(l.buf)) {
 			l.Clip()
 		}
@@ -127,10 +139,9 @@ func (l *List) Clip() {
 // Clear removes all elements and frees their memory.
 func (l *List) Clear() { l.buf = nil }
 
-// seal makes buf, whose entries are in place, the list's bytes.
-func (l *List) seal(buf []byte, count int) {
-	pack.Frame(buf, count)
-	l.buf = buf
+// seal ends a change that has left count entries in place.
+func (l *List) seal(count int) {
+	pack.Frame(l.buf, count)
 	if invariants.Enabled {
 		invariants.Must(l.check())
 	}

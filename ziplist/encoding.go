@@ -25,7 +25,8 @@ func (l *List) UnmarshalBinary(data []byte) error {
 	count, err := checkBytes(data)
 	switch {
 	case err == nil:
-		l.seal(withCap(data, len(data)), count)
+		l.buf = withCap(data, len(data))
+		l.seal(count)
 	case errors.Is(err, errNotShortest):
 		var fresh List
 		fresh.Grow(len(data) - pack.FrameLen)

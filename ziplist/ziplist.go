@@ -193,9 +193,7 @@ func (l *List) Pairs() iter.Seq2[Value, Value] {
 // Bytes returns the listpack as a read-only view, valid until the list changes.
 func (l *List) Bytes() []byte {
 	if l.buf == nil {
-		return empty()
+		return []byte{pack.FrameLen, 0, 0, 0, 0, 0, pack.EndByte}
 	}
 	return slices.Clip(l.buf)
 }
-
-func empty() []byte { return []byte{pack.FrameLen, 0, 0, 0, 0, 0, pack.EndByte} }

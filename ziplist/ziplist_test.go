@@ -24,7 +24,7 @@ var edges = func() []string {
 			all = append(all, strconv.FormatInt(v, 10))
 		}
 	}
-	for _, n := range []int{5, 6, 7, 14, 63, 64, 125, 126, 248, 249, 250, 251, 252, 253, 254, 255, 256, 4095, 4096, 16378, 16379, 16383, 16384} {
+	for _, n := range []int{5, 6, 7, 8, 20, 63, 64, 125, 126, 248, 249, 250, 251, 252, 253, 254, 255, 256, 4095, 4096, 16378, 16379, 16383, 16384} {
 		all = append(all, strings.Repeat("x", n), "y"+strings.Repeat("x", n-1))
 	}
 	return all
@@ -135,6 +135,14 @@ func TestWalks(t *testing.T) {
 	assert.Panics(t, func() { l.At(End) })
 	assert.Panics(t, func() { l.Replace(End, Int(1)) })
 	assert.Panics(t, func() { l.Find(Int(1), 0) })
+}
+
+func TestFindEveryWidth(t *testing.T) {
+	l := listOf(edges...)
+	for _, s := range edges {
+		assert.Equal(t, l.Seek(slices.Index(edges, s)), l.Find(String(s), 1), "%.30q", s)
+	}
+	assert.Equal(t, End, l.Find(String("xxxxxxxxxyxxxxxxxxxx"), 1))
 }
 
 func TestFindIgnoresLookalikesInsideStrings(t *testing.T) {

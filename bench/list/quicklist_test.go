@@ -75,8 +75,25 @@ func BenchmarkListQueue(b *testing.B) {
 	})
 }
 
-// One operation is a push and a pop, both at the front of a list of n.
+// One operation is 100 pushes and then 100 pops, at the front of a list of n.
 func BenchmarkListStack(b *testing.B) {
+	eachQueue(b, func(b *testing.B, empty func() queue, n int) {
+		q := fill(empty(), n)
+		for b.Loop() {
+			for _, s := range elements[:100] {
+				q.PushFront(s)
+			}
+			for range 100 {
+				q.PopFront()
+			}
+		}
+	})
+}
+
+// One operation is a push and a pop at the front of a list of n. This is the
+// worst case for quicklist, whose first node is full: each push opens a node and
+// each pop closes it.
+func BenchmarkListStackAtNodeEdge(b *testing.B) {
 	eachQueue(b, func(b *testing.B, empty func() queue, n int) {
 		q := fill(empty(), n)
 		for i := 0; b.Loop(); i++ {

@@ -1,41 +1,61 @@
 package pack
 
+import "github.com/inred-go/inred/internal/view"
+
 // Find looks for v in the entry at b[at] and in every stride-th after it. It
 // returns the offset of the first match, or -1. As in a listpack, at least
 // HeaderLen bytes must come before at.
 func Find(b []byte, at int, v Value, stride int) int {
-	want, mask := ending(v)
-	for at < len(b) {
-		if at = scan(b, at, want, mask, stride); at >= len(b) {
-			break
-		}
-		got, next := Read(b, at)
-		if got == v {
+	var p probe
+	p.set(v)
+	for at = p.scan(b, at, stride); at < len(b); at = p.scan(b, Skip(b, at, stride), stride) {
+		if got, _ := Read(b, at); got == v {
 			return at
 		}
-		at = Skip(b, next, stride-1)
 	}
 	return -1
 }
 
-// ending returns the word in which v's entry ends, if its size is in the table,
-// and a mask of the bytes that belong to the entry. The end tells names such as
-// "user:17" and "user:18" apart, and its last byte is the length.
-func ending(v Value) (word, mask uint64) {
-	if len(v.Str) > MaxShort {
-		return 1, 0 // equals nothing
-	}
-	var buf [8 + MaxShort + 2]byte
-	size := Put(buf[8:], v)
-	return le.Uint64(buf[size:]), ^uint64(0) << (8 * uint(8-min(size, 8)))
+// probe holds the two ends of an entry whose size is in the table. The last
+// word includes the length and tells "user:17" from "user:18"; the first tells
+// apart names that end alike, such as mail addresses.
+type probe struct {
+	last, mask uint64 // the mask covers the bytes that belong to the entry
+	first      uint64 // zero if the entry is too short to need it
 }
+
+func (p *probe) set(v Value) {
+	s := view.Bytes(v.Str)
+	switch n := len(s); {
+	case v.IsInt:
+		var buf [8 + 10]byte
+		size := Put(buf[8:], v)
+		p.last, p.mask = le.Uint64(buf[size:]), lastBytes(min(size, 8))
+	case n < 8:
+		word := uint64(tagStr6|n) << 56
+		for _, c := range s {
+			word = word>>8 | uint64(c)<<56
+		}
+		p.last, p.mask = word>>8|uint64(n+1)<<56, lastBytes(min(n+2, 8))
+	case n <= MaxShort:
+		p.last, p.mask = le.Uint64(s[n-8:])>>8|uint64(n+1)<<56, lastBytes(8)
+		p.first = le.Uint64(s)<<8 | uint64(tagStr6|n)
+	default:
+		p.last = 1 // with no mask, it equals nothing
+	}
+}
+
+func lastBytes(n int) uint64 { return ^uint64(0) << (uint(64-8*n) & 63) }
 
 // scan advances by strides to an entry that needs a closer look, or to the end.
 // It makes no calls, so that its variables stay in registers.
-func scan(b []byte, at int, want, mask uint64, stride int) int {
+func (p *probe) scan(b []byte, at, stride int) int {
 	for at < len(b) {
 		next := at + shortSize(b[at])
-		if next == at || le.Uint64(b[next-8:next])&mask == want {
+		if next == at {
+			break
+		}
+		if le.Uint64(b[next-8:next])&p.mask == p.last && (p.first == 0 || next-at >= 8 && le.Uint64(b[at:]) == p.first) {
 			break
 		}
 		for n := stride; n > 1 && next < len(b); n-- {
