@@ -73,6 +73,33 @@ func TestRankAtEveryLength(t *testing.T) {
 	}
 }
 
+func TestRankInLargeSets(t *testing.T) {
+	const n = cachedBytes / 8
+	random := rand.New(rand.NewPCG(3, 4))
+	for name, value := range map[string]func(int64) int64{
+		"even":    func(int64) int64 { return int64(random.Uint64()) },
+		"squares": func(i int64) int64 { return i * i },
+		"runs":    func(i int64) int64 { return i/500<<32 + i },
+		"crowded": func(i int64) int64 { return math.MaxInt64 - i },
+	} {
+		values := make([]int64, n)
+		for i := range values {
+			values[i] = value(int64(i))
+		}
+		slices.Sort(values)
+		s := wrap(values)
+		asked := slices.Concat(values[:40], values[n-40:], []int64{math.MinInt64, math.MaxInt64})
+		for range 5000 {
+			asked = append(asked, values[random.IntN(n)]+random.Int64N(3)-1)
+		}
+		for _, v := range asked {
+			want, had := slices.BinarySearch(values, v)
+			rank, found := s.Rank(v)
+			require.True(t, rank == want && found == had, "%s: %d", name, v)
+		}
+	}
+}
+
 func TestWalks(t *testing.T) {
 	s := Of(9, -4, 70000, 9)
 	assert.Equal(t, []int64{70000, 9, -4}, slices.Collect(s.Backward()))

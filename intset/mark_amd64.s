@@ -6,7 +6,9 @@
 // matches to the marks, and steps past the block that ends lower, or both.
 //
 // DI marks, SI a, DX b; AX and BX byte offsets in a and b; R8 and R9 the last
-// offsets at which a whole block starts.
+// offsets at which a whole block starts. Y6 has the marks of a's block, because
+// loading what the last round stored would stall. VPSIGNB clears them when the
+// distance to the next block, in R12, has become zero.
 
 #define ENTER(shift) \
 	MOVQ marks_base+0(FP), DI; \
@@ -19,7 +21,8 @@
 	SUBQ $32, R8;              \
 	SUBQ $32, R9;              \
 	XORL AX, AX;               \
-	XORL BX, BX
+	XORL BX, BX;               \
+	VMOVDQU (DI), Y6
 
 #define LOAD \
 	VMOVDQU (SI)(AX*1), Y0; \
@@ -44,8 +47,8 @@
 	VPSHUFHW $0xb1, to, to
 
 #define STEP(extend, last) \
-	VPOR    (DI)(AX*1), Y1, Y1;  \
-	VMOVDQU Y1, (DI)(AX*1);      \
+	VPOR    Y1, Y6, Y6;          \
+	VMOVDQU Y6, (DI)(AX*1);      \
 	extend  last(SI)(AX*1), R10; \
 	extend  last(DX)(BX*1), R11; \
 	LEAQ    32(AX), R12;         \
@@ -53,6 +56,10 @@
 	CMPQ    R10, R11;            \
 	CMOVQLE R12, AX;             \
 	CMOVQGE R13, BX;             \
+	SUBQ    AX, R12;             \
+	VMOVD   R12, X7;             \
+	VPBROADCASTB X7, Y7;         \
+	VPSIGNB Y7, Y6, Y6;          \
 	CMPQ    AX, R8;              \
 	JGT     done;                \
 	CMPQ    BX, R9;              \

@@ -56,6 +56,27 @@ func contains[T int16 | int32 | int64](b *testing.B, n int, step T) {
 	})
 }
 
+// BenchmarkContainsUneven searches values that no straight line predicts.
+func BenchmarkContainsUneven(b *testing.B) {
+	const n = 1_000_000
+	sorted := make([]int64, n)
+	for i := range sorted {
+		sorted[i] = int64(i) * int64(i)
+	}
+	set, asked := intset.Of(sorted...), rand.New(rand.NewPCG(1, 2)).Perm(n)[:1<<18]
+	square := func(i int) int64 { return int64(asked[i&(1<<18-1)]) * int64(asked[i&(1<<18-1)]) }
+	b.Run("n=1000000/impl=inred", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			set.Contains(square(i))
+		}
+	})
+	b.Run("n=1000000/impl=slices", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			_, _ = slices.BinarySearch(sorted, square(i))
+		}
+	})
+}
+
 func BenchmarkIntersect(b *testing.B) {
 	for _, n := range []int{16, 1000} {
 		intersect[int16](b, n, 7)
