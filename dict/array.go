@@ -32,9 +32,7 @@ func (a *array[K, V]) push() *group[K, V] {
 		a.grow()
 	}
 	a.len++
-	g := a.at(a.len - 1)
-	g.tags = 0 // a fresh page that is read before it is written faults twice
-	return g
+	return a.at(a.len - 1)
 }
 
 func (a *array[K, V]) grow() {
@@ -48,7 +46,7 @@ func (a *array[K, V]) grow() {
 		if n == cap(a.chunks) {
 			a.chunks = resized(a.chunks, 2*n)[:n]
 		}
-		a.chunks = append(a.chunks, make([]group[K, V], full))
+		a.chunks = append(a.chunks, touched(make([]group[K, V], full)))
 	}
 	a.measure()
 }
@@ -89,6 +87,15 @@ func (a *array[K, V]) measure() {
 		chunk = more
 	}
 	a.size = alloc.Slice(a.chunks) + len(a.chunks)*chunk
+}
+
+// touched writes to every group. Fresh memory would otherwise make one insert
+// in a hundred wait for a page, rather than the one that allocates it.
+func touched[K comparable, V any](chunk []group[K, V]) []group[K, V] {
+	for i := range chunk {
+		chunk[i].tags = 0
+	}
+	return chunk
 }
 
 // resized returns a copy of s with length and capacity n.

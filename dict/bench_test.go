@@ -138,6 +138,14 @@ func sumDict[K comparable](d *Dict[K, int]) (sum int) {
 // BenchmarkLifetime times each insert on the way to ten million keys, and then
 // deletes 99% of them.
 func BenchmarkLifetime(b *testing.B) {
+	// The machine's own interruptions, over about as long a run.
+	b.Run("impl=spin", func(b *testing.B) {
+		spin := func(int) {
+			for start := time.Now(); time.Since(start) < 200*time.Nanosecond; {
+			}
+		}
+		lifetime(b, func() (set, remove func(int)) { return spin, func(int) {} })
+	})
 	b.Run("impl=map", func(b *testing.B) {
 		lifetime(b, func() (set, remove func(int)) {
 			m := map[int]int{}
@@ -154,7 +162,7 @@ func BenchmarkLifetime(b *testing.B) {
 
 func lifetime(b *testing.B, create func() (set, remove func(int))) {
 	const n = 10_000_000
-	took := make([]time.Duration, n)
+	took := slices.Repeat([]time.Duration{1}, n) // written, so that its pages are there
 	for b.Loop() {
 		before := liveHeap()
 		set, remove := create()
@@ -171,6 +179,8 @@ func lifetime(b *testing.B, create func() (set, remove func(int))) {
 		b.ReportMetric(float64(liveHeap()-before)/1e6, "MB-left")
 		runtime.KeepAlive(set)
 		slices.Sort(took)
+		slow, _ := slices.BinarySearch(took, 10*time.Microsecond)
+		b.ReportMetric(float64(n-slow), "over-10µs")
 		b.ReportMetric(float64(last)/n, "mean-ns")
 		b.ReportMetric(float64(took[n-n/1000]), "p99.9-ns")
 		b.ReportMetric(float64(took[n-n/10_000]), "p99.99-ns")

@@ -146,13 +146,11 @@ func (d *Dict[K, V]) Clone() *Dict[K, V] {
 // Grow makes room for n more keys now, so that adding them moves none. Like
 // slices.Grow, it panics if n is negative or too large.
 func (d *Dict[K, V]) Grow(n int) {
-	if n < 0 || uint64(d.len)+uint64(n) > maxLen {
-		panic("dict: Grow out of range")
-	}
+	want := grownLen(d.len, n)
 	if d.homes.len == 0 && n > 0 {
 		d.start()
 	}
-	for d.shape().tooFewFor(d.len + n) {
+	for d.shape().tooFewFor(want) {
 		d.split()
 	}
 	d.checkAfterWrite()

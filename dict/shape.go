@@ -24,6 +24,13 @@ const (
 	maxLen = min(growLoad<<31, math.MaxInt)
 )
 
+func grownLen(length, n int) int {
+	if n < 0 || n > maxLen-length {
+		panic("dict: Grow out of range")
+	}
+	return length + n
+}
+
 func (n shape) tooFewFor(elements int) bool { return elements > max(int(n)*growLoad, slots) }
 
 func (n shape) tooManyFor(elements int) bool { return n > 1 && elements < int(n)*shrinkLoad }
@@ -65,8 +72,9 @@ const (
 	highBits = 0x0080808080808080 // of the seven tags
 )
 
-// tagOf returns the byte that stands for a hash in its bucket. Zero is no tag.
-func tagOf(hash uint64) uint64 { return max(hash>>56, 1) }
+// tagOf returns the byte that stands for a hash in its bucket. Zero is no tag,
+// and nor is one, which matchTag could mistake an empty slot for.
+func tagOf(hash uint64) uint64 { return max(hash>>56, 2) }
 
 // A match has the high bit set in the byte of each slot worth looking at.
 type match uint64

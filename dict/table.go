@@ -82,6 +82,7 @@ func (t *Table[T]) Insert(hash uint64, p *T) { t.InsertWithin(hash, p, math.MaxI
 // InsertWithin is Insert for a caller who is short of memory: the table puts
 // off growing by more than room bytes until it is badly crowded.
 func (t *Table[T]) InsertWithin(hash uint64, p *T, room int) {
+	mustHold(p)
 	t.push(t.home(hash), tagOf(hash), p)
 	t.len++
 	d := t.dir.Load()
@@ -92,6 +93,7 @@ func (t *Table[T]) InsertWithin(hash uint64, p *T, room int) {
 
 // Replace puts p where old is, and reports whether old was there.
 func (t *Table[T]) Replace(hash uint64, old, p *T) bool {
+	mustHold(p)
 	b, i := t.home(hash).locate(hash, old)
 	if b != nil {
 		b.setElement(i, p)
@@ -116,9 +118,9 @@ func (t *Table[T]) Remove(hash uint64, p *T) bool {
 	return true
 }
 
-// Grow makes room for n more elements.
+// Grow makes room for n more elements. It panics if n is negative or too large.
 func (t *Table[T]) Grow(n int) {
-	for t.dir.Load().shape().tooFewFor(t.len + n) {
+	for want := grownLen(t.len, n); t.dir.Load().shape().tooFewFor(want); {
 		t.split()
 	}
 }
@@ -177,6 +179,9 @@ func (t *Table[T]) Random() *T {
 
 // CopyFrom makes t a table of the same elements as src.
 func (t *Table[T]) CopyFrom(src *Table[T]) {
+	if t == src {
+		return
+	}
 	t.Init(src.hash)
 	from := src.dir.Load()
 	for t.dir.Load().shape() < from.shape() {

@@ -39,10 +39,14 @@ func (b *bucket[T]) element(i int) *T {
 	return (*T)(p)
 }
 
-func (b *bucket[T]) setElement(i int, p *T) {
-	if uintptr(unsafe.Pointer(p))&1 != 0 {
-		panic("dict: element at an odd address")
+// mustHold panics, before anything has changed, if no slot can hold p.
+func mustHold[T any](p *T) {
+	if p == nil || uintptr(unsafe.Pointer(p))&1 != 0 {
+		panic("dict: element is nil or at an odd address")
 	}
+}
+
+func (b *bucket[T]) setElement(i int, p *T) {
 	atomic.StorePointer(&b.slot[i], unsafe.Pointer(p))
 }
 
