@@ -1,0 +1,89 @@
+package cache_test
+
+import (
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/inred-go/inred"
+)
+
+// measure runs an experiment whose result is not its running time.
+func measure(b *testing.B, name string, experiment func(*testing.B)) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			experiment(b)
+		}
+		b.ReportMetric(0, "ns/op")
+	})
+}
+
+func liveHeap() float64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.GC() // for what cleanups and pools let go of
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
+}
+
+// BenchmarkHeap counts keys and values too. It overfills each cache, so that
+// whatever eviction needs is there.
+func BenchmarkHeap(b *testing.B) {
+	const offered = million * 5 / 4
+	for _, ttl := range ttls {
+		for _, im := range impls {
+			measure(b, sized(million, ttl)+"/impl="+im.name, func(b *testing.B) {
+				before := liveHeap()
+				c := im.open(config{bound: million, ttl: ttl, entry: keyLen + valueLen})
+				defer c.close()
+				c.fill(offered, keyLen, valueLen)
+				held, entries := liveHeap()-before, 0
+				for id := range offered {
+					if c.get(key(id, keyLen)) {
+						entries++
+					}
+				}
+				b.ReportMetric(held/float64(entries), "B/entry")
+			})
+		}
+	}
+}
+
+// BenchmarkMassExpiry lets a million unread keys die in the same millisecond.
+// It times Gets and Sets of other keys until they are gone.
+func BenchmarkMassExpiry(b *testing.B) {
+	measure(b, "n=1000000/impl=inred", func(b *testing.B) {
+		const others, lead = 1000, 3 * time.Second
+		r, calls := uniform(others, keyLen), make([]time.Duration, 0, 1<<24)
+		s := must(inred.New(inred.Options{MaxKeys: 2 * million}))
+		defer s.Close()
+		c := wrapStore(s, 0)
+		c.fill(others, keyLen, valueLen)
+		before, deadline := liveHeap(), time.Now().Add(lead)
+		for id := range million {
+			must(s.SetArgs(key(others+id, keyLen), value, inred.SetArgs{Expiry: inred.Expiry{At: deadline}}))
+		}
+		full := liveHeap()
+		if time.Until(deadline) < 0 {
+			b.Skip("storing the keys took longer than", lead)
+		}
+		time.Sleep(time.Until(deadline))
+		for s.Stats().Keys > others {
+			if time.Since(deadline) > time.Minute {
+				b.Fatal("the keys were not collected")
+			}
+			for i, last := 0, time.Now(); i < 4096 && len(calls) < cap(calls); i++ {
+				mixed(c, r, i, i+1)
+				took := time.Since(last)
+				calls, last = append(calls, took), last.Add(took)
+			}
+		}
+		b.ReportMetric(time.Since(deadline).Seconds(), "s-to-collect")
+		b.ReportMetric((liveHeap()-before)/(full-before)*100, "left%")
+		slices.Sort(calls)
+		b.ReportMetric(float64(calls[len(calls)-1-len(calls)/10_000])/1e3, "p99.99-µs")
+		b.ReportMetric(float64(calls[len(calls)-1])/1e3, "max-µs")
+		runtime.KeepAlive(r)
+	})
+}
