@@ -159,6 +159,17 @@ func dropIfEmpty(k *keyspace.Key, o object.Object) {
 	}
 }
 
+// reserve admits a batch in which only dst grows, by about this many bytes.
+func (c *commands) reserve(dst string, bytes int) error {
+	var plan keyspace.Plan
+	old := c.scope.Lookup(dst, keyspace.Inspect)
+	if old != nil {
+		bytes += old.Size()
+	}
+	plan.Add(&c.scope, dst, old, bytes)
+	return c.scope.Admit(plan)
+}
+
 // tooLarge is the room needed for a string that no key may hold.
 const tooLarge = -1
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/object"
 )
 
 // IncrBy adds to a key's integer, which starts at zero, and returns the sum.
@@ -101,7 +102,7 @@ func parseSum(sum string, err error) (float64, error) {
 }
 
 func arithmeticError(err error) error {
-	if errors.Is(err, number.ErrNotFloat) {
+	if errors.Is(err, number.ErrNotFloat) || errors.Is(err, object.ErrHashNotFloat) {
 		return ErrNotFloat
 	}
 	return ErrNaN

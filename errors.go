@@ -57,6 +57,7 @@ var (
 var (
 	errNoElements = invalid("want one or more elements")
 	errPairs      = invalid("want one or more pairs")
+	errPositive   = invalid("count must be positive")
 	errCount      = invalid("count must not be negative")
 )
 

@@ -34,7 +34,7 @@ func (c *commands) MSetNX(pairs ...string) (bool, error) { return c.MSetEx(NX, E
 // XX or zero. It reports whether it stored the strings.
 func (c *commands) MSetEx(condition Condition, expiry Expiry, pairs ...string) (bool, error) {
 	switch {
-	case len(pairs) == 0 || len(pairs)%2 != 0:
+	case checkPairs(pairs) != nil:
 		return false, errPairs
 	case condition > XX:
 		return false, invalid("MSetEx takes NX or XX")

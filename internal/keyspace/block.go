@@ -29,33 +29,33 @@ type waiter struct {
 
 // Block waits until Try succeeds, first come, first served. A writer serves the
 // waiters before it returns, so what Try takes is never lost to a cancellation.
-// Within a batch Block tries once, and served is false if that fails.
-func (s *Scope) Block(ctx context.Context, wait Wait) (served bool, err error) {
+// Within a batch Block tries only once.
+func (s *Scope) Block(ctx context.Context, wait Wait) error {
 	if len(wait.Keys) == 0 {
-		return false, ErrNoKeys
+		return ErrNoKeys
 	}
 	batch, err := s.beginInTurn(&wait)
 	if err != nil {
-		return false, err
+		return err
 	}
-	if served = wait.Try(batch, wait.Keys); served || s.InBatch() {
-		return served, batch.End(nil)
+	if wait.Try(batch, wait.Keys) || s.InBatch() {
+		return batch.End(nil)
 	}
 	if err := ctx.Err(); err != nil {
-		return false, batch.End(err)
+		return batch.End(err)
 	}
 	w := &waiter{Wait: wait, done: make(chan error, 1)}
 	batch.op.enqueue(w)
 	_ = batch.End(nil) // a failed log shows when the waiter is served
 	select {
 	case err = <-w.done:
+		return err
 	case <-ctx.Done():
 		if s.withdraw(w) {
-			return false, ctx.Err()
+			return ctx.Err()
 		}
-		err = <-w.done
+		return <-w.done
 	}
-	return err != ErrClosed, err //nolint:errorlint // sent bare
 }
 
 // beginInTurn locks the keys once those who came earlier have had their turn.

@@ -71,4 +71,12 @@ func (op *Op) passed(deadline int64) bool {
 }
 
 // Reached reports whether a deadline that is being set leaves no time to live.
-func (op *Op) Reached(deadline int64) bool { return !op.config.replaying && deadline <= op.Now() }
+func (op *Op) Reached(deadline int64) bool { return deadline <= op.Horizon() }
+
+// Horizon returns the latest deadline that is Reached.
+func (op *Op) Horizon() int64 {
+	if op.config.replaying {
+		return 0
+	}
+	return op.Now()
+}

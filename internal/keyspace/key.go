@@ -99,6 +99,10 @@ func (k *Key) before() {
 	if k.shard.save != nil {
 		k.preserve()
 	}
+	if k.batch && k.config.policy != nil {
+		k.written = append(k.written, k.hash)
+		k.emitted = true
+	}
 	if k.edited {
 		k.reweigh()
 	} else {
@@ -263,10 +267,6 @@ func (k *Key) Changed(event Event) *Key {
 	}
 	k.signal(true)
 	k.Notify(event)
-	if k.batch && k.config.policy != nil {
-		k.written = append(k.written, k.hash)
-		k.emitted = true
-	}
 	return k
 }
 

@@ -1,0 +1,158 @@
+package inred
+
+import (
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
+)
+
+// A Range selects consecutive elements of a sorted set. Start with ByRank,
+// ByScore or ByLex, and refine it:
+//
+//	inred.ByScore(0, 100).ExcludeMax().Reverse().Limit(0, 10)
+type Range struct {
+	r       object.Range
+	after   Z
+	isAfter bool
+}
+
+// ByRank selects the ranks from start to stop inclusive. Negative ones count
+// from the end, where -1 is the last.
+func ByRank(start, stop int) Range {
+	return Range{r: object.Range{By: object.ByRank, Start: start, Stop: stop}}
+}
+
+// ByScore selects the scores from low to high inclusive, which may be infinite.
+func ByScore(low, high float64) Range {
+	return Range{r: object.Range{By: object.ByScore, Min: object.ScoreBound{Score: low}, Max: object.ScoreBound{Score: high}}}
+}
+
+// ByLex selects the members from low to high inclusive, in a set whose scores are all equal.
+func ByLex(low, high string) Range {
+	return Range{r: object.Range{By: object.ByLex, MinLex: object.LexBound{Member: low}, MaxLex: object.LexBound{Member: high}}}
+}
+
+// ByLexFrom is ByLex with no upper end.
+func ByLexFrom(low string) Range {
+	r := ByLex(low, "")
+	r.r.MaxLex.Infinite = 1
+	return r
+}
+
+// ExcludeMin leaves out the low end of a range of scores or members.
+func (r Range) ExcludeMin() Range {
+	r.r.Min.Exclusive, r.r.MinLex.Exclusive = true, true
+	return r
+}
+
+// ExcludeMax leaves out the high end of a range of scores or members.
+func (r Range) ExcludeMax() Range {
+	r.r.Max.Exclusive, r.r.MaxLex.Exclusive = true, true
+	return r
+}
+
+// Reverse goes from high to low. Ranks then count from the highest.
+func (r Range) Reverse() Range {
+	r.r.Reverse = true
+	return r
+}
+
+// Limit skips offset elements and then takes count, or all if count is negative.
+func (r Range) Limit(offset, count int) Range {
+	r.r.Limited, r.r.Offset, r.r.Count = true, offset, count
+	return r
+}
+
+// After starts past an element, which need not be in the set any more. Give it
+// the last element of a page to get the next: however other scores move
+// meanwhile, no element that stayed put is repeated or skipped.
+func (r Range) After(last Z) Range {
+	r.after, r.isAfter = last, true
+	return r
+}
+
+func (r *Range) resolve() *object.Range {
+	if r.isAfter {
+		r.r.After = new(Z)
+		*r.r.After = r.after
+	}
+	return &r.r
+}
+
+// ZRangeBy returns the members in a range.
+func (c *commands) ZRangeBy(key string, r Range) ([]string, error) {
+	return read(c, key, nil, func(z *object.SortedSet) ([]string, error) { return z.Members(r.resolve()), nil })
+}
+
+// ZRangeByWithScores returns the elements in a range.
+func (c *commands) ZRangeByWithScores(key string, r Range) ([]Z, error) {
+	return read(c, key, nil, func(z *object.SortedSet) ([]Z, error) { return z.Range(r.resolve()), nil })
+}
+
+// ZRange returns the members with ranks from start to stop inclusive, lowest first.
+func (c *commands) ZRange(key string, start, stop int) ([]string, error) {
+	return c.ZRangeBy(key, ByRank(start, stop))
+}
+
+// ZRangeWithScores is ZRange with the scores.
+func (c *commands) ZRangeWithScores(key string, start, stop int) ([]Z, error) {
+	return c.ZRangeByWithScores(key, ByRank(start, stop))
+}
+
+// ZRevRange is ZRange from the highest score down.
+func (c *commands) ZRevRange(key string, start, stop int) ([]string, error) {
+	return c.ZRangeBy(key, ByRank(start, stop).Reverse())
+}
+
+// ZRevRangeWithScores is ZRevRange with the scores.
+func (c *commands) ZRevRangeWithScores(key string, start, stop int) ([]Z, error) {
+	return c.ZRangeByWithScores(key, ByRank(start, stop).Reverse())
+}
+
+// ZRangeByScore returns the members with scores from low to high inclusive.
+func (c *commands) ZRangeByScore(key string, low, high float64) ([]string, error) {
+	return c.ZRangeBy(key, ByScore(low, high))
+}
+
+// ZCount returns how many elements are in a range, without walking it. It is also ZLEXCOUNT.
+func (c *commands) ZCount(key string, r Range) (int, error) {
+	return read(c, key, nil, func(z *object.SortedSet) (int, error) { return z.Count(r.resolve()), nil })
+}
+
+// ZRangeStore stores a range of src in dst, and returns its size.
+func (c *commands) ZRangeStore(dst, src string, r Range) (int, error) {
+	return batchTo(c, dst, []string{src}, func(c commands) (int, error) {
+		elements, err := c.ZRangeByWithScores(src, r)
+		return c.storeScored(dst, elements, err, EventZRangeStore)
+	})
+}
+
+// storeScored stores elements in one of a batch's keys, unless finding them failed.
+func (c *commands) storeScored(dst string, elements []Z, failed error, event EventKind) (int, error) {
+	if failed != nil {
+		return 0, failed
+	}
+	z, err := object.NewSortedSet(elements, c.scope.Op().Limits())
+	if err != nil {
+		return 0, err
+	}
+	return store(c, dst, z, event)
+}
+
+// ZRemRange removes the elements in a range, and returns how many. It is
+// ZREMRANGEBYRANK, ZREMRANGEBYSCORE and ZREMRANGEBYLEX.
+func (c *commands) ZRemRange(key string, r Range) (int, error) {
+	event := [...]EventKind{
+		object.ByRank: EventZRemRangeByRank, object.ByScore: EventZRemRangeByScore, object.ByLex: EventZRemRangeByLex,
+	}[r.r.By]
+	return edit(c, key, nil, func(k *keyspace.Key, z *object.SortedSet) (int, error) {
+		var members []string
+		if k.Logged() {
+			members = z.Members(r.resolve())
+		}
+		n := z.RemoveRange(r.resolve())
+		if n > 0 {
+			k.Changed(event).Log("ZREM").Text(members...)
+		}
+		return n, nil
+	})
+}
