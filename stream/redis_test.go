@@ -54,6 +54,10 @@ func flatten(r redistest.Reply) string {
 			case "radix-tree-nodes", "idle", "idmp-duration", "idmp-maxsize", "pids-tracked",
 				"iids-tracked", "iids-added", "iids-duplicates":
 				i++
+			case "lag": // XSETID can make it -1, which is also Unknown
+				if parts = append(parts, name); r.Items[i+1].Int == Unknown {
+					i++
+				}
 			case "inactive":
 				i++
 				parts = append(parts, r.Items[i].Int >= 0)
