@@ -116,7 +116,7 @@ func replay(t *testing.T, shape byte, ops []byte) {
 func TestModel(t *testing.T) {
 	for seed := range byte(4 * len(shapes)) {
 		ops := make([]byte, 1600)
-		rand.NewChaCha8([32]byte{seed}).Read(ops)
+		_, _ = rand.NewChaCha8([32]byte{seed}).Read(ops)
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { replay(t, seed, ops) })
 	}
 }

@@ -77,6 +77,7 @@ func BenchmarkAppend(b *testing.B) {
 					plain = append(plain, strings.Clone("0123456789abcdef"))
 				}
 			}
+			b.ReportMetric(float64(16*cap(plain)+16*n)/float64(n), "B/element")
 		})
 	}
 }

@@ -107,7 +107,7 @@ func requireHolds(t *testing.T, l *List, model []string) {
 func TestModel(t *testing.T) {
 	for seed := range 20 {
 		ops := make([]byte, 600)
-		rand.NewChaCha8([32]byte{byte(seed)}).Read(ops)
+		_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(ops)
 		t.Run(strconv.Itoa(seed), func(t *testing.T) { replay(t, ops) })
 	}
 }
@@ -203,7 +203,11 @@ func TestSizeIsLiveHeap(t *testing.T) {
 
 func TestReadsDoNotAllocateOrWrite(t *testing.T) {
 	l := listOf(edges...)
-	read := func() { l.At(l.Find(String("4096"), 1)).Len() }
+	read := func() {
+		if n, _ := l.At(l.Find(String("4096"), 1)).Int(); n != 4096 {
+			t.Errorf("found %d", n)
+		}
+	}
 	assert.Zero(t, testing.AllocsPerRun(10, read))
 	var wg sync.WaitGroup
 	for range 4 {

@@ -180,7 +180,7 @@ func (l *List) Index(i int) (string, bool) {
 	return l.small.At(l.small.Seek(i)).String(), true
 }
 
-// Set replaces element i, or returns false if there is none.
+// Set replaces element i, or changes nothing and returns false if there is none.
 func (l *List) Set(lim *Limits, i int, value string) bool {
 	i, ok := l.resolve(i)
 	if !ok {
@@ -196,7 +196,8 @@ func (l *List) Set(lim *Limits, i int, value string) bool {
 }
 
 // Insert adds value beside the first element that equals pivot. It returns the
-// new length, or -1 if there is no such element.
+// new length, or -1 if there is no such element. As in Redis, the list may
+// convert even then, which changes its Size.
 func (l *List) Insert(lim *Limits, side Side, pivot, value string) int {
 	l.growFor(lim, value)
 	i, ok := l.Pos(pivot, 1, 0)

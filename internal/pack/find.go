@@ -69,12 +69,3 @@ func (p *probe) scan(b []byte, at, stride int) int {
 	}
 	return at
 }
-
-// shortSize is sizes[tag]. Each step of a walk waits for the one before, so the
-// commonest case spares it the second load.
-func shortSize(tag byte) int {
-	if tag&0xc0 == tagStr6 {
-		return int(tag) - (tagStr6 - 2)
-	}
-	return int(sizes[tag])
-}

@@ -39,7 +39,7 @@ type Value struct {
 
 // Parse returns the one Value that stands for s.
 func Parse(s string) Value {
-	if len(s) > 0 && s[0] <= '9' {
+	if len(s) > 0 && s[0] <= '9' && s[len(s)-1] <= '9' {
 		if n, ok := number.ParseInt(s); ok {
 			return Value{Int: n, IsInt: true}
 		}
@@ -74,10 +74,20 @@ func (v Value) AppendTo(dst []byte) []byte {
 // Len returns the length of v's text.
 func (v Value) Len() int {
 	if v.IsInt {
-		var buf [number.MaxIntLen]byte
-		return len(strconv.AppendInt(buf[:0], v.Int, 10))
+		return digits(v.Int)
 	}
 	return len(v.Str)
+}
+
+func digits(n int64) int {
+	count := 1
+	if n < 0 {
+		count++
+	}
+	for ; n > 9 || n < -9; n /= 10 {
+		count++
+	}
+	return count
 }
 
 // Size returns the bytes that v takes as an entry.

@@ -16,18 +16,17 @@ var sizes = func() (s [256]uint8) {
 	return s
 }()
 
-// Next returns the offset after the entry at b[at].
-func Next(b []byte, at int) int {
-	if n := sizes[b[at]]; n != 0 {
-		return at + int(n)
+// shortSize is sizes[tag]. Each step of a walk waits for the one before, so the
+// commonest case spares it the second load.
+func shortSize(tag byte) int {
+	if tag&0xc0 == tagStr6 {
+		return int(tag) - (tagStr6 - 2)
 	}
-	return nextLong(b, at)
+	return int(sizes[tag])
 }
 
-func nextLong(b []byte, at int) int {
-	_, next := Read(b, at)
-	return next
-}
+// Next returns the offset after the entry at b[at].
+func Next(b []byte, at int) int { return Skip(b, at, 1) }
 
 // Prev returns the offset of the entry that ends before b[end].
 func Prev(b []byte, end int) int {
@@ -44,7 +43,11 @@ func Prev(b []byte, end int) int {
 // Skip returns the offset n entries after at, or len(b) if there are fewer.
 func Skip(b []byte, at, n int) int {
 	for ; n > 0 && at < len(b); n-- {
-		at = Next(b, at)
+		if size := shortSize(b[at]); size != 0 {
+			at += size
+		} else {
+			_, at = Read(b, at)
+		}
 	}
 	return at
 }
