@@ -59,10 +59,10 @@ func (f *Filter) containsPlain(h uint64) bool {
 }
 
 // touch starts the loads of all the hashes' first blocks at once, since Go has
-// no prefetch. Its result only keeps the compiler from dropping them.
+// no prefetch.
 //
 //go:noinline
-func (f *Filter) touch(hashes []uint64) (sum uint64) {
+func (f *Filter) touch(hashes []uint64) (sum uint64) { //nolint:unparam // the result keeps the loads
 	for _, h := range hashes {
 		if word, _ := bits.Mul64(h, uint64(len(f.words))); word < uint64(len(f.words)) {
 			sum += f.words[word]

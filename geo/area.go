@@ -73,8 +73,8 @@ func newSieve(a Area) sieve {
 	latitude := math.Abs(a.centre.Latitude) * radian
 	east := min(a.east/earthRadius, math.Pi)
 	north := min(a.north/earthRadius, math.Pi) + margin
-	cosLow := math.Cos(min(latitude+north, MaxLatitude*radian))
-	cosHigh := math.Cos(max(latitude-north, 0))
+	cosLow := cos(min(latitude+north, MaxLatitude*radian))
+	cosHigh := cos(max(latitude-north, 0))
 	sinInside, sinOutside := sin(max(east-margin, 0)/2), sin((east+margin)/2)
 	s.inside, s.outside = sinInside*sinInside*(1-1e-9), sinOutside*sinOutside*(1+1e-9)
 
@@ -86,11 +86,11 @@ func newSieve(a Area) sieve {
 		s.low.x, s.high.x = cosLow*cosLow, cosHigh*cosHigh
 		s.sureY = (north - 2*margin) / stepY
 	} else {
-		cos := math.Cos(latitude)
+		cosine := cos(latitude)
 		if latitude+north < math.Pi/2-1e-6 { // no pole inside
-			reach = asin(sin(north)/cos) * (1 + 1e-9)
+			reach = asin(sin(north)/cosine) * (1 + 1e-9)
 		}
-		s.low.x, s.high.x = cos*cosLow, cos*cosHigh
+		s.low.x, s.high.x = cosine*cosLow, cosine*cosHigh
 		s.low.y, s.high.y = squaredSlope(north)*stepY*stepY, stepY*stepY/4
 		s.sureY = math.Inf(1)
 	}

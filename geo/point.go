@@ -21,11 +21,7 @@ const (
 	Mile      = 1609.34
 )
 
-const (
-	earthRadius = 6372797.560856
-	radian      = math.Pi / 180 // in one degree
-	steps       = 1 << 26
-)
+const steps = 1 << 26
 
 // ErrPoint reports a position beyond [MaxLongitude] or [MaxLatitude].
 var ErrPoint = errors.New("geo: invalid longitude,latitude pair")
@@ -72,46 +68,6 @@ func (p Point) Geohash() string {
 	return string(text[:])
 }
 
-// Distance returns the metres between a and b by the haversine formula, as GEODIST does.
-func Distance(a, b Point) float64 { return distance(a, math.Cos(a.Latitude*radian), b) }
-
-// distance takes the cosine of a's latitude, which a search computes once.
-// Here and below, conversions to float64 keep the compiler from fusing a
-// product into a sum, which would round differently on some processors.
-func distance(a Point, cosA float64, b Point) float64 {
-	v := sin(angle(a.Longitude, b.Longitude) / 2)
-	if v == 0 {
-		return meridianDistance(a, b)
-	}
-	u := sin(angle(a.Latitude, b.Latitude) / 2)
-	haversine := float64(u*u) + float64(cosA*math.Cos(b.Latitude*radian)*v*v)
-	return 2 * earthRadius * asin(math.Sqrt(min(haversine, 1)))
-}
-
-// small is half the angle of 100 km, below which four terms of Taylor's series
-// give a sine or an arcsine to the last bit, faster than package math.
-const small = 1.0 / 128
-
-func sin(x float64) float64 {
-	if xx := x * x; xx < small*small {
-		return x + x*xx*(-1.0/6+xx*(1.0/120-xx*(1.0/5040)))
-	}
-	return math.Sin(x)
-}
-
-func asin(x float64) float64 {
-	if xx := x * x; xx < small*small {
-		return x + x*xx*(1.0/6+xx*(3.0/40+xx*(15.0/336)))
-	}
-	return math.Asin(x)
-}
-
-func meridianDistance(a, b Point) float64 {
-	return earthRadius * math.Abs(angle(a.Latitude, b.Latitude))
-}
-
-func angle(from, to float64) float64 { return float64(to*radian) - float64(from*radian) }
-
 // step returns the step in [0, 2^26] of degrees in [-limit, limit].
 func step(degrees, limit float64) uint32 {
 	return uint32((degrees + limit) / (2 * limit) * steps)
@@ -119,10 +75,13 @@ func step(degrees, limit float64) uint32 {
 
 // centre returns the degrees in the middle of step i.
 func centre(i uint32, limit float64) float64 {
+	if i >= steps {
+		return limit
+	}
 	size := 2 * limit / steps
-	low := float64(float64(i)*size) - limit
+	low := float64(float64(i)*size) - limit // the conversion forbids fusing, as in distance
 	high := float64((float64(i)+1)*size) - limit
-	return min((low+high)/2, limit)
+	return (low + high) / 2
 }
 
 func interleave(x, y uint32) uint64 { return spread(x)<<1 | spread(y) }

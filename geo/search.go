@@ -91,8 +91,8 @@ func Search[M any](dst []Hit[M], source Source[M], q Query) ([]Hit[M], error) {
 }
 
 func measure[M any](hits []Hit[M], centre Point) {
-	cos := math.Cos(centre.Latitude * radian)
+	cosine := cos(centre.Latitude * radian)
 	for i := range hits {
-		hits[i].Distance = distance(centre, cos, hits[i].Point())
+		hits[i].Distance = distance(centre, cosine, hits[i].Point())
 	}
 }
