@@ -99,8 +99,10 @@ func markContained(layers []layer, hashes []uint64, found []bool) {
 
 // extend appends n false answers to dst and returns them.
 func extend(dst *[]bool, n int) []bool {
-	*dst = append(*dst, make([]bool, n)...)
-	return (*dst)[len(*dst)-n:]
+	start := len(*dst)
+	*dst = slices.Grow(*dst, n)[:start+n]
+	clear((*dst)[start:])
+	return (*dst)[start:]
 }
 
 func hashAll(buffer *[group]uint64, keys []string) []uint64 {
