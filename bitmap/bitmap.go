@@ -97,12 +97,18 @@ func (b *Bitmap) extend(n int) {
 // change the bit it was given; it may or may not see changes further on.
 func (b Bitmap) All() iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		for i := 0; i < len(b); i += 8 {
+		// Calling a kernel pays only in a long gap.
+		const patience = 64
+		for i, lastSet := 0, 0; i < len(b); i += 8 {
 			w := b.word(i)
 			if w == 0 {
-				i += span(b[i:], 0)
-				w = b.word(i)
+				if i-lastSet >= patience {
+					i += span(b[i:], 0) - 8
+					lastSet = i
+				}
+				continue
 			}
+			lastSet = i
 			// Clearing the lowest bit is a shorter chain than clearing the highest.
 			for w = bits.Reverse64(w); w != 0; w &= w - 1 {
 				if !yield(int64(i)*8 + int64(bits.TrailingZeros64(w))) {

@@ -89,7 +89,11 @@ func (b *Bitmap) AndNot(other Bitmap) { b.update(Diff, other) }
 
 func (b *Bitmap) update(op Op, other Bitmap) {
 	b.extend(len(other))
-	pair(op, *b, *b, other)
+	shared := (*b)[:len(other)]
+	apply(op, shared, shared, other)
+	if op == And {
+		clear((*b)[len(other):])
+	}
 }
 
 // pair fills dst with op of x and y, which are no longer than dst.

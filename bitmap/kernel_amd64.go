@@ -22,9 +22,10 @@ func count(b []byte) int64 {
 
 func span(b []byte, fill byte) int {
 	switch {
-	case useAVX512 && len(b) >= 64:
+	case len(b) < 64:
+	case useAVX512:
 		return spanAVX512(b, fill)
-	case useAVX2 && len(b) >= 32:
+	case useAVX2:
 		return spanAVX2(b, fill)
 	}
 	return spanPlain(b, fill)

@@ -41,7 +41,7 @@ func (d *dense) estimate() (uint64, error) {
 	// integers gives the same bits. The first larger rank takes about two
 	// billion elements.
 	if t, ok := tallyOf(d); ok {
-		return estimate(float64(t.sum())/(1<<smallRank), t.empty()), nil
+		return estimate(float64(t.sum())/(1<<smallRank), t.count()), nil
 	}
 	h := histogram{0: registers}
 	for _, rank := range d.all {

@@ -24,7 +24,7 @@
 	VPSLLQ $8, p1, p1                \
 	VPSLLQ $16, p2, p2               \
 	VPSLLQ $24, p3, p3               \
-	VPSLLQ $const_emptyShift, p4, p4 \
+	VPSLLQ $const_countShift, p4, p4 \
 	VPADDQ p1, p0, p0                \
 	VPADDQ p3, p2, p2                \
 	VPADDQ p4, p0, p0                \

@@ -77,7 +77,7 @@ step:
 	FLUSH(V17, 8)
 	FLUSH(V18, 16)
 	FLUSH(V19, 24)
-	FLUSH(V20, const_emptyShift)
+	FLUSH(V20, const_countShift)
 	CMP R1, R0
 	BNE batch
 

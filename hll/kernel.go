@@ -9,19 +9,19 @@ import (
 
 const (
 	smallRank  = 31 // the highest rank that a tally takes
-	emptyShift = 48
+	countShift = 48
 )
 
 // A tally sums up registers: its high bits count the empty ones, and to its low
 // bits each of the others adds 2^(smallRank-rank).
 type tally uint64
 
-func (t tally) sum() int64 { return int64(t & (1<<emptyShift - 1)) }
-func (t tally) empty() int { return int(t >> emptyShift) }
+func (t tally) sum() int64 { return int64(t & (1<<countShift - 1)) }
+func (t tally) count() int { return int(t >> countShift) }
 
 // weights holds the tally of one register, by rank.
 var weights = func() (w [64]tally) {
-	w[0] = 1 << emptyShift
+	w[0] = 1 << countShift
 	for rank := 1; rank <= smallRank; rank++ {
 		w[rank] = 1 << (smallRank - rank)
 	}
@@ -81,7 +81,8 @@ func mergePlain(dst, src *dense) {
 }
 
 // skipPlain passes over whole words of s while they hold no more than limit
-// registers. It returns the start of a run and the registers before it.
+// registers, 16,384 at most. It returns the start of a run and the registers
+// before it.
 func skipPlain(s sparse, limit int) (at, passed int) {
 	const low, even = 0x0101010101010101, 0x00ff00ff00ff00ff
 	var split uint64 // 0xff if the word starts with the second byte of a run

@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 
 // Only tests change these.
 var (
-	useAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+	useAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 	useAVX512 = useAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VNNI
 )
 
@@ -53,10 +53,10 @@ func merge(dst, src *dense) {
 }
 
 func skip(s sparse, limit int) (at, passed int) {
-	switch {
-	case useAVX512 && len(s) >= 64:
-		at, passed = skipAVX512(s, limit)
-	case useAVX2 && len(s) >= 32:
+	if useAVX512 {
+		return skipAVX512(s, limit)
+	}
+	if useAVX2 && len(s) >= 32 {
 		at, passed = skipAVX2(s, limit)
 	}
 	bytes, more := skipPlain(s[at:], limit-passed)
@@ -75,6 +75,8 @@ func mergeAVX512(dst, src *dense)
 //go:noescape
 func mergeAVX2(dst, src *dense)
 
+// skipAVX512 goes on inside the last word, up to the very run.
+//
 //go:noescape
 func skipAVX512(s sparse, limit int) (at, passed int)
 

@@ -22,7 +22,7 @@ func TestKernelsStayInsideTheirMemory(t *testing.T) {
 		for _, d := range []*dense{(*dense)(inner), (*dense)(inner[size-denseLen:])} {
 			merge(d, d)
 			got, _ := tallyOf(d)
-			require.Equal(t, registers, got.empty())
+			require.Equal(t, registers, got.count())
 		}
 		for n := range 200 {
 			require.ErrorIs(t, sparse(inner[size-n:]).check(), ErrCorrupt)

@@ -30,7 +30,7 @@ func randomRanks(rng *rand.Rand, below int) *ranks {
 func (r *ranks) tally() (t tally) {
 	for _, rank := range r {
 		if rank == 0 {
-			t += 1 << emptyShift
+			t += 1 << countShift
 		} else {
 			t += 1 << (smallRank - rank)
 		}
@@ -102,6 +102,10 @@ func TestSkipKernel(t *testing.T) {
 				if data[i] = byte(rng.Uint32()); rng.IntN(63) < shift {
 					data[i] = data[i]&0x3f | longBit
 				}
+				// Few are very long, or a search would end in the first vector.
+				if opcodes[data[i]].long != 0 && rng.IntN(200) > 0 {
+					data[i] = longBit
+				}
 			}
 			var starts []cursor
 			for c := (cursor{}); c.at <= 300; {
@@ -111,8 +115,8 @@ func TestSkipKernel(t *testing.T) {
 			}
 			for n := range 300 {
 				edge := starts[rng.IntN(len(starts))].index
-				for _, limit := range []int{max(edge-1, 0), edge, 1 << 30} {
-					checkSkip(t, data[shift:][:n], starts, limit)
+				for _, limit := range []int{max(edge-1, 0), edge, registers} {
+					checkSkip(t, data[shift:][:n], starts, min(limit, registers))
 				}
 			}
 		}

@@ -7,7 +7,7 @@ package hll
 // registers. Ranks below 16 appear only in planes 2 to 4, the rest in 0 and 1.
 var planes = func() (p [5][64]byte) {
 	for rank, w := range weights {
-		for i, shift := range [...]int{0, 8, 16, 24, emptyShift} {
+		for i, shift := range [...]int{0, 8, 16, 24, countShift} {
 			p[i][rank] = byte(w >> shift)
 		}
 	}

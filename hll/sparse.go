@@ -14,20 +14,37 @@ const (
 	noRuns = "\x7f\xff"
 )
 
-// sparse holds the registers as runs. Except for check, its methods rely on
-// invariant 1.
+// sparse holds the registers as runs. Except for check and seek, its methods
+// rely on invariant 1.
 type sparse []byte
+
+// An opcode is what the first byte of a run says. Which kind of run comes next
+// is a coin toss, so loops over runs look bytes up here and do not branch.
+type opcode struct {
+	length uint16 // less what a second byte adds
+	rank   uint8
+	long   uint8 // 0xff if there is a second byte
+}
+
+var opcodes = func() (ops [256]opcode) {
+	for b := range 256 {
+		switch {
+		case b >= rankedBit:
+			ops[b] = opcode{length: uint16(b&3 + 1), rank: uint8(b>>2&31 + 1)}
+		case b >= longBit:
+			ops[b] = opcode{length: uint16(b&63<<8 + 1), long: 0xff}
+		default:
+			ops[b] = opcode{length: uint16(b + 1)}
+		}
+	}
+	return ops
+}()
 
 // run decodes the run that starts at byte at and is width bytes wide.
 func (s sparse) run(at int) (rank uint8, length, width int) {
-	switch b := s[at]; {
-	case b >= rankedBit:
-		return b>>2&31 + 1, int(b&3) + 1, 1
-	case b < longBit:
-		return 0, int(b) + 1, 1
-	default:
-		return 0, int(b-longBit)<<8 + int(s[at+1]) + 1, 2
-	}
+	op := &opcodes[s[at]]
+	more := int(op.long & 1)
+	return op.rank, int(op.length) + int(s[at+more]&op.long), 1 + more
 }
 
 func appendRun(s sparse, rank uint8, length int) sparse {
@@ -44,15 +61,7 @@ func appendRun(s sparse, rank uint8, length int) sparse {
 }
 
 func (s sparse) check() error {
-	at, covered := skip(s, registers)
-	for at < len(s) && covered < registers {
-		if at == len(s)-1 && s[at]&(rankedBit|longBit) == longBit {
-			return errRuns
-		}
-		_, length, width := s.run(at)
-		at, covered = at+width, covered+length
-	}
-	if at != len(s) || covered != registers {
+	if s.seek(cursor{}, registers) != (cursor{len(s), registers}) {
 		return errRuns
 	}
 	return nil
@@ -71,36 +80,44 @@ func (s sparse) all(yield func(int, uint8) bool) {
 	}
 }
 
-func (s sparse) estimate() uint64 {
-	var sum int64
-	empty := registers
-	for _, rank := range s.all {
-		sum += 1 << (maxSparseRank - rank)
-		empty--
+// runTallies holds a tally for each ranked run. Unlike a dense tally it counts
+// the registers that are filled, and each adds 2^(maxSparseRank-rank).
+var runTallies = func() (t [256]tally) {
+	for b := rankedBit; b < 256; b++ {
+		t[b] = tally(opcodes[b].length) * (1<<countShift + 1<<(maxSparseRank-opcodes[b].rank))
 	}
-	return estimate(float64(sum)/(1<<maxSparseRank), empty)
+	return t
+}()
+
+func (s sparse) estimate() uint64 {
+	var t tally
+	var second uint8
+	for _, b := range s {
+		t += runTallies[b&^second]
+		second = opcodes[b].long &^ second
+	}
+	return estimate(float64(t.sum())/(1<<maxSparseRank), registers-t.count())
 }
 
 // A cursor is the start of a run: its byte and its first register.
 type cursor struct{ at, index int }
 
-// seek returns the run that holds a register and the run before it, which for
-// the first run is itself. It starts at from, which lies at or before both.
-func (s sparse) seek(from cursor, index int) (before, found cursor) {
-	at, passed := skip(s[from.at:], index-from.index)
-	found = cursor{from.at + at, from.index + passed}
-	before = cursor{at: -1}
-	for {
-		_, length, width := s.run(found.at)
-		if index < found.index+length {
+// seek goes on from c to the run that holds a register, or to the end of the
+// last whole run if none does.
+func (s sparse) seek(c cursor, index int) cursor {
+	// In a merge the next register is often only a run or two away.
+	if index-c.index > maxShortRun {
+		at, passed := skip(s[c.at:], index-c.index)
+		c = cursor{c.at + at, c.index + passed}
+	}
+	for c.at < len(s)-1 || c.at < len(s) && opcodes[s[c.at]].long == 0 {
+		_, length, width := s.run(c.at)
+		if index < c.index+length {
 			break
 		}
-		before, found = found, cursor{found.at + width, found.index + length}
+		c = cursor{c.at + width, c.index + length}
 	}
-	if before.at < 0 {
-		before = s.previous(found)
-	}
-	return before, found
+	return c
 }
 
 // previous returns the run before c, or c if it is the first.
@@ -126,8 +143,8 @@ func (s sparse) previous(c cursor) cursor {
 // The search starts at hint, which it moves to where a search for any later
 // register may start.
 func (s *sparse) raise(hint *cursor, index int, rank uint8, room int) (lower, fits bool) {
-	before, found := s.seek(*hint, index)
-	*hint = before
+	found := s.seek(*hint, index)
+	*hint = found
 	old, length, width := s.run(found.at)
 	if rank <= old {
 		return false, true
@@ -142,7 +159,8 @@ func (s *sparse) raise(hint *cursor, index int, rank uint8, room int) (lower, fi
 	if growth := len(parts) - width; growth > 0 && len(*s)+growth > room {
 		return true, false
 	}
-	*s = slices.Replace(*s, found.at, found.at+width, parts...).join(before.at)
+	*hint = s.previous(found)
+	*s = slices.Replace(*s, found.at, found.at+width, parts...).join(hint.at)
 	return true, true
 }
 
@@ -150,15 +168,14 @@ func (s *sparse) raise(hint *cursor, index int, rank uint8, room int) (lower, fi
 // steps, no more and no fewer, because that gives the bytes that Redis has.
 func (s sparse) join(at int) sparse {
 	for steps := 5; steps > 0 && at < len(s)-1; steps-- {
-		rank, length, width := s.run(at)
-		if rank > 0 {
-			if next, more, _ := s.run(at + 1); next == rank && length+more <= maxRankedRun {
-				s[at] += byte(more)
-				s = append(s[:at+1], s[at+2:]...)
-				continue
-			}
+		a, b := s[at], s[at+1]
+		sameRank := (a^b)&^3|^a&rankedBit == 0
+		if sameRank && opcodes[a].length+opcodes[b].length <= maxRankedRun {
+			s[at] += byte(opcodes[b].length)
+			s = append(s[:at+1], s[at+2:]...)
+		} else {
+			at += 1 + int(opcodes[a].long&1)
 		}
-		at += width
 	}
 	return s
 }

@@ -4,17 +4,17 @@
 
 // These are skipPlain with one bit of a general register for each byte.
 //
-//	SI  the next vector       R9   registers passed
-//	DI  the last vector       R10  1 if a run is split between vectors
-//	R8  limit                 R11  every other bit
+//	SI  the next vector    R9   registers passed
+//	DI  the end of s       R10  1 if the byte at SI is the second of its run
+//	R8  limit              R11  every other bit
 
-#define START(width) \
-	MOVQ s_base+0(FP), SI      \
-	MOVQ s_len+8(FP), DI       \
-	LEAQ -width(SI)(DI*1), DI  \
-	MOVQ limit+24(FP), R8      \
-	XORL R9, R9                \
-	XORL R10, R10              \
+#define START \
+	MOVQ s_base+0(FP), SI \
+	MOVQ s_len+8(FP), DI  \
+	ADDQ SI, DI           \
+	MOVQ limit+24(FP), R8 \
+	XORL R9, R9           \
+	XORL R10, R10         \
 	MOVQ $0x5555555555555555, R11
 
 // CLASSIFY takes the bytes that look like the start of a long run, in AX. It
@@ -30,75 +30,128 @@
 	ANDQ  DX, BX          \
 	ANDNQ AX, BX, AX
 
-// ADVANCE moves past a vector whose lengths are in the four words of Y1,
-// unless they pass the limit.
+// ADVANCE moves past a vector whose lengths are in the four words of Y5, or
+// jumps to over if they pass the limit.
 #define ADVANCE(width) \
-	VEXTRACTI128 $1, Y1, X2    \
-	VPADDQ       X2, X1, X1    \
-	VPSHUFD      $0x4e, X1, X2 \
-	VPADDQ       X2, X1, X1    \
-	VMOVQ        X1, DX        \
-	ADDQ         R9, DX        \
-	CMPQ         DX, R8        \
-	JGT          done          \
-	MOVQ         DX, R9        \
+	VEXTRACTI128 $1, Y5, X6     \
+	VPADDQ       X6, X5, X5     \
+	VPSHUFD      $0x4e, X5, X6  \
+	VPADDQ       X6, X5, X5     \
+	VMOVQ        X5, DX         \
+	ADDQ         R9, DX         \
+	CMPQ         DX, R8         \
+	JGT          over           \
+	MOVQ         DX, R9         \
 	SHRQ         $(width-1), AX \
-	MOVQ         AX, R10       \
-	ADDQ         $width, SI    \
-	CMPQ         SI, DI        \
-	JBE          loop
+	MOVQ         AX, R10        \
+	ADDQ         $width, SI
 
-// FINISH steps back to the start of a split run.
+// FINISH steps back from a second byte to the start of its run, and makes SI
+// an index.
 #define FINISH \
-	TESTQ   R10, R10          \
-	JZ      whole             \
-	DECQ    SI                \
-	MOVBLZX (SI), AX          \
-	SHLL    $8, AX            \
-	SUBL    $0x3fff, AX       \
-	SUBQ    AX, R9            \
-whole:                        \
-	SUBQ    s_base+0(FP), SI  \
+	TESTQ   R10, R10         \
+	JZ      whole            \
+	DECQ    SI               \
+	MOVBLZX (SI), AX         \
+	SHLL    $8, AX           \
+	SUBL    $0x3fff, AX      \
+	SUBQ    AX, R9           \
+whole:                       \
+	SUBQ    s_base+0(FP), SI \
 	VZEROUPPER
 
 // func skipAVX512(s sparse, limit int) (at, passed int)
 TEXT ·skipAVX512(SB), NOSPLIT, $0-48
-	START(64)
+	START
 	MOVL         $0x3f, AX
 	VPBROADCASTB AX, Z16
 	MOVL         $3, AX
 	VPBROADCASTB AX, Z17
 	MOVL         $1, AX
 	VPBROADCASTB AX, Z18
+	MOVQ         $-1, R12
+	VPBROADCASTB R12, Z19
+	MOVL         $64, R13
 	VPXOR        X3, X3, X3
 
 loop:
-	VMOVDQU64 (SI), Z0
-	VPCMPGTB  Z16, Z0, K1
-	KMOVQ     K1, AX
+	MOVQ       DI, CX
+	SUBQ       SI, CX
+	CMPQ       CX, R13
+	CMOVQHI    R13, CX
+	BZHIQ      CX, R12, CX
+	KMOVQ      CX, K4 // the bytes inside s
+	VMOVDQU8.Z (SI), K4, Z0
+	VPCMPGTB   Z16, Z0, K1
+	KMOVQ      K1, AX
 	CLASSIFY
-	KMOVQ     AX, K1
-	KMOVQ     BX, K2
-	VPMOVB2M  Z0, K3
+	KMOVQ      AX, K1
+	KMOVQ      BX, K2
+	VPMOVB2M   Z0, K3
 
+	// Z1 and Z2 get the low and high byte of the length that each byte adds.
+	// A byte outside s adds more than any limit, which ends the loop.
 	VPBLENDMB     Z17, Z16, K3, Z1
 	VPANDQ        Z0, Z1, Z1
-	VMOVDQU8.Z    Z1, K1, Z2 // the high bytes of long runs
+	VMOVDQU8.Z    Z1, K1, Z2
 	VPSUBB        Z2, Z1, Z1
 	VPADDB        Z18, Z1, Z1
 	VMOVDQU8      Z0, K2, Z1
-	VPSADBW       Z3, Z1, Z1
-	VPSADBW       Z3, Z2, Z2
-	VPSLLQ        $8, Z2, Z2
-	VPADDQ        Z2, Z1, Z1
-	VEXTRACTI64X4 $1, Z1, Y2
-	VPADDQ        Y2, Y1, Y1
+	VPBLENDMB     Z2, Z19, K4, Z2
+	VPSADBW       Z3, Z1, Z4
+	VPSADBW       Z3, Z2, Z5
+	VPSLLQ        $8, Z5, Z5
+	VPADDQ        Z5, Z4, Z4
+	VEXTRACTI64X4 $1, Z4, Y5
+	VPADDQ        Y4, Y5, Y5
 	ADVANCE(64)
+	JMP           loop
 
-done:
+over:
+	// Running totals of the eight words show which one passes the limit.
+	SUBQ         R9, R8
+	VPBROADCASTQ R8, Z7
+	VALIGNQ      $7, Z3, Z4, Z5
+	VPADDQ       Z4, Z5, Z5
+	VALIGNQ      $6, Z3, Z5, Z6
+	VPADDQ       Z6, Z5, Z5
+	VALIGNQ      $4, Z3, Z5, Z6
+	VPADDQ       Z6, Z5, Z5
+	VPCMPGTQ     Z7, Z5, K1
+	VPSUBQ       Z4, Z5, Z5
+	VPCOMPRESSQ  Z5, K1, Z5
+	VPCOMPRESSQ  Z1, K1, Z1
+	VPCOMPRESSQ  Z2, K1, Z2
+	KMOVW        K1, CX
+	TZCNTL       CX, CX
+
+	// The same again for the eight bytes of that word, in 16 bits each.
+	VPUNPCKLBW   X2, X1, X1
+	VPBROADCASTW X5, X5
+	VPBROADCASTW X7, X7
+	VPSLLDQ      $2, X1, X6
+	VPADDUSW     X6, X1, X2
+	VPSLLDQ      $4, X2, X6
+	VPADDUSW     X6, X2, X2
+	VPSLLDQ      $8, X2, X6
+	VPADDUSW     X6, X2, X2
+	VPADDUSW     X5, X2, X2
+	VPALIGNR     $14, X5, X2, X5 // the total before each byte
+	VPCMPUW      $6, Z7, Z2, K1
+	KMOVD        K1, DX
+	TZCNTL       DX, DX
+	VMOVD        DX, X6
+	VPERMW       Z5, Z6, Z5
+	VPEXTRW      $0, X5, AX
+
+	ADDQ  AX, R9
+	LEAQ  (DX)(CX*8), CX
+	ADDQ  CX, SI
+	SHRXQ CX, BX, R10
+	ANDL  $1, R10
 	FINISH
-	MOVQ SI, at+32(FP)
-	MOVQ R9, passed+40(FP)
+	MOVQ  SI, at+32(FP)
+	MOVQ  R9, passed+40(FP)
 	RET
 
 // For each byte of a vector, the byte of a mask that holds its bit.
@@ -115,7 +168,8 @@ GLOBL maskBytes<>(SB), RODATA|NOPTR, $32
 
 // func skipAVX2(s sparse, limit int) (at, passed int)
 TEXT ·skipAVX2(SB), NOSPLIT, $0-48
-	START(32)
+	START
+	SUBQ $32, DI
 	SPLAT($0x3f3f3f3f3f3f3f3f, X8, Y8)
 	SPLAT($0x0303030303030303, X9, Y9)
 	SPLAT($0x0101010101010101, X10, Y10)
@@ -144,10 +198,12 @@ loop:
 	VPSADBW   Y3, Y1, Y1
 	VPSADBW   Y3, Y2, Y2
 	VPSLLQ    $8, Y2, Y2
-	VPADDQ    Y2, Y1, Y1
+	VPADDQ    Y2, Y1, Y5
 	ADVANCE(32)
+	CMPQ      SI, DI
+	JBE       loop
 
-done:
+over:
 	FINISH
 	MOVQ SI, at+32(FP)
 	MOVQ R9, passed+40(FP)
