@@ -5,6 +5,7 @@ import (
 
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/snapshot"
 )
 
 // Commands that several types of collection have in common.
@@ -60,6 +61,6 @@ func store[P collection](c *commands, dst string, o P, event EventKind) (int, er
 	if err := k.Put(k.NewObject(o), 0); err != nil {
 		return 0, err
 	}
-	logValue(k.Changed(event))
+	snapshot.Log(k.Changed(event))
 	return o.Len(), nil
 }

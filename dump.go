@@ -1,25 +1,88 @@
 package inred
 
 import (
+	"time"
+
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/rdb"
+	"github.com/inred-go/inred/internal/snapshot"
 )
 
-// logValue logs the whole of a key's new collection.
-func logValue(k *keyspace.Key) {
-	if !k.Logged() {
-		return
-	}
-	k.Log("DEL")
-	switch o := k.Entry().Object().(type) {
-	case *object.List:
-		k.Log("RPUSH").Text(o.Range(0, -1)...)
-	case *object.Set:
-		k.Log("SADD").Text(o.Members()...)
-	case *object.SortedSet:
-		log := k.Log("ZADD")
-		for member, score := range o.All() {
-			log.Float(score).Text(member)
+// Dump returns a key's value, without its TTL, in the form that Restore and
+// Redis's RESTORE take. Only Restore takes a Bloom filter or a Go value.
+func (c *commands) Dump(key string) ([]byte, error) {
+	var unlocked *keyspace.Entry
+	payload, err := open(c, key, keyspace.Read, func(k *keyspace.Key) ([]byte, error) {
+		switch e := k.Entry(); {
+		case e == nil:
+			return nil, ErrNotFound
+		case e.Type() == object.TypeValue:
+			unlocked = e // its codec is the caller's code
+			return nil, nil
+		default:
+			return dump(e)
 		}
+	})
+	if unlocked != nil && err == nil {
+		return dump(unlocked)
 	}
+	return payload, err
+}
+
+func dump(e *keyspace.Entry) ([]byte, error) {
+	v, err := snapshot.ValueOf(e)
+	if err != nil {
+		return nil, err
+	}
+	return rdb.AppendDump(nil, v), nil
+}
+
+// RestoreArgs are the options of RESTORE.
+type RestoreArgs struct {
+	Expiry  Expiry
+	Replace bool // otherwise a key that exists is ErrExists
+
+	// Idle and Freq, if set, are the key's history for an LRU or an LFU policy.
+	Idle Maybe[time.Duration]
+	Freq Maybe[uint8]
+}
+
+// Restore stores a value from Dump, or from the DUMP of Redis or Valkey.
+func (c *commands) Restore(key string, payload []byte, args RestoreArgs) error {
+	if err := args.Expiry.check(); err != nil {
+		return err
+	}
+	// Decoding can be slow, so it comes before the lock.
+	settings := c.scope.Keyspace().Settings()
+	v, bad := rdb.ParseDump(payload, &settings.Limits)
+	var e *keyspace.Entry
+	if bad == nil {
+		e, bad = snapshot.NewEntry(&c.scope, key, v, args.Expiry.timed())
+	}
+	return only(open(c, key, keyspace.Write, func(k *keyspace.Key) (none, error) {
+		deadline := args.Expiry.deadline(k.Op)
+		switch {
+		case k.Entry() != nil && !args.Replace:
+			return none{}, ErrExists
+		case bad != nil:
+			return none{}, bad
+		case args.Expiry.Keep:
+			deadline = k.Deadline()
+		case deadline != 0 && k.Reached(deadline):
+			k.Delete()
+			return none{}, nil
+		}
+		if err := k.Put(e, deadline); err != nil {
+			return none{}, err
+		}
+		if args.Idle.Found {
+			k.SetUsage(args.Idle.Value.Milliseconds(), -1)
+		}
+		if args.Freq.Found {
+			k.SetUsage(-1, int(args.Freq.Value))
+		}
+		snapshot.Log(k.Changed(EventRestore))
+		return none{}, nil
+	}))
 }

@@ -171,6 +171,11 @@ func (s *Scope) NewString(name, value string, willExpire bool) *Entry {
 	return newString(name, value, s.ks.flags(name)|timedIf(willExpire))
 }
 
+// NewObject is NewString for an object.
+func (s *Scope) NewObject(name string, o object.Object) *Entry {
+	return newObject(name, o, s.ks.flags(name))
+}
+
 func timedIf(willExpire bool) shape {
 	if willExpire {
 		return timed

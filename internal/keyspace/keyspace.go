@@ -44,6 +44,7 @@ type config struct {
 
 // Keyspace is one database. It is safe for concurrent use.
 type Keyspace struct {
+	_      [cacheLine - 8]byte // with the allocator's header, puts the shards on a line
 	shards [shardCount]shard
 
 	seed   maphash.Seed
@@ -77,7 +78,6 @@ type shard struct {
 	interests        dict.Dict[string, *interest] // who waits on which name
 	save             *shardSave
 	op               *Op // of the call whose lowest shard this is
-	_                [shardPadding]byte
 }
 
 // New returns an empty keyspace. Keys with a pinned prefix are never evicted.

@@ -9,6 +9,7 @@ func (ks *Keyspace) Stage(settings Settings) *Keyspace {
 	stage.sweeper.stop()
 	stage.seed = ks.seed
 	stage.initTables()
+	stage.setConfig(func(c *config) { c.replaying = ks.config.Load().replaying })
 	return stage
 }
 

@@ -1,3 +1,0 @@
-package keyspace
-
-const shardPadding = 8

@@ -1,0 +1,65 @@
+// Package snapshot moves keys between a keyspace and Redis's RDB format.
+package snapshot
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/rdb"
+	"github.com/inred-go/inred/internal/view"
+)
+
+// ValueOf returns an entry's value for encoding. It shares the entry's memory.
+func ValueOf(e *keyspace.Entry) (v rdb.Value, err error) {
+	switch o := e.Object().(type) {
+	case nil:
+		v.Data, _ = e.Text()
+	case *object.Raw:
+		v.Data = o.View()
+	case *object.Bloom:
+		data, err := o.MarshalBinary()
+		return rdb.Value{Extension: rdb.Bloom, Data: view.String(data)}, err
+	case object.Value:
+		v.Extension = rdb.GoValue
+		v.Data, err = o.Encode()
+	default:
+		v.Object = o
+	}
+	return v, err
+}
+
+// NewEntry makes an entry of a decoded value, which keeps none of v's strings.
+func NewEntry(scope *keyspace.Scope, name string, v rdb.Value, willExpire bool) (*keyspace.Entry, error) {
+	if len(name) > keyspace.MaxString || (v.Extension == 0 && len(v.Data) > keyspace.MaxString) {
+		return nil, keyspace.ErrTooLarge
+	}
+	switch {
+	case v.Object != nil:
+	case v.Extension == rdb.GoValue:
+		v.Object = &object.Encoded{Data: strings.Clone(v.Data)}
+	case v.Extension == rdb.Bloom:
+		filter := new(object.Bloom)
+		if err := filter.UnmarshalBinary(view.Bytes(v.Data)); err != nil {
+			return nil, fmt.Errorf("%w: %w", rdb.ErrCorrupt, err)
+		}
+		v.Object = filter
+	default:
+		return scope.NewString(name, v.Data, willExpire), nil
+	}
+	return scope.NewObject(name, v.Object), nil
+}
+
+// Log logs the whole of a key, which must not hold a Go value that is yet to be encoded.
+func Log(k *keyspace.Key) {
+	if k.Logged() {
+		v, _ := ValueOf(k.Entry()) // only a codec can fail
+		LogValue(k, v)
+	}
+}
+
+// LogValue logs that the key now holds v.
+func LogValue(k *keyspace.Key, v rdb.Value) {
+	k.Log("RESTORE").Int(k.Deadline()).Text(view.String(rdb.AppendDump(nil, v)), "REPLACE", "ABSTTL")
+}

@@ -1,0 +1,102 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/rdb"
+)
+
+// Progress is how far a save or a load has come.
+type Progress struct {
+	Keys    int64 // saved or loaded
+	Total   int64 // about how many there are; zero if unknown
+	Bytes   int64 // of the file
+	Skipped int64 // values left out
+}
+
+// A meter reports progress, and notices a cancellation, now and then.
+type meter struct {
+	Progress
+	report func(Progress)
+	last   Progress
+}
+
+func (m *meter) tick(ctx context.Context, bytes int64) error {
+	const everyKeys, everyBytes = 1 << 14, 4 << 20
+	if m.Bytes = bytes; m.Keys-m.last.Keys < everyKeys && bytes-m.last.Bytes < everyBytes {
+		return nil
+	}
+	m.tell()
+	return ctx.Err()
+}
+
+func (m *meter) tell() {
+	if m.last = m.Progress; m.report != nil {
+		m.report(m.Progress)
+	}
+}
+
+// WriteOptions shape a save.
+type WriteOptions struct {
+	Budget   int64  // for the old values that writers hand over; zero picks one
+	Started  func() // runs at the instant of the snapshot, under every lock
+	Progress func(Progress)
+}
+
+// Begin starts a snapshot with a budget, which by default is half of what the
+// keyspace holds, and at least 64 MiB.
+func Begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started func()) (*keyspace.Snapshot, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if budget == 0 {
+		scope := ks.Scope()
+		stats, _ := scope.Stats(false) // Snapshot reports a closed keyspace
+		budget = max(stats.Bytes/2, 64<<20)
+	}
+	return ks.Snapshot(ctx, budget, started)
+}
+
+// Write saves the keyspace as it is at one instant.
+func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts WriteOptions) (Progress, error) {
+	snap, err := Begin(ctx, ks, opts.Budget, opts.Started)
+	if err != nil {
+		return Progress{}, err
+	}
+	defer snap.Close()
+	w := rdb.NewWriter(dst, rdb.Header{FieldTTLs: snap.Perishing, Keys: int(snap.Keys), Expiring: int(snap.Expiring)})
+	m := meter{Progress: Progress{Total: snap.Keys}, report: opts.Progress}
+	for more := true; more; {
+		var records []keyspace.Record
+		if records, more, err = snap.Next(); err != nil {
+			return m.Progress, err
+		}
+		for _, r := range records {
+			v, err := ValueOf(r.Entry)
+			if errors.Is(err, object.ErrNoCodec) {
+				m.Skipped++
+				continue
+			} else if err != nil {
+				return m.Progress, fmt.Errorf("inred: encoding key %.100q: %w", r.Entry.Name(), err)
+			}
+			if err := w.Write(&rdb.Record{Key: r.Entry.Name(), Value: v, Deadline: r.Deadline}); err != nil {
+				return m.Progress, err
+			}
+			m.Keys++
+		}
+		if err := m.tick(ctx, w.Offset()); err != nil {
+			return m.Progress, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return m.Progress, err
+	}
+	m.Bytes = w.Offset()
+	m.tell()
+	return m.Progress, ctx.Err()
+}
