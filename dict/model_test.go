@@ -212,7 +212,7 @@ func TestModel(t *testing.T) {
 func TestScanAcrossSuddenResizes(t *testing.T) {
 	eachSubject(t, func(t *testing.T, s subject, keys int) {
 		m, r := newModel(t, s), rand.New(rand.NewPCG(3, 4))
-		for range 12 {
+		for range 6 {
 			for key := range keys / 2 {
 				m.set(key, key)
 			}
@@ -339,7 +339,7 @@ func (m *model) apply(op byte, arg, value int) {
 }
 
 func TestAllUnderWrites(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(120) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			d, r := newDict(golden*seed), rand.New(rand.NewPCG(seed, 0))
 			m := newModel(t, dictSubject{d})

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/invariants"
 )
 
 // Table is a hash table of pointers to elements that carry their own keys. It
@@ -89,6 +91,14 @@ func (t *Table[T]) InsertWithin(hash uint64, p *T, room int) {
 	if n := d.shape(); n.tooFewFor(t.len) && (d.growth() <= room || t.len > int(n)*crowdedLoad) {
 		t.split()
 	}
+	t.checkAfterWrite()
+}
+
+// checkAfterWrite leaves out large tables, whose checks would take too long.
+func (t *Table[T]) checkAfterWrite() {
+	if invariants.Enabled && t.dir.Load().shape() <= 64 {
+		invariants.Must(t.check())
+	}
 }
 
 // Replace puts p where old is, and reports whether old was there.
@@ -115,6 +125,7 @@ func (t *Table[T]) Remove(hash uint64, p *T) bool {
 			t.join()
 		}
 	}
+	t.checkAfterWrite()
 	return true
 }
 

@@ -131,7 +131,7 @@ func TestReadersBesideAWriter(t *testing.T) {
 				}
 			})
 		}
-		for step := range 100_000 {
+		for step := range 36_000 {
 			key, growing := lasting+step%keys, step/keys%2 == 0
 			if growing {
 				write(func() { table.Set(key, 0) })
