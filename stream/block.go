@@ -194,5 +194,5 @@ func (s *shelf) remove(i int) {
 
 func (s *shelf) refit() {
 	all := s.all()
-	*s = shelf{slots: append(make([]block, 0, len(all)+len(all)/8+1), all...)}
+	*s = shelf{slots: append(make([]block, 0, len(all)+len(all)/16+1), all...)}
 }

@@ -37,7 +37,7 @@ type GroupInfo struct {
 	Consumers, Pending int
 	LastDeliveredID    ID
 	// EntriesRead and Lag count the entries behind and ahead of the group.
-	// Either can be Unknown.
+	// Either can be Unknown. A wrong count given to SetID can make Lag negative.
 	EntriesRead, Lag int64
 }
 

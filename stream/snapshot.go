@@ -3,6 +3,7 @@ package stream
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inred-go/inred/ziplist"
 )
@@ -27,9 +28,12 @@ type Block struct {
 // Snapshot returns the stream's state. The listpacks are read-only views, valid
 // until the stream changes.
 func (s *Stream) Snapshot() Snapshot {
-	blocks := make([]Block, len(s.blocks.all()))
-	for i, b := range s.blocks.all() {
-		blocks[i] = Block{b.master, slices.Clip(b.data)}
+	blocks := make([]Block, 0, len(s.blocks.all()))
+	for _, b := range s.blocks.all() {
+		// A trim can leave a block without live entries, which Redis will not load.
+		if b.header().live > 0 {
+			blocks = append(blocks, Block{b.master, slices.Clip(b.data)})
+		}
 	}
 	return Snapshot{s.counters(), blocks, s.details(0, 0)}
 }
@@ -60,7 +64,7 @@ func (s *Stream) fill(snap Snapshot) (err error) {
 	if s.first, err = s.checkEntries(); err != nil {
 		return err
 	}
-	for _, d := range snap.Groups {
+	for _, d := range byName(snap.Groups, func(d GroupDetail) string { return d.Name }) {
 		if s.HasGroup(d.Name) {
 			return fmt.Errorf("invariant 4: two groups are named %q", d.Name)
 		}
@@ -74,10 +78,15 @@ func (s *Stream) fill(snap Snapshot) (err error) {
 	return nil
 }
 
+// byName returns a sorted copy, because a roster fills fastest in order.
+func byName[T any](items []T, name func(T) string) []T {
+	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return strings.Compare(name(a), name(b)) })
+}
+
 func restoreGroup(d GroupDetail) (*group, error) {
 	g := newGroup(d.Name)
 	g.last, g.entriesRead = d.LastDeliveredID, max(d.EntriesRead, Unknown)
-	for _, m := range d.Members {
+	for _, m := range byName(d.Members, func(m ConsumerDetail) string { return m.Name }) {
 		c, created := g.enrol(m.Name, m.SeenAt.UnixMilli())
 		if !created {
 			return nil, fmt.Errorf("invariant 4: two consumers are named %q", m.Name)

@@ -18,6 +18,8 @@ type Trim struct {
 	Limit int
 }
 
+func (t Trim) byLength() bool { return t.MaxLen > 0 || t.All }
+
 func (t Trim) validate() error {
 	byLen, byID := t.MaxLen > 0, !t.MinID.IsZero()
 	switch {
@@ -42,7 +44,7 @@ func (s *Stream) Trim(t Trim) (int, error) {
 }
 
 func (s *Stream) trim(t Trim) int {
-	byLen := t.MaxLen > 0 || t.All
+	byLen := t.byLength()
 	budget, before := s.trimBudget(t), s.length
 	for len(s.blocks.all()) > 0 && (!byLen || s.length > t.MaxLen) {
 		c := s.front()
@@ -92,7 +94,7 @@ func (s *Stream) trimWithin(c *cursor, t Trim) {
 		if !c.read(&r) {
 			continue
 		}
-		if !t.MinID.IsZero() && !r.id.less(t.MinID) {
+		if !t.byLength() && !r.id.less(t.MinID) {
 			break
 		}
 		b.data[r.at] |= flagDeleted

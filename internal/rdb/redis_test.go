@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/stream"
 )
 
 const future = 9_999_999_999_999
@@ -256,4 +258,43 @@ func requireSame(t *testing.T, s *redistest.Server, db int, records []Record, pa
 	expired := func(r Record) bool { return r.Deadline != 0 && r.Deadline < time.Now().UnixMilli() }
 	run(t, s, fmt.Sprint("SELECT ", db))
 	require.Equal(t, viewServer(s), viewAll(slices.DeleteFunc(records, expired)), "%s, database %d", path, db)
+}
+
+func TestOddStreams(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *redistest.Server, _ bool) {
+		for name, change := range map[string]func(*stream.Stream) error{
+			"a block of deleted entries": func(st *stream.Stream) error {
+				st.Delete(stream.ID{Ms: 3})
+				_, err := st.Trim(stream.Trim{MinID: stream.ID{Ms: 3}})
+				return err
+			},
+			"more read than added": func(st *stream.Stream) error {
+				st.Delete(stream.ID{Ms: 1}, stream.ID{Ms: 2})
+				added := int64(1)
+				return st.SetID(st.LastID(), stream.SetIDOptions{EntriesAdded: &added})
+			},
+			"an ID used twice": func(st *stream.Stream) error {
+				st.Delete(stream.ID{Ms: 3})
+				err := st.SetID(stream.ID{Ms: 3}, stream.SetIDOptions{MaxDeletedID: stream.ID{Seq: 1}})
+				err = errors.Join(err, st.SetID(stream.ID{Ms: 2}, stream.SetIDOptions{}))
+				_, again := st.Add(time.UnixMilli(3), "a", "c")
+				return errors.Join(err, again)
+			},
+		} {
+			o := new(object.Stream)
+			for ms := range int64(3) {
+				_, err := o.Add(time.UnixMilli(ms+1), "a", "b")
+				require.NoError(t, err)
+			}
+			require.NoError(t, o.CreateGroup("g", stream.Position{}))
+			_, err := o.ReadGroup(time.UnixMilli(9), "g", "c", stream.ReadGroupOptions{})
+			require.NoError(t, errors.Join(err, change(&o.Stream)), name)
+			v := Value{Object: o}
+			_, err = ParseDump(AppendDump(nil, v), &limits)
+			assert.NoError(t, err, name)
+			if assert.Equal(t, "OK", s.Do("RESTORE", "s", "0", string(AppendDump(nil, v)), "REPLACE").Text, name) {
+				assert.Equal(t, viewOf(v), viewServer(s)["s"], name)
+			}
+		}
+	})
 }
