@@ -176,7 +176,7 @@ func (l *levels[M]) raise() *upper[M] {
 // relieve makes room in block i beneath u, which is full and on level h.
 func (l *levels[M]) relieve(h int, u *upper[M], i int) {
 	// A neighbour with less room than this would be full again too soon.
-	roomy := l.full() - max(2, l.full()/10)
+	roomy := l.full() - max(2, l.full()/16)
 	b := u.down[i]
 	switch {
 	case i > 0 && b.prev.n <= roomy:

@@ -48,11 +48,12 @@ func narrow(run []string, s string) (from, to int) {
 			break
 		}
 	}
+	at = max(min(at, len(last)-8), 0) // a word that ends inside its string loads quicker
 	w := word(s, at)
-	from = 8 * wordsBelow(run, 7, 8, at, w)
-	from += wordsBelow(run, from, 1, at, w)
+	from = 8 * wordsBelow(run, 7, len(run), 8, at, w)
+	from += wordsBelow(run, from, min(from+7, len(run)), 1, at, w)
 	switch {
-	case word(run[from], at) != w:
+	case from == len(run) || word(run[from], at) != w:
 		return from, from
 	case from+1 < len(run) && word(run[from+1], at) != w:
 		return from, from + 1
@@ -60,40 +61,32 @@ func narrow(run []string, s string) (from, to int) {
 	return from, len(run)
 }
 
-// wordsBelow counts the words less than w in seven strings, stride apart from i
-// on. The last string, whose word is not less, stands in for those past the end.
-func wordsBelow(run []string, i, stride, at int, w uint64) int {
+// wordsBelow counts the words less than w in the strings from i up to end.
+func wordsBelow(run []string, i, end, stride, at int, w uint64) int {
 	var n uint64
-	for range 7 {
-		over := i - (len(run) - 1)
-		s := run[len(run)-1+over&(over>>(bits.UintSize-1))] // min, with no branch to guess
-		if len(s) >= 8 {
-			n += less(longWord(s, at), w)
+	for run = run[:end]; uint(i) < uint(len(run)); i += stride {
+		if s := run[i]; len(s) >= at+8 {
+			n += less(wordInside(s, at), w)
 		} else {
 			n += less(word(s, at), w)
 		}
-		i += stride
 	}
 	return int(n)
 }
 
 // word returns the eight bytes of s from at on, padded with zeros.
 func word(s string, at int) uint64 {
-	n, b := uint(len(s)), view.Bytes(s)
+	n := uint(len(s))
 	var w uint64
 	switch {
 	case n >= 8:
-		return longWord(s, at)
+		over := max(at+8-len(s), 0)
+		return wordInside(s, at-over) << (8 * uint(over))
 	case n >= 4:
+		b := view.Bytes(s)
 		w = uint64(binary.BigEndian.Uint32(b))<<32 | uint64(binary.BigEndian.Uint32(b[n-4:]))<<(64-8*n)
 	case n > 0:
-		w = uint64(b[0])<<56 | uint64(b[n/2])<<(56-n/2*8) | uint64(b[n-1])<<(64-8*n)
+		w = uint64(s[0])<<56 | uint64(s[n/2])<<(56-n/2*8) | uint64(s[n-1])<<(64-8*n)
 	}
 	return w << (8 * uint(min(at, 8)))
-}
-
-// longWord is word for a string of eight bytes or more.
-func longWord(s string, at int) uint64 {
-	over := max(at+8-len(s), 0)
-	return binary.BigEndian.Uint64(view.Bytes(s)[at-over:]) << (8 * uint(over))
 }

@@ -1,6 +1,9 @@
 package skiplist
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // upper returns the whole of a block that is above the bottom level. This is
 // sound because such a block is always allocated as the first field of an
@@ -16,4 +19,11 @@ func indexOfSame(run []string, s string) int {
 		}
 	}
 	return -1
+}
+
+// wordInside reads s[at:at+8] as a big-endian integer, without bounds
+// checks. Both callers have just compared at+8 with
+// len(s), and at is never negative.
+func wordInside(s string, at int) uint64 {
+	return binary.BigEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at))[:])
 }
