@@ -15,11 +15,11 @@ func (s *String) header() (start, n, capacity int) {
 		h := (*[3]byte)(p)
 		return 3, int(h[1]), int(h[2])
 	case 2:
-		both := binary.LittleEndian.Uint32((*[5]byte)(p)[1:])
-		return 5, int(uint16(both)), int(both >> 16)
+		h := (*[5]byte)(p)
+		return 5, int(binary.LittleEndian.Uint16(h[1:])), int(binary.LittleEndian.Uint16(h[3:]))
 	default:
-		both := binary.LittleEndian.Uint64((*[9]byte)(p)[1:])
-		return 9, int(uint32(both)), int(both >> 32)
+		h := (*[9]byte)(p)
+		return 9, int(binary.LittleEndian.Uint32(h[1:])), int(binary.LittleEndian.Uint32(h[5:]))
 	}
 }
 

@@ -3,6 +3,7 @@ package object
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -80,6 +81,7 @@ func BenchmarkSetIntersection(b *testing.B) {
 							both = append(both, member)
 						}
 					}
+					runtime.KeepAlive(both)
 				}
 			})
 		})
