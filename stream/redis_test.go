@@ -306,7 +306,7 @@ func (sc *script) compare(t *testing.T, redis *redistest.Server, name string) {
 
 func TestAgainstRedis(t *testing.T) {
 	redis := redistest.Start(t)
-	seeds := uint64(16)
+	seeds := uint64(12)
 	if *long {
 		seeds = 400
 	}

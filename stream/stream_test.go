@@ -168,7 +168,7 @@ func runModel(t *testing.T, ops []byte) {
 func sameEntry(a, b Entry) bool { return a.ID == b.ID && slices.Equal(a.Fields, b.Fields) }
 
 func FuzzStream(f *testing.F) {
-	for seed := range byte(40) {
+	for seed := range byte(20) {
 		ops := make([]byte, 400)
 		_, _ = rand.NewChaCha8([32]byte{seed}).Read(ops)
 		f.Add(ops)

@@ -25,7 +25,7 @@ import (
 	"github.com/inred-go/inred/stream"
 )
 
-const future = 9_999_999_999_999
+const future int64 = 9_999_999_999_999
 
 // onBoth runs a test against Redis and against Valkey, whose directory of
 // programs, with its redis-server link, is named by VALKEY_BIN.
@@ -87,7 +87,7 @@ func populate(t *testing.T, s *redistest.Server, seed uint64, fieldTTLs bool) {
 		}
 		key := func(kind string) string { return fmt.Sprint(kind, n) }
 		add("SET", key("string"), text())
-		add("SET", integer(), integer(), "PXAT", fmt.Sprint(future-n))
+		add("SET", integer(), integer(), "PXAT", fmt.Sprint(future-int64(n)))
 		add("XGROUP", "CREATE", key("stream"), "g", "0", "MKSTREAM")
 		for j := range n {
 			field, id := text(), fmt.Sprint(j+1, "-", j%3)
@@ -98,7 +98,7 @@ func populate(t *testing.T, s *redistest.Server, seed uint64, fieldTTLs bool) {
 			add("HSET", key("hash"), text(), text())
 			add("HSET", key("expiring"), field, text())
 			if fieldTTLs && j%2 == 0 {
-				add("HPEXPIREAT", key("expiring"), fmt.Sprint(future-rnd.IntN(1e9)), "FIELDS", "1", field)
+				add("HPEXPIREAT", key("expiring"), fmt.Sprint(future-rnd.Int64N(1e9)), "FIELDS", "1", field)
 			}
 			add("XADD", key("stream"), id, []string{"a", "a", field}[rnd.IntN(3)], text())
 			if j%7 < 3 {
