@@ -87,9 +87,8 @@ func (b *Bitmap) Set(offset int64, bit bool) (was bool, err error) {
 
 // extend pads b with zeros to at least n bytes.
 func (b *Bitmap) extend(n int) {
-	if had := len(*b); n > had {
-		*b = slices.Grow(*b, n-had)[:n]
-		clear((*b)[had:])
+	if n > len(*b) {
+		*b = append(*b, make(Bitmap, n-len(*b))...)
 	}
 }
 

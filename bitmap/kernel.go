@@ -45,23 +45,45 @@ func spanPlain(b []byte, fill byte) int {
 // applyPlain fills dst with And, Or, Xor or Diff of x and y. All three have
 // the same length.
 func applyPlain(op Op, dst, x, y []byte) {
-	// Each operation is a choice among three disjoint terms.
-	var both, onlyX, onlyY uint64
-	if op == And || op == Or {
-		both = ^both
-	}
-	if op != And {
-		onlyX = ^onlyX
-	}
-	if op == Or || op == Xor {
-		onlyY = ^onlyY
-	}
-	mix := func(a, b uint64) uint64 { return a&b&both | a&^b&onlyX | b&^a&onlyY }
+	n := len(dst)
+	dst, x, y = dst[:n:n], x[:n:n], y[:n:n]
+	// The choice of operation costs little once it serves four words.
 	i := 0
-	for ; i <= len(dst)-8; i += 8 {
-		store(dst[i:i+8], mix(load(x[i:i+8]), load(y[i:i+8])))
+	for ; i <= n-32; i += 32 {
+		dst, x, y := dst[i:i+32:i+32], x[i:i+32:i+32], y[i:i+32:i+32]
+		a, b, c, d := load(x), load(x[8:]), load(x[16:]), load(x[24:])
+		e, f, g, h := load(y), load(y[8:]), load(y[16:]), load(y[24:])
+		switch op {
+		case And:
+			a, b, c, d = a&e, b&f, c&g, d&h
+		case Or:
+			a, b, c, d = a|e, b|f, c|g, d|h
+		case Xor:
+			a, b, c, d = a^e, b^f, c^g, d^h
+		default:
+			a, b, c, d = a&^e, b&^f, c&^g, d&^h
+		}
+		store(dst, a)
+		store(dst[8:], b)
+		store(dst[16:], c)
+		store(dst[24:], d)
 	}
-	for ; i < len(dst); i++ {
-		dst[i] = byte(mix(uint64(x[i]), uint64(y[i])))
+	for ; i <= n-8; i += 8 {
+		store(dst[i:i+8], op.of(load(x[i:i+8]), load(y[i:i+8])))
 	}
+	for ; i < n; i++ {
+		dst[i] = byte(op.of(uint64(x[i]), uint64(y[i])))
+	}
+}
+
+func (op Op) of(x, y uint64) uint64 {
+	switch op {
+	case And:
+		return x & y
+	case Or:
+		return x | y
+	case Xor:
+		return x ^ y
+	}
+	return x &^ y
 }

@@ -75,7 +75,7 @@ func TestDamageIsAnErrorAndChangesNothing(t *testing.T) {
 
 func TestBytesWorkInPlace(t *testing.T) {
 	array := make(Bytes, DenseLen)
-	b := append(array[:0], Empty()...)
+	b := array[:copy(array, Empty())]
 	for i := range 3000 {
 		b, _, _ = b.Add(0, strconv.Itoa(i))
 		require.Same(t, &array[0], &b[0])

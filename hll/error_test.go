@@ -116,7 +116,7 @@ func draw(samples []sample) string {
 	label((left+right)/2, 382, "middle", "#555", "distinct elements")
 	level(theory, `stroke="#222" stroke-dasharray="5 4"`)
 	label(x(1000), y(theory)-8, "middle", "#222", "theory: 0.81%")
-	curve("#1f6fb2", "standard error", 0.0066, sample.rms)
+	curve("#1f6fb2", "standard error", 0.0052, sample.rms)
 	curve("#c2571a", "bias", 0.0022, sample.bias)
 	add(`</svg>`)
 	return b.String()

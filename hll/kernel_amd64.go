@@ -14,6 +14,8 @@ var (
 // d into two 16-bit halves, ....bbbbbbaaaaaa and ddddddcccccc...., so that no
 // register crosses a half. Row 0 takes the first 48 bytes of a vector and row 1
 // the last 48, which keeps the final load inside the array.
+//
+//nolint:unused // read by assembly
 var spread = func() (s [2][64]byte) {
 	for i := range 64 {
 		s[0][i] = byte(i/4*3 + (i%4+1)/2)
@@ -24,6 +26,8 @@ var spread = func() (s [2][64]byte) {
 
 // gather holds the byte indexes that pack four vectors, in which every fourth
 // byte is spare, into three. Row i picks from vectors i and i+1.
+//
+//nolint:unused // read by assembly
 var gather = func() (g [3][64]byte) {
 	for i := range 3 * 64 {
 		g[i/64][i%64] = byte(i/3*4 + i%3 - i/64*64)
