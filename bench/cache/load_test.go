@@ -63,9 +63,9 @@ func uniform(n, size int) *requests {
 }
 
 // zipf spreads the popular keys over the ids, so that they were not stored side by side.
-func zipf(n int) *requests {
+func zipf(count, n int) *requests {
 	z := rand.NewZipf(rand.New(rand.NewPCG(3, 4)), 1.01, 1, uint64(n-1))
-	return draw(1<<21, keyLen, func() int { return int(z.Uint64() * 7919 % uint64(n)) })
+	return draw(count, keyLen, func() int { return int(z.Uint64() * 7919 % uint64(n)) })
 }
 
 // fill stores the ids 0 to n-1, each with strings of its own.

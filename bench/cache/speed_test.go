@@ -21,7 +21,7 @@ func BenchmarkGet(b *testing.B) {
 // skewed rows run on two goroutines. Their time is the wall clock's, over all requests.
 func skewed() row {
 	w := resident(million, keyLen, valueLen)
-	w.goroutines, w.requests = 2, func() *requests { return zipf(million) }
+	w.goroutines, w.requests = 2, func() *requests { return zipf(1<<21, million) }
 	return w
 }
 
@@ -46,11 +46,11 @@ func BenchmarkSet(b *testing.B) {
 // BenchmarkGetOrFill has room for one key in a hundred. Compare the hit ratios
 // too: a cache that drops writes when it is busy saves time.
 func BenchmarkGetOrFill(b *testing.B) {
-	for _, tc := range []struct{ bound, goroutines int }{{1000, 1}, {100_000, 1}, {100_000, 2}} {
+	for _, tc := range []struct{ bound, goroutines, requests int }{{1000, 1, 1 << 20}, {100_000, 1, 1 << 23}, {100_000, 2, 1 << 23}} {
 		row{
 			config:     config{bound: tc.bound, entry: keyLen + valueLen},
 			goroutines: tc.goroutines,
-			requests:   func() *requests { return zipf(100 * tc.bound) },
+			requests:   func() *requests { return zipf(tc.requests, 100*tc.bound) },
 			prepare:    func(c cache, r *requests) { getsOrFills(c, r, r.mask-6*tc.bound, r.mask) },
 			loop:       getsOrFills,
 			evicting:   true,

@@ -2,6 +2,7 @@ package evict
 
 import (
 	"math"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -10,12 +11,17 @@ import (
 
 const (
 	samplesPerVictim = 8
+	retryOdds        = 4
 
 	// Among fewer keys a sample sees nearly all, and a history would cost more
 	// than the keys.
 	minHistoryKeys = 16
 
 	arrivalsPerChunk = 8
+
+	// Fewer keys stay in the processor's cache anyway.
+	minPrefetchKeys = 4096
+	lookAhead       = 3 // candidates
 
 	// The window is counted in fractions of a key, so that it can move slowly
 	// in a small store.
@@ -48,6 +54,7 @@ type adaptive struct {
 	arrivals atomic.Uint64
 	judged   atomic.Uint64    // arrivals that have left the window
 	window   atomic.Int64     // in windowUnits
+	weakest  atomic.Uint32    // the word that the last sample found
 	clocks   [2]atomic.Uint64 // evictions by cause, in steps of perKey
 	_        cacheLine
 
@@ -99,11 +106,14 @@ func (p *Policy) choose(spare func(*Word) bool) (w *Word, hash uint64) {
 	if h != nil && window < uint64(h.ring) {
 		w, hash = p.candidate(h, window, spare)
 	}
-	// A candidate that was used only once loses without a contest.
-	if w == nil || credit(w.Load()) > 0 {
+	if w == nil || p.contends(w.Load(), epoch, shelter) {
 		rival := p.lowest(samplesPerVictim, spare, func(w *Word) int64 { return rank(w.Load(), epoch, shelter) })
-		if rival != nil && (w == nil || claim(w.Load(), epoch) > rank(rival.Load(), epoch, shelter)) {
-			w, hash = rival, p.space.Hash(rival)
+		if rival != nil {
+			word := rival.Load()
+			p.weakest.Store(word)
+			if w == nil || claim(w.Load(), epoch) > rank(word, epoch, shelter) {
+				w, hash = rival, p.space.Hash(rival)
+			}
 		}
 	}
 	if w != nil && h != nil {
@@ -114,6 +124,15 @@ func (p *Policy) choose(spare func(*Word) bool) (w *Word, hash uint64) {
 		h.bury(hash, newGhost(score(word, epoch), epoch, c, uint32(p.clocks[c].Add(perKey)>>32)))
 	}
 	return w, hash
+}
+
+// contends reports whether a candidate is worth a sample. One that was used
+// only once is not, and one that would have lost the last contest seldom is.
+func (p *Policy) contends(word, epoch uint32, shelter int) bool {
+	if credit(word) == 0 {
+		return false
+	}
+	return claim(word, epoch) > rank(p.weakest.Load(), epoch, shelter) || rand.Uint32()%retryOdds == 0
 }
 
 // rank orders entries by score, but puts those used within the window above
@@ -143,11 +162,31 @@ func (p *Policy) candidate(h *history, window uint64, spare func(*Word) bool) (*
 			continue
 		}
 		hash := h.load(h.slot(next))
+		if h.keys >= minPrefetchKeys {
+			p.lookAhead(h, next)
+		}
 		if w := p.space.Find(hash); w != nil && (spare == nil || !spare(w)) {
 			return w, hash
 		}
 	}
 	return nil, 0
+}
+
+// lookAhead starts loading what later candidates will need, so that judging
+// one waits for no memory.
+func (p *Policy) lookAhead(h *history, candidate uint64) {
+	soon := h.load(h.slot(candidate + lookAhead))
+	h.prefetchGhosts(soon)
+	if p.ahead != nil {
+		p.ahead.Prefetch(h.load(h.slot(candidate+2*lookAhead)), soon)
+	}
+}
+
+// Expect hints that a key which was just missed will be inserted.
+func (p *Policy) Expect(hash uint64) {
+	if h := p.history.Load(); h != nil && h.keys >= minPrefetchKeys {
+		h.prefetchGhosts(hash)
+	}
 }
 
 // begin starts the history, if there are keys enough.

@@ -4,8 +4,10 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/prefetch"
 )
 
 const chunkCells = 64
@@ -54,6 +56,13 @@ func (h *history) load(i uint32) uint64 {
 func (h *history) store(i uint32, v uint64) {
 	if c := h.chunks[i/chunkCells].Load(); c != nil {
 		c[i%chunkCells].Store(v)
+	}
+}
+
+func (h *history) prefetchGhosts(hash uint64) {
+	i, _ := h.place(hash)
+	if c := h.chunks[i/chunkCells].Load(); c != nil {
+		prefetch.Line(unsafe.Pointer(&c[i%chunkCells]))
 	}
 }
 

@@ -27,19 +27,28 @@ type Space interface {
 	Now() int64
 }
 
+// A Prefetcher is a Space that can load memory ahead of Find.
+type Prefetcher interface {
+	// Prefetch starts loading the bucket of one hash, and the entry of another
+	// whose bucket was asked for earlier.
+	Prefetch(bucket, entry uint64)
+}
+
 // Policy ranks the entries of one Space. It is safe for concurrent use.
 type Policy struct {
 	// A word that has this above its low byte learns nothing from a hit.
 	current atomic.Uint32
 	kind    Kind
 	space   Space
-	born    int64 // Unix milliseconds; Redis's policies only
+	ahead   Prefetcher // the space, if it is one
+	born    int64      // Unix milliseconds; Redis's policies only
 	adaptive
 }
 
 // New returns a policy that knows nothing about the space's entries yet.
 func New(kind Kind, space Space) *Policy {
 	p := &Policy{kind: kind, space: space}
+	p.ahead, _ = space.(Prefetcher)
 	if kind.LRU() || kind.LFU() {
 		p.current.Store(math.MaxUint32)
 		p.born = space.Now()

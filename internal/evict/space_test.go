@@ -107,6 +107,7 @@ func (c *cache) request(key int) bool {
 		c.Touch(&e.Word)
 		return true
 	}
+	c.Expect(hashOf(key))
 	e := c.add(key)
 	c.shrink(func(w *Word) bool { return w == &e.Word })
 	return false
@@ -122,3 +123,5 @@ func (c *cache) ratio(n int, key func(i int) int) float64 {
 	}
 	return 100 * float64(hits) / float64(n)
 }
+
+func (c *cache) Prefetch(bucket, _ uint64) { c.table.Prefetch(bucket) }
