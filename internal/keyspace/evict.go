@@ -34,6 +34,12 @@ func (s *space) Sample(dst []*evict.Word) []*evict.Word {
 	return asWords(entries[:len(dst)+len(kept)])
 }
 
+func (s *space) Prefetch(bucket, entry uint64) {
+	ks := (*Keyspace)(s)
+	ks.shardOf(bucket).table.Prefetch(bucket)
+	prefetchEntry(ks.shardOf(entry).table.First(entry))
+}
+
 func (s *space) Hash(w *evict.Word) uint64 { return (*Keyspace)(s).hash(entryOf(w).Name()) }
 
 func (s *space) Deadline(w *evict.Word) int64 { return entryOf(w).Deadline() }

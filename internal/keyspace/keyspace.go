@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"hash/maphash"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/evict"
+	"github.com/inred-go/inred/internal/hashing"
 	"github.com/inred-go/inred/internal/object"
 )
 
@@ -47,7 +47,7 @@ type Keyspace struct {
 	_      [cacheLine - 8]byte // with the allocator's header, puts the shards on a line
 	shards [shardCount]shard
 
-	seed   maphash.Seed
+	seed   hashing.Seed
 	config atomic.Pointer[config]
 	pinned []string
 	clock  clock
@@ -83,7 +83,7 @@ type shard struct {
 // New returns an empty keyspace. Keys with a pinned prefix are never evicted.
 // If now is nil it uses the system's clock.
 func New(settings Settings, pinned []string, now func() time.Time) *Keyspace {
-	ks := &Keyspace{seed: maphash.MakeSeed(), pinned: slices.Clone(pinned), saving: make(chan struct{}, 1)}
+	ks := &Keyspace{seed: hashing.NewSeed(), pinned: slices.Clone(pinned), saving: make(chan struct{}, 1)}
 	ks.clock.init(now)
 	ks.sweeper.init(ks)
 	ks.config.Store(new(config))
@@ -94,7 +94,7 @@ func New(settings Settings, pinned []string, now func() time.Time) *Keyspace {
 
 func (ks *Keyspace) initTables() {
 	seed := ks.seed // not ks itself, because tables move between keyspaces
-	hash := func(e *Entry) uint64 { return maphash.String(seed, e.Name()) }
+	hash := func(e *Entry) uint64 { return seed.String(e.Name()) }
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.table.Init(hash)
@@ -102,7 +102,7 @@ func (ks *Keyspace) initTables() {
 	}
 }
 
-func (ks *Keyspace) hash(name string) uint64 { return maphash.String(ks.seed, name) }
+func (ks *Keyspace) hash(name string) uint64 { return ks.seed.String(name) }
 
 // shardIndex uses bits that the table does not.
 func shardIndex(hash uint64) uint { return uint(hash>>48) % shardCount }

@@ -2,10 +2,10 @@ package object
 
 import (
 	"fmt"
-	"hash/maphash"
 	"math"
 
 	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/hashing"
 	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
@@ -14,9 +14,9 @@ import (
 const maxPackedBytes = 1 << 30
 
 // One seed serves all tables, so that a cursor outlives a copy of its table.
-var recordSeed = maphash.MakeSeed()
+var recordSeed = hashing.NewSeed()
 
-func hashKey(key string) uint64 { return maphash.String(recordSeed, key) }
+func hashKey(key string) uint64 { return recordSeed.String(key) }
 
 func hashRecord(r *record) uint64 { return hashKey(r.key()) }
 
