@@ -29,8 +29,9 @@ func newFixture[K comparable](n int, key func(int) K) *fixture[K] {
 		f.dict.Set(k, i)
 		f.builtin[k] = i
 	}
-	// Too many to let the branch predictor learn their order.
-	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(max(n, 1<<16)) {
+	// Too many to let the branch predictor learn their order. Each comes at least
+	// twice, because a map keeps the string that it was last set with.
+	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(max(2*n, 1<<16)) {
 		f.hits, f.misses = append(f.hits, key(i%n)), append(f.misses, key(n+i))
 	}
 	runtime.GC()
@@ -39,9 +40,14 @@ func newFixture[K comparable](n int, key func(int) K) *fixture[K] {
 
 // inRounds times run over keys, again and again, until it has had b.N of them.
 func inRounds[K any](b *testing.B, name string, keys []K, run func([]K)) {
+	rest := keys
 	b.Run(name, func(b *testing.B) {
-		for left := b.N; left > 0; left -= len(keys) {
-			run(keys[:min(left, len(keys))])
+		for left := b.N; left > 0; {
+			n := min(left, len(rest))
+			run(rest[:n])
+			if left, rest = left-n, rest[n:]; len(rest) == 0 {
+				rest = keys
+			}
 		}
 	})
 }
