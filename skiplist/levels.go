@@ -25,7 +25,7 @@ func (l *levels[M]) least() int { return (l.full() + 2) / 3 }
 
 // orderable reports whether neither the member nor the score is NaN.
 func orderable[M Member](member M, score float64) bool {
-	return member == member && score == score //nolint:gocritic,staticcheck // only NaN differs from itself
+	return member == member && score == score //nolint:gocritic // only NaN differs from itself
 }
 
 // insert adds an element, and reports whether it was absent.

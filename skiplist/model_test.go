@@ -54,6 +54,9 @@ type trial struct {
 
 func (t *trial) element() element {
 	e := element{strconv.Itoa(t.IntN(t.members)), float64(t.IntN(t.scores))}
+	if t.scores != 5 {
+		e.member = "member:" + e.member // its digits straddle two words
+	}
 	if t.scores > 1 && t.IntN(8) == 0 {
 		e.score = edges[t.IntN(len(edges))]
 	}

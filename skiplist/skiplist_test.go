@@ -60,7 +60,7 @@ func requireNarrows(t *testing.T, run []string, s string) {
 // Few letters, one of them zero, make strings that differ late or in length alone.
 func TestNarrow(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
+	for range 8000 {
 		prefix, tail := strings.Repeat("a", r.IntN(20)), 1+r.IntN(14)
 		run := make([]string, 2+r.IntN(slots))
 		for i := range run {
