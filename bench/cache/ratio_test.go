@@ -31,7 +31,7 @@ func BenchmarkHitRatio(b *testing.B) {
 				}
 				measure(b, fmt.Sprintf("trace=%s/room=%d%%/impl=%s", name, percent, im.name), func(b *testing.B) {
 					t := open()
-					c := im.open(config{bound: max(len(t.Keys)*percent/100, 1)})
+					c := im.open(config{bound: max(len(t.Keys)*percent/100, 1), inline: true})
 					defer c.close()
 					b.ReportMetric(c.replay(t), "hit%")
 				})

@@ -14,9 +14,10 @@ import (
 )
 
 type config struct {
-	bound int           // in entries
-	ttl   time.Duration // or zero
-	entry int           // bytes of key and value, for a cache bounded in bytes
+	bound  int           // in entries
+	ttl    time.Duration // or zero
+	entry  int           // bytes of key and value, for a cache bounded in bytes
+	inline bool          // otter evicts on the caller's goroutine, which gives its best hit ratio
 }
 
 // cache puts one indirect call before each library.
@@ -86,11 +87,18 @@ func openOtter(c config) cache {
 	if c.ttl != 0 {
 		opts.ExpiryCalculator = otter.ExpiryWriting[string, string](c.ttl)
 	}
+	if c.inline {
+		opts.Executor = func(maintain func()) { maintain() }
+	}
 	o := otter.Must(opts)
+	settle := o.CleanUp
+	if c.inline {
+		settle = nothing
+	}
 	return cache{
 		get:    func(key string) bool { _, ok := o.GetIfPresent(key); return ok },
 		set:    func(key, value string) { o.Set(key, value) },
-		settle: o.CleanUp,
+		settle: settle,
 		close:  func() { o.StopAllGoroutines() },
 	}
 }

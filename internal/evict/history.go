@@ -26,9 +26,9 @@ type history struct {
 	buckets uint32
 }
 
-// newHistory plans for this many keys, at six bytes each.
+// newHistory plans for this many keys, at 5.5 bytes each.
 func newHistory(keys int, start uint64) *history {
-	ring, buckets := keys/8+2, keys/8*5+keys%8
+	ring, buckets := keys/8+2, keys/2+keys/16
 	return &history{
 		chunks:  make([]atomic.Pointer[chunk], (ring+buckets+chunkCells-1)/chunkCells),
 		keys:    keys,

@@ -223,7 +223,7 @@ func TestSize(t *testing.T) {
 		require.Less(t, c.Size()-before, n/5, "one write pays for little")
 	}
 	size := c.Size()
-	assert.InDelta(t, 6*n, size, n/5)
+	assert.InDelta(t, 5.6*n, size, n/5)
 
 	with := liveHeap()
 	h := c.history.Swap(nil)
