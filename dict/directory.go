@@ -9,18 +9,25 @@ import (
 // A directory finds a Table's buckets. They lie in segments of 512, except
 // that a lone segment starts at one bucket and doubles.
 type directory[T any] struct {
-	buckets  atomic.Uint32
-	width    uint32 // buckets in a segment
+	layout   atomic.Uint64 // the shape, and above it its mask
+	width    uint32        // buckets in a segment
 	segments []atomic.Pointer[bucket[T]]
 }
 
 func newDirectory[T any](n shape, width uint32, segments int) *directory[T] {
 	d := &directory[T]{width: width, segments: make([]atomic.Pointer[bucket[T]], segments)}
-	d.buckets.Store(uint32(n))
+	d.setShape(n)
 	return d
 }
 
-func (d *directory[T]) shape() shape { return shape(d.buckets.Load()) }
+func (d *directory[T]) shape() shape { return shape(d.layout.Load()) }
+
+func (d *directory[T]) setShape(n shape) { d.layout.Store(uint64(n) | uint64(n.mask())<<32) }
+
+func (d *directory[T]) index(hash uint64) uint32 {
+	layout := d.layout.Load()
+	return shape(layout).indexUnder(uint32(layout>>32), hash)
+}
 
 func (d *directory[T]) size() int { return alloc.Of[directory[T]]() + alloc.Slice(d.segments) }
 
@@ -62,7 +69,7 @@ func (t *Table[T]) split() {
 		}
 	}
 	t.refill(d.at(n), elements[stay:], hashes[stay:])
-	d.buckets.Store(n + 1)
+	d.setShape(grown)
 	t.refill(parent, elements[:stay], hashes[:stay])
 }
 
@@ -71,7 +78,7 @@ func (t *Table[T]) join() {
 	d := t.dir.Load()
 	n := uint32(d.shape()) - 1
 	t.pushChain(d.at(d.shape().parent()), d.at(n))
-	d.buckets.Store(n)
+	d.setShape(shape(n))
 	t.refill(d.at(n), nil, nil)
 	switch {
 	case n%segmentBuckets == 0:

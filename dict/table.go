@@ -49,13 +49,14 @@ func (t *Table[T]) Size() int { return t.size }
 // home returns the first bucket of a hash's chain.
 func (t *Table[T]) home(hash uint64) *bucket[T] {
 	d := t.dir.Load()
-	return d.at(d.shape().index(hash))
+	return d.at(d.index(hash))
 }
 
 // First returns the likeliest element for a hash without reading any element,
 // or nil. If it is not the one wanted, Find has the last word.
 func (t *Table[T]) First(hash uint64) *T {
-	for b := t.home(hash); b != nil; b = b.overflow() {
+	d := t.dir.Load() // home, which is just too large to inline
+	for b := d.at(d.index(hash)); b != nil; b = b.overflow() {
 		if m := matchTag(b.tags.Load(), tagOf(hash)); m != 0 {
 			return b.element(m.first())
 		}

@@ -1,6 +1,10 @@
 package keyspace
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/alloc"
+)
 
 // A class says which policies may evict an entry.
 type class uint8
@@ -50,7 +54,7 @@ func (s *sharedTally) add(t tally, sign int64) {
 
 // totals span the shards. They are kept only while there is a policy.
 type totals struct {
-	used     sharedTally // entries and tables
+	used     sharedTally // entries and tables; the bytes only under MaxMemory
 	held     sharedTally // entries that the policy may not evict
 	reserved sharedTally // for writes of such entries that are under way
 	_        [cacheLine]byte
@@ -67,11 +71,19 @@ func (e *Entry) weigh() weight {
 	if e == nil {
 		return weight{}
 	}
+	if !e.shape.has(kindLong) { // nor kindObject, which shares its bit
+		return weight{tally: tally{int64(alloc.Bytes(e.shape.flatSize())), 1}, class: classOf(e.shape, e.Deadline())}
+	}
 	w := weight{tally: tally{int64(e.Size()), 1}, class: classOf(e.shape, e.Deadline())}
 	if e.shape.has(perishable) && e.partDeadline() != 0 {
 		w.perishing = 1
 	}
 	return w
+}
+
+// weighsAs is a quick test that e, with this deadline, has the weight of old.
+func (e *Entry) weighsAs(old *Entry, deadline int64) bool {
+	return e.shape == old.shape && !e.shape.has(kindLong) && (deadline == 0) == (old.Deadline() == 0)
 }
 
 // reweigh brings the tallies and the expiry schedule up to date with the key.
@@ -101,8 +113,11 @@ func (k *Key) reweigh() {
 		return
 	}
 	totals := &k.ks.totals
+	if c.MaxMemory == 0 {
+		change.bytes = 0 // nobody reads that total
+	}
 	totals.used.add(change, 1)
-	k.grew = k.grew || change.bytes > 0 || now.class != old.class
+	k.grew = k.grew || change.bytes > 0 || change.keys > 0 || (now.keys > 0 && now.class != old.class)
 	if c.held[old.class] {
 		totals.held.add(old.tally, -1)
 	}

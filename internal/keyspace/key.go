@@ -93,8 +93,8 @@ func (k *Key) Deadline() int64 {
 	return k.entry.Deadline()
 }
 
-// before prepares the shard for a change to the key.
-func (k *Key) before() {
+// announce prepares the shard for a change that leaves the key's weight alone.
+func (k *Key) announce() {
 	k.dirtying(k.shard, shardBit(k.hash))
 	if k.shard.save != nil {
 		k.preserve()
@@ -103,7 +103,11 @@ func (k *Key) before() {
 		k.written = append(k.written, k.hash)
 		k.emitted = true
 	}
-	if k.edited {
+}
+
+// before prepares the shard for any change to the key.
+func (k *Key) before() {
+	if k.announce(); k.edited {
 		k.reweigh()
 	} else {
 		k.weight = k.entry.weigh()
@@ -122,11 +126,13 @@ func (k *Key) Edit() object.Object {
 
 // swap makes e the key's entry. It follows before.
 func (k *Key) swap(e *Entry, deadline int64) {
-	if deadline != 0 {
-		e.deadline().Store(deadline)
-	}
+	k.link(e, deadline)
+	k.reweigh()
+}
+
+func (k *Key) link(e *Entry, deadline int64) {
+	e.prepare(deadline, k.entry)
 	if old := k.entry; old != nil {
-		e.word.Store(old.word.Load())
 		k.shard.table.Replace(k.hash, old, e)
 	} else {
 		if p := k.config.policy; p != nil {
@@ -138,7 +144,6 @@ func (k *Key) swap(e *Entry, deadline int64) {
 		}
 	}
 	k.entry = e
-	k.reweigh()
 }
 
 // Put gives the key a new value and deadline, if that fits. An old value is
@@ -153,13 +158,19 @@ func (k *Key) put(e *Entry, deadline int64, replaces bool) error {
 		e = e.renamed(k.name, e.shape&pinned|timed)
 	}
 	old := k.entry
-	if k.config.policy != nil {
-		if err := k.admit(e.Size(), classOf(e.shape, deadline)); err != nil {
-			return err
+	if old != nil && e.weighsAs(old, deadline) {
+		k.announce()
+		k.link(e, deadline)
+		k.ks.schedule(k.shard, k.hash, orNever(deadline))
+	} else {
+		if k.config.policy != nil {
+			if err := k.admit(e.Size(), classOf(e.shape, deadline)); err != nil {
+				return err
+			}
 		}
+		k.before()
+		k.swap(e, deadline)
 	}
-	k.before()
-	k.swap(e, deadline)
 	if replaces && old != nil && k.config.interest != 0 {
 		k.replaced(old)
 	}
@@ -210,7 +221,7 @@ func (k *Key) SetCounter(n int64) error {
 	if k.entry == nil || k.entry.shape.kind() != kindCounter {
 		return k.Update(newCounter(k.name, n, k.flags()))
 	}
-	k.before()
+	k.announce()
 	k.entry.counter().Store(n)
 	return nil
 }

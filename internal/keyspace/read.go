@@ -43,18 +43,15 @@ func (s *Scope) Peek(name string, mode Mode) (e *Entry, n int64, sure bool) {
 		return nil, 0, false
 	}
 	if mode != Inspect {
-		ks.hit(ks.config.Load(), e)
+		c := ks.config.Load()
+		if c.policy != nil {
+			c.policy.Touch(&e.word)
+		}
+		if c.CountHits {
+			ks.counts.read(true)
+		}
 	}
 	return e, n, true
-}
-
-func (ks *Keyspace) hit(c *config, e *Entry) {
-	if c.policy != nil {
-		c.policy.Touch(&e.word)
-	}
-	if c.CountHits {
-		ks.counts.read(true)
-	}
 }
 
 // missed counts a miss, unless it is an event, which takes the lock.
@@ -101,11 +98,16 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 				seen |= shardBit(hash)
 				writes[shardIndex(hash)] = ks.shardOf(hash).writes.Load()
 			}
+		}
+		// Short loops keep many misses in flight.
+		for _, hash := range hashes[:len(group)] {
 			ks.shardOf(hash).table.Prefetch(hash)
 		}
 		for i, hash := range hashes[:len(group)] {
 			entries[i] = ks.shardOf(hash).table.First(hash)
-			prefetchEntry(entries[i])
+		}
+		for _, e := range entries[:len(group)] {
+			prefetchEntry(e)
 		}
 		for i, e := range entries[:len(group)] {
 			if e != nil && e.Name() != group[i] {
@@ -118,7 +120,10 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 			if d != 0 && now == 0 {
 				now = ks.clock.now()
 			}
-			value, ok := e.Text()
+			value, ok := e.Short()
+			if !ok {
+				value, ok = e.Text()
+			}
 			if !ok || (d != 0 && now > d) {
 				return false
 			}

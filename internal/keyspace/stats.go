@@ -57,8 +57,8 @@ func (s *Scope) Stats(reset bool) (st Stats, err error) {
 			stripe.misses.Add(-misses)
 		}
 	}
-	if op.config.policy != nil {
-		st.Bytes = s.ks.used(op.config).bytes
+	if p := op.config.policy; p != nil && st.Keys > 0 {
+		st.Bytes += int64(p.Size())
 	}
 	return st, op.end(nil)
 }

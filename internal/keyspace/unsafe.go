@@ -102,6 +102,17 @@ func (e *Entry) counter() *atomic.Int64 { return (*atomic.Int64)(e.at(e.shape.ke
 
 func payload[P any](e *Entry) *P { return (*P)(e.at(headerSize + 8)) }
 
+// prepare gives a deadline, and the policy's word of its forerunner if any, to an
+// entry that nobody else can see yet, and so needs no atomic stores.
+func (e *Entry) prepare(deadline int64, old *Entry) {
+	if deadline != 0 {
+		*(*int64)(e.at(headerSize)) = deadline
+	}
+	if old != nil {
+		*(*uint32)(unsafe.Pointer(&e.word)) = old.word.Load()
+	}
+}
+
 // entryOf returns the entry that a policy's word is the first field of.
 func entryOf(w *evict.Word) *Entry { return (*Entry)(unsafe.Pointer(w)) }
 
@@ -118,4 +129,8 @@ func goroutineHash() uint32 {
 
 func prefetchEntry(e *Entry) { prefetch.Line(unsafe.Pointer(e)) }
 
-func prefetchString(s string) { prefetch.Line(unsafe.Pointer(unsafe.StringData(s))) }
+func prefetchString(s string) {
+	if s != "" {
+		prefetch.Line(unsafe.Pointer(unsafe.StringData(s)))
+	}
+}

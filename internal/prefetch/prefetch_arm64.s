@@ -1,9 +1,0 @@
-//go:build !purego
-
-#include "textflag.h"
-
-// func Line(p unsafe.Pointer)
-TEXT ·Line(SB), NOSPLIT, $0-8
-	MOVD p+0(FP), R0
-	PRFM (R0), PLDL1KEEP
-	RET
