@@ -4,4 +4,15 @@ go 1.26.0
 
 require github.com/inred-go/inred v0.0.0
 
+require (
+	github.com/alicebob/miniredis/v2 v2.41.0 // indirect
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/redis/go-redis/v9 v9.24.1 // indirect
+	github.com/redis/rueidis v1.0.80 // indirect
+	github.com/stretchr/testify v1.12.1 // indirect
+	github.com/yuin/gopher-lua v1.1.2 // indirect
+	go.uber.org/atomic v1.12.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
+
 replace github.com/inred-go/inred => ../
