@@ -58,6 +58,7 @@ type Keyspace struct {
 	sweeper sweeper
 	changes changeQueue
 	saving  chan struct{} // holds a token during a snapshot
+	claimed sync.Map      // the prefixes of caches
 }
 
 // A shard's first cache line is all that a hit reads, and few writes change it.
@@ -200,8 +201,8 @@ func (ks *Keyspace) Close() error {
 		sh := &ks.shards[i]
 		sh.dismissWaiters()
 		// Odd for good: readers go to the lock, and learn of the closing there.
-		sh.batches.Add(1)
-		sh.writes.Add(1)
+		bump(&sh.batches)
+		bump(&sh.writes)
 		sh.table.Clear()
 		sh.forget()
 	}

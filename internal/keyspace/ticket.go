@@ -21,6 +21,8 @@ type Ticket struct {
 	// the key voids it even if the key is absent; expiry and eviction do not.
 	Load bool
 	void atomic.Bool
+	// Owner leads those who find the ticket to whoever left it.
+	Owner any
 }
 
 // Void reports whether a key has changed.

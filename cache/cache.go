@@ -1,0 +1,168 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/keyspace"
+)
+
+// ErrNotFound means that the source has no such key. It is inred.ErrNotFound.
+var ErrNotFound = inred.ErrNotFound
+
+// A Cache holds values of one type in a Store. It is safe for concurrent use,
+// and lasts as long as the store.
+type Cache[V any] struct {
+	scope     keyspace.Scope
+	prefix    string
+	plain     bool // a live value is served, with nothing else to do
+	countHits bool
+	stale     int64 // StaleFor in milliseconds
+
+	store  *inred.Store
+	opts   Options[V]
+	slots  chan struct{}   // holds a token for each running load; nil without MaxLoads
+	open   context.Context // ends when the store closes
+	counts counts
+}
+
+// unnamed numbers the caches that have no Namespace.
+var unnamed atomic.Int64
+
+// New adds a cache to a store.
+func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
+	if store == nil {
+		return nil, invalid("a cache needs a store")
+	}
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	opts.fillDefaults()
+	c := &Cache[V]{
+		scope: *bridge.Scope(store), prefix: opts.Namespace + ":", store: store, opts: opts,
+		plain: !opts.Sliding && opts.RefreshAhead == 0 && opts.StaleFor == 0,
+		stale: opts.StaleFor.Milliseconds(),
+	}
+	if opts.Namespace == "" {
+		c.prefix = ":" + strconv.FormatInt(unnamed.Add(1), 36) + ":"
+	}
+	if opts.MaxLoads > 0 {
+		c.slots = make(chan struct{}, opts.MaxLoads)
+	}
+	ks := c.scope.Keyspace()
+	if !ks.Claim(c.prefix) {
+		return nil, invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
+	}
+	open, cancel := context.WithCancel(context.Background())
+	c.open, c.countHits = open, ks.Settings().CountHits
+	if err := ks.Listen(&keyspace.Listener{Closed: cancel}); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Key returns the store's name for one of the cache's keys.
+func (c *Cache[V]) Key(key string) string { return c.prefix + key }
+
+// Get returns a key's value, and loads it if need be. A hit takes no lock and
+// allocates nothing. If ctx ends first, Get returns, and the load goes on for
+// the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
+func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
+	o, left := c.scope.PeekValue(c.prefix, key)
+	if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
+		c.hit()
+		return it.value, nil
+	}
+	return c.miss(ctx, key, o)
+}
+
+// Peek returns a key's value if that is cached and has not expired. It loads
+// nothing, and does not count as a use.
+func (c *Cache[V]) Peek(key string) (value V, ok bool) {
+	if it, left := c.inspect(c.Key(key)); it != nil && left >= c.stale {
+		return it.value, true
+	}
+	return value, false
+}
+
+// Set stores a value with the cache's TTL. No load that began earlier replaces it.
+func (c *Cache[V]) Set(key string, value V) error { return c.SetEx(key, value, c.opts.TTL) }
+
+// SetEx is Set with a TTL, which must be positive.
+func (c *Cache[V]) SetEx(key string, value V, ttl time.Duration) error {
+	if ttl <= 0 {
+		return inred.ErrInvalidTTL
+	}
+	name := c.Key(key)
+	r, err := c.record(name, value, ttl)
+	if err != nil {
+		return err
+	}
+	c.mayExist(key)
+	k, err := c.scope.Open(name, keyspace.Write)
+	if err != nil {
+		return err
+	}
+	return k.Close(r.put(k))
+}
+
+// Delete forgets keys, and keeps loads of them that began earlier from being
+// stored or joined. Call it after any change to the source, an insert included.
+func (c *Cache[V]) Delete(keys ...string) error {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		c.mayExist(key)
+		names[i] = c.Key(key)
+	}
+	if _, err := c.store.Del(names...); !errors.Is(err, inred.ErrNoKeys) {
+		return err
+	}
+	return nil
+}
+
+// DeletePrefix is Delete for every key that starts with prefix. It walks the
+// whole store, a few keys at a time.
+func (c *Cache[V]) DeletePrefix(prefix string) error {
+	_, err := c.store.DelPrefix(c.Key(prefix))
+	return err
+}
+
+// Clear is DeletePrefix for every key of the cache.
+func (c *Cache[V]) Clear() error { return c.DeletePrefix("") }
+
+func (c *Cache[V]) mayExist(key string) {
+	if f := c.opts.Filter; f != nil {
+		f.AddStringAtomic(key)
+	}
+}
+
+// All yields what Peek would return, in no order: each key that is cached
+// throughout, once. The loop's body may use the cache. It ends early if the
+// store closes.
+func (c *Cache[V]) All() iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		const step = 256
+		var keys []string
+		collect := func(e *keyspace.Entry) {
+			if key, ok := strings.CutPrefix(e.Name(), c.prefix); ok {
+				keys = append(keys, strings.Clone(key))
+			}
+		}
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			keys = keys[:0]
+			cursor, _ = c.scope.Scan(cursor, step, collect) // zero after an error
+			for _, key := range keys {
+				if value, ok := c.Peek(key); ok && !yield(key, value) {
+					return
+				}
+			}
+		}
+	}
+}

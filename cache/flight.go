@@ -1,0 +1,237 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/keyspace"
+)
+
+// A PanicError is what every caller gets whose load panicked or ended its goroutine.
+type PanicError struct {
+	Value any // given to panic; nil for runtime.Goexit
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("cache: the loader panicked: %v", e.Value) }
+
+// errAbandoned ends a flight whose callers all left while it waited for MaxLoads.
+var errAbandoned = errors.New("cache: nobody waits for the load")
+
+// The stages of a flight. Whoever has joined it may move it on from waiting or
+// loaded. So a listener that gets the key, in the middle of the very call that
+// was about to take that step, does not wait for itself.
+const (
+	waiting int32 = iota
+	loading
+	loaded
+	storing
+	landed
+)
+
+// A flight is one load of one key.
+type flight[V any] struct {
+	ticket  keyspace.Ticket
+	name    string
+	stage   atomic.Int32
+	waiters atomic.Int32
+	done    chan struct{} // made under the key's lock, once someone may have to wait
+	ctx     loadContext
+
+	value  V
+	err    error
+	record record
+}
+
+func (f *flight[V]) claim() bool { return f.stage.CompareAndSwap(waiting, loading) }
+
+func (c *Cache[V]) keyOf(f *flight[V]) string { return f.name[len(c.prefix):] }
+
+func (c *Cache[V]) newFlight(k *keyspace.Key, name string) *flight[V] {
+	f := &flight[V]{name: name}
+	f.ticket.Load, f.ticket.Owner = true, f
+	k.Leave(&f.ticket)
+	return f
+}
+
+// join returns the key's flight, which may be new. The caller must try to
+// claim it, and then await it.
+func (c *Cache[V]) join(k *keyspace.Key, name string, mayLeave bool) (f *flight[V]) {
+	t := k.Loading()
+	if t != nil {
+		f = t.Owner.(*flight[V]) // no other cache has this name
+	} else {
+		f = c.newFlight(k, name)
+	}
+	if f.done == nil && (t != nil || mayLeave) {
+		f.done = make(chan struct{})
+	}
+	f.waiters.Add(1)
+	return f
+}
+
+func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
+	if c.land(f); f.stage.Load() != landed {
+		select {
+		case <-f.done:
+		case <-ctx.Done():
+			f.waiters.Add(-1)
+			return c.orStale(f.name, ctx.Err())
+		}
+	}
+	switch f.err { //nolint:errorlint // never wrapped
+	case nil:
+		return f.value, nil
+	case errAbandoned:
+		return c.Get(ctx, c.keyOf(f))
+	}
+	return c.orStale(f.name, f.err)
+}
+
+// inBackground runs a load where no caller could catch a listener's panic.
+func inBackground(load func()) {
+	defer func() {
+		if v := recover(); v != nil {
+			slog.Error("inred: a listener panicked", "panic", v)
+		}
+	}()
+	load()
+}
+
+// fly loads and lands flights that the caller has claimed.
+func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
+	var err error
+	returned := false
+	shared := &flights[0].ctx
+	shared.parent, shared.open, shared.timeout = ctx, c.open, c.opts.LoadTimeout
+	defer func() {
+		if !returned {
+			err = &PanicError{Value: recover(), Stack: debug.Stack()}
+		}
+		shared.end()
+		if err != nil && err != errAbandoned { //nolint:errorlint // never wrapped
+			c.counts.loadErrors.Add(1)
+		}
+		for _, f := range flights {
+			if err != nil {
+				f.err, f.record = err, record{}
+			}
+			f.stage.Store(loaded)
+		}
+		c.landAll(flights)
+	}()
+	err = c.load(shared, flights)
+	returned = true
+}
+
+// load calls a loader, and leaves each flight its result.
+func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
+	if c.slots != nil {
+		if err := c.takeSlot(ctx); err != nil {
+			return err
+		}
+		defer func() { <-c.slots }()
+		if !slices.ContainsFunc(flights, func(f *flight[V]) bool { return f.waiters.Load() > 0 }) {
+			return errAbandoned
+		}
+	}
+	c.counts.loads.Add(1)
+	if f := flights[0]; len(flights) == 1 && c.opts.Load != nil {
+		value, ttl, err := c.opts.Load(ctx, c.keyOf(f))
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		c.conclude(f, Loaded[V]{value, ttl}, err == nil)
+		return nil
+	}
+	keys := make([]string, len(flights))
+	for i, f := range flights {
+		keys[i] = c.keyOf(f)
+	}
+	results, err := c.opts.LoadMany(ctx, keys)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	for _, f := range flights {
+		l, found := results[c.keyOf(f)]
+		c.conclude(f, l, found)
+	}
+	return nil
+}
+
+func (c *Cache[V]) takeSlot(ctx context.Context) error {
+	select {
+	case c.slots <- struct{}{}: // without starting the context's timer
+		return nil
+	default:
+	}
+	select {
+	case c.slots <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *Cache[V]) conclude(f *flight[V], l Loaded[V], found bool) {
+	f.value = l.Value
+	if f.record, f.err = c.recordOf(f.name, l, found); !found {
+		f.err = ErrNotFound
+	}
+}
+
+// landAll lands every flight, even if a listener panics on the way.
+func (c *Cache[V]) landAll(flights []*flight[V]) {
+	defer func() {
+		if len(flights) > 0 {
+			c.landAll(flights)
+		}
+	}()
+	for len(flights) > 0 {
+		f := flights[0]
+		flights = flights[1:]
+		c.land(f)
+	}
+}
+
+// land stores the result of a flight that is loaded, and frees those who wait.
+func (c *Cache[V]) land(f *flight[V]) {
+	if f.stage.Load() != loaded || !f.stage.CompareAndSwap(loaded, storing) {
+		return
+	}
+	k, refused := c.scope.Open(f.name, keyspace.Write)
+	if refused != nil {
+		k, _ = c.scope.Open(f.name, keyspace.Inspect) // nil if closed, with no ticket to take back
+	}
+	if k != nil {
+		k.Reclaim(&f.ticket)
+		c.keep(k, f, refused == nil)
+		defer k.Close(nil) //nolint:errcheck // a value that the log lost is loaded again
+	}
+	f.stage.Store(landed)
+	if f.done != nil {
+		close(f.done)
+	}
+}
+
+func (c *Cache[V]) keep(k *keyspace.Key, f *flight[V], writable bool) {
+	if f.err != nil && f.err != ErrNotFound { //nolint:errorlint // never wrapped
+		return
+	}
+	if f.ticket.Void() || !writable {
+		c.counts.discarded.Add(1)
+		return
+	}
+	if f.record.entry != nil {
+		if f.record.put(k) == nil {
+			return
+		}
+		c.counts.discarded.Add(1)
+	}
+	k.Delete() // whatever the key holds is known to be out of date
+}
