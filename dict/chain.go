@@ -51,15 +51,15 @@ func (t *Table[T]) push(b *bucket[T], tag uint64, p *T) {
 	t.longest = max(t.longest, before+n+1)
 	if n < slots {
 		b.setElement(n, p)
-		b.tags.Store(withTag(tags, n, tag) + oneElement)
+		b.setTags(withTag(tags, n, tag) + oneElement)
 		return
 	}
 	next := new(bucket[T])
 	next.setElement(0, b.element(lastSlot))
 	next.setElement(1, p)
-	next.tags.Store(tagAt(tags, lastSlot) | tag<<8 | 2*oneElement)
+	next.setTags(tagAt(tags, lastSlot) | tag<<8 | 2*oneElement)
 	b.setOverflow(next)
-	b.tags.Store(withTag(tags, lastSlot, 0) - oneElement)
+	b.setTags(withTag(tags, lastSlot, 0) - oneElement)
 	t.size += segmentSize(1)
 }
 
@@ -83,16 +83,16 @@ func (t *Table[T]) pull(head, b *bucket[T], i int) {
 	last := int(tags>>lenShift) - 1
 	if b != tail {
 		b.setElement(i, tail.element(last))
-		b.tags.Store(withTag(b.tags.Load(), i, tagAt(tags, last)))
+		b.setTags(withTag(b.tags.Load(), i, tagAt(tags, last)))
 	} else if i != last {
 		b.setElement(i, tail.element(last))
 		tags = withTag(tags, i, tagAt(tags, last))
 	}
-	tail.tags.Store(withTag(tags, last, 0) - oneElement)
+	tail.setTags(withTag(tags, last, 0) - oneElement)
 	tail.setElement(last, nil)
 	if parent != nil && last == 1 {
 		parent.setElement(lastSlot, tail.element(0))
-		parent.tags.Store(withTag(parent.tags.Load(), lastSlot, tagAt(tags, 0)) + oneElement)
+		parent.setTags(withTag(parent.tags.Load(), lastSlot, tagAt(tags, 0)) + oneElement)
 		t.size -= segmentSize(1)
 	}
 }
@@ -113,7 +113,7 @@ func (t *Table[T]) refill(b *bucket[T], elements []*T, hashes []uint64) {
 			b.setElement(i, p)
 		}
 	}
-	b.tags.Store(tags)
+	b.setTags(tags)
 	for i := n; i < len(elements); i++ {
 		t.push(b, tagOf(hashes[i]), elements[i])
 	}

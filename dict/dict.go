@@ -41,7 +41,7 @@ func (d *Dict[K, V]) find(key K) (_ *entry[K, V], hash uint64) {
 		return nil, 0
 	}
 	if d.hasher.kind == integerKeys { // saves a call
-		hash = d.hasher.mix(word(key))
+		hash = d.hasher.seed.Word(word(key))
 	} else {
 		hash = d.hasher.hash(key)
 	}

@@ -133,7 +133,7 @@ func TestEveryByteOfAStringIsHashed(t *testing.T) {
 	var h hasher[string]
 	h.init()
 	seen := map[uint64]bool{}
-	for n := range 2 * maxShortKey {
+	for n := range 100 {
 		for i := range n {
 			key := make([]byte, n)
 			key[i] = 1

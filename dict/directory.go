@@ -106,7 +106,7 @@ func (t *Table[T]) rebuild(width uint32, segments int) *directory[T] {
 		t.size += segmentSize(int(width)) - segmentSize(int(old.width))
 		for i := range uint32(d.shape()) {
 			from, to := old.at(i), d.at(i)
-			to.tags.Store(from.tags.Load())
+			to.setTags(from.tags.Load())
 			to.slot = from.slot
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/internal/hashing"
 )
 
 // A subject is either table as a map of integers, so that both meet one model.
@@ -97,11 +99,13 @@ func (t *tableSubject) clone() subject {
 	return c
 }
 
-func goodHash(key int) uint64 { return fold(fold(uint64(key)+1, golden), golden) }
+const golden = 0x9e3779b97f4a7c15
+
+func goodHash(key int) uint64 { return rand.NewPCG(uint64(key), 1).Uint64() }
 
 // newDict fixes the seed. A factor of zero makes every hash zero.
 func newDict(factor uint64) *Dict[int, int] {
-	return &Dict[int, int]{hasher: hasher[int]{salt: 1, factor: factor, kind: integerKeys}}
+	return &Dict[int, int]{hasher: hasher[int]{seed: hashing.Fixed(factor), kind: integerKeys}}
 }
 
 var subjects = []struct {

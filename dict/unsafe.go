@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/publish"
 )
 
 // This file is sound because a slot holds nil, an even pointer to a T, or an
@@ -47,8 +48,10 @@ func mustHold[T any](p *T) {
 }
 
 func (b *bucket[T]) setElement(i int, p *T) {
-	atomic.StorePointer(&b.slot[i], unsafe.Pointer(p))
+	publish.Pointer(&b.slot[i], unsafe.Pointer(p))
 }
+
+func (b *bucket[T]) setTags(tags uint64) { publish.Uint64(&b.tags, tags) }
 
 // overflow returns the next bucket of the chain, or nil.
 func (b *bucket[T]) overflow() *bucket[T] {
@@ -60,7 +63,7 @@ func (b *bucket[T]) overflow() *bucket[T] {
 }
 
 func (b *bucket[T]) setOverflow(next *bucket[T]) {
-	atomic.StorePointer(&b.slot[lastSlot], unsafe.Add(unsafe.Pointer(next), 1))
+	publish.Pointer(&b.slot[lastSlot], unsafe.Add(unsafe.Pointer(next), 1))
 }
 
 // at returns bucket i, or nil if a writer has just freed its segment.

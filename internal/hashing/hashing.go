@@ -28,6 +28,10 @@ type Seed struct {
 // NewSeed returns a random seed.
 func NewSeed() Seed { return Seed{rand.Uint64(), rand.Uint64() | 1, maphash.MakeSeed()} }
 
+// Fixed returns a seed that hashes integers the same in every run, for tests.
+// Zero makes them all collide.
+func Fixed(factor uint64) Seed { return Seed{1, factor, maphash.MakeSeed()} }
+
 // String hashes a string.
 func (seed *Seed) String(key string) uint64 {
 	le, s := binary.LittleEndian, view.Bytes(key)

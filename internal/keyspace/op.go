@@ -3,8 +3,10 @@ package keyspace
 import (
 	"fmt"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/publish"
 )
 
 // An Op is one call that holds locks. It lives in the lowest shard that it has
@@ -89,13 +91,16 @@ func (c *config) refuses(mode Mode) error {
 // Limits returns the thresholds at which objects convert.
 func (op *Op) Limits() *object.Limits { return &op.config.Limits }
 
+// bump counts on, under the lock.
+func bump(counter *atomic.Uint64) { publish.Uint64(counter, counter.Load()+1) }
+
 // dirtying warns lock-free readers before a shard first changes.
 func (op *Op) dirtying(sh *shard, bit uint64) {
 	if op.dirty&bit == 0 {
 		op.dirty |= bit
-		sh.writes.Add(1)
+		bump(&sh.writes)
 		if op.batch {
-			sh.batches.Add(1)
+			bump(&sh.batches)
 		}
 	}
 }
@@ -124,9 +129,9 @@ func (op *Op) unlock() {
 	ks := op.ks
 	for dirty := op.dirty; dirty != 0; dirty &= dirty - 1 {
 		sh := &ks.shards[bits.TrailingZeros64(dirty)%shardCount]
-		sh.writes.Add(1)
+		bump(&sh.writes)
 		if op.batch {
-			sh.batches.Add(1)
+			bump(&sh.batches)
 		}
 	}
 	op.key.entry, op.key.name = nil, ""

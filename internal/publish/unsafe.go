@@ -1,0 +1,14 @@
+//go:build amd64 && !race && !purego
+
+package publish
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+// Uint64 stores v.
+func Uint64(p *atomic.Uint64, v uint64) { *(*uint64)(unsafe.Pointer(p)) = v }
+
+// Pointer stores v.
+func Pointer(p *unsafe.Pointer, v unsafe.Pointer) { *p = v }
