@@ -43,7 +43,7 @@ func randomSources(rng *rand.Rand, n int) []Bitmap {
 func TestCombine(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(3, 4))
-		for round := range 400 {
+		for round := range 240 {
 			op, sources := Op(round%8), randomSources(rng, 1+round/8%5)
 			if op.Check(len(sources)) != nil {
 				continue

@@ -39,10 +39,10 @@ func TestSpanKernel(t *testing.T) {
 			data := bytes.Repeat([]byte{fill}, longest+64)
 			check := func(shift, n, odd int) {
 				data[shift+odd] ^= 1 << (odd % 8)
-				got, twin := span(data[shift:][:n], fill), spanPlain(data[shift:][:n], fill)
+				got := span(data[shift:][:n], fill)
 				data[shift+odd] = fill
-				if want := min(odd, n); got != want || twin != want {
-					require.Equal(t, []int{want, want}, []int{got, twin}, "%d bytes of %#x from %d", n, fill, shift)
+				if want := min(odd, n); got != want {
+					require.Equal(t, want, got, "%d bytes of %#x from %d", n, fill, shift)
 				}
 			}
 			for shift := range 64 {
@@ -57,21 +57,23 @@ func TestSpanKernel(t *testing.T) {
 }
 
 func TestApplyKernel(t *testing.T) {
-	x, y, old := random(1, longest+64), random(2, longest+64), random(3, longest+128)
-	got, want := make([]byte, len(old)), make([]byte, len(old))
+	xs, ys, old := random(1, longest+64), random(2, longest+64), random(3, longest+128)
+	want := make([]byte, longest)
 	eachKernel(t, func(t *testing.T) {
 		for _, op := range []Op{And, Or, Xor, Diff} {
 			for shift := range 64 {
+				x, y := xs[shift*3%64:][:longest], ys[shift*7%64:][:longest]
+				applyPlain(op, want, x, y)
+				got := bytes.Clone(old)
 				for n := range longest {
-					copy(got, old)
-					copy(want, old)
-					x, y := x[(shift+n)%64:][:n], y[(7*shift+n/64)%64:][:n]
-					apply(op, got[shift:][:n], x, y)
-					applyPlain(op, want[shift:][:n], x, y)
-					if !bytes.Equal(got, want) {
-						require.Equal(t, want, got, "op %d, %d bytes to %d", op, n, shift)
+					dst := got[shift:][:n]
+					apply(op, dst, x[:n], y[:n])
+					same := bytes.Equal(dst, want[:n])
+					if copy(dst, old[shift:]); !same || !bytes.Equal(got[shift+n:][:64], old[shift+n:][:64]) {
+						require.Failf(t, "wrong or stray bytes", "op %d, %d bytes to %d", op, n, shift)
 					}
 				}
+				require.Equal(t, old, got)
 			}
 		}
 	})

@@ -7,19 +7,27 @@ const denseLen = registers * 6 / 8
 // dense holds every register in six bits.
 type dense [denseLen]byte
 
-// raise lifts a register to rank and reports whether it was lower.
-func (d *dense) raise(index int, rank uint8) bool {
-	// The last register ends with the array, so its two bytes start one earlier.
+// place returns two bytes that hold a register, and its first bit in them.
+func (d *dense) place(index int) (pair []byte, shift uint) {
+	// The last register ends with the array, so its pair starts a byte earlier.
 	bit := uint(index) * 6
 	at := min(bit/8, denseLen-2)
-	shift := (bit - at*8) & 15
-	pair := d[at : at+2]
-	w := binary.LittleEndian.Uint16(pair)
-	old := uint8(w >> shift & 63)
+	return d[at : at+2], (bit - at*8) & 15
+}
+
+func (d *dense) get(index int) uint8 {
+	pair, shift := d.place(index)
+	return uint8(binary.LittleEndian.Uint16(pair) >> shift & 63)
+}
+
+// raise lifts a register to rank and reports whether it was lower.
+func (d *dense) raise(index int, rank uint8) bool {
+	old := d.get(index)
 	if rank <= old {
 		return false
 	}
-	binary.LittleEndian.PutUint16(pair, w^uint16(old^rank)<<shift)
+	pair, shift := d.place(index)
+	binary.LittleEndian.PutUint16(pair, binary.LittleEndian.Uint16(pair)^uint16(old^rank)<<shift)
 	return true
 }
 

@@ -189,22 +189,22 @@ loop:
 	VZEROUPPER
 	RET
 
-// HIGHER leaves in x the higher of each spread register of x and y, as three
-// bytes and a spare one.
-#define HIGHER(AND, OR, x, y, t, u, ac, bd, rejoin) \
-	AND      ac, x, t \
-	AND      ac, y, u \
-	AND      bd, x, x \
-	AND      bd, y, y \
-	VPMAXUW  u, t, t  \
-	VPMAXUW  y, x, x  \
-	OR       t, x, x  \
-	VPMADDWD rejoin, x, x
+// LIFT raises the registers of x that mask selects to those in Z4. It compares
+// x with a copy of itself that differs only in those.
+#define LIFT(mask, x) \
+	VMOVDQA64  mask, Z5         \
+	VPTERNLOGD $0xca, x, Z4, Z5 \
+	VPMAXUW    Z5, x, x
 
+// MERGE512 leaves 64 merged registers in out, four to every three bytes and a
+// spare one.
 #define MERGE512(at, indexes, out) \
-	VPERMB at(DI), indexes, out \
-	VPERMB at(SI), indexes, Z4  \
-	HIGHER(VPANDQ, VPORQ, out, Z4, Z5, Z6, Z16, Z17, Z18)
+	VPERMB   at(DI), indexes, out \
+	VPERMB   at(SI), indexes, Z4  \
+	LIFT(Z16, out)                \
+	LIFT(Z17, out)                \
+	VPANDQ   Z22, out, out        \
+	VPMADDWD Z18, out, out
 
 // func mergeAVX512(dst, src *dense)
 TEXT ·mergeAVX512(SB), NOSPLIT, $0-16
@@ -214,6 +214,7 @@ TEXT ·mergeAVX512(SB), NOSPLIT, $0-16
 	SPLAT512(A_AND_C, Z16)
 	SPLAT512(B_AND_D, Z17)
 	SPLAT512(REJOIN, Z18)
+	VPORQ     Z16, Z17, Z22
 	VMOVDQU64 ·gather+0(SB), Z19
 	VMOVDQU64 ·gather+64(SB), Z20
 	VMOVDQU64 ·gather+128(SB), Z21
@@ -260,7 +261,14 @@ TEXT ·mergeAVX2(SB), NOSPLIT, $0-16
 loop:
 	LOAD256(DI, X0, Y0)
 	LOAD256(SI, X1, Y1)
-	HIGHER(VPAND, VPOR, Y0, Y1, Y2, Y3, Y10, Y11, Y12)
+	VPAND        Y10, Y0, Y2
+	VPAND        Y10, Y1, Y3
+	VPAND        Y11, Y0, Y0
+	VPAND        Y11, Y1, Y1
+	VPMAXUW      Y3, Y2, Y2
+	VPMAXUW      Y1, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMADDWD     Y12, Y0, Y0
 	VPSHUFB      Y13, Y0, Y0
 	VEXTRACTI128 $1, Y0, X1
 	VPBLENDD     $8, X1, X0, X0

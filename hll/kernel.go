@@ -50,34 +50,46 @@ func tallyPlain(d *dense) (t tally, ok bool) {
 	return t, seen&top0 == 0
 }
 
-// mergePlain lifts each register of dst to that of src. It treats three words
-// as one number of 32 registers, and never unpacks them.
+// mergePlain lifts each register of dst to that of src.
 func mergePlain(dst, src *dense) {
-	for i := 0; i <= denseLen-24; i += 24 {
-		out := dst[i : i+24]
+	const group = 24 // bytes in three words, which hold 32 registers
+	for at := mergeSmall(dst, src, 0); at < denseLen; at = mergeSmall(dst, src, at+group) {
+		for index := at * 8 / 6; index < (at+group)*8/6; index++ {
+			dst.raise(index, src.get(index))
+		}
+	}
+}
+
+// mergeSmall merges from byte at on, and returns where a rank above smallRank
+// stopped it. It treats three words as one number and never unpacks them.
+func mergeSmall(dst, src *dense, at int) int {
+	for ; uint(at) <= denseLen-24; at += 24 {
+		out := dst[at : at+24 : at+24]
 		a0, a1, a2 := words(out)
-		b0, b1, b2 := words(src[i : i+24])
+		b0, b1, b2 := words(src[at : at+24 : at+24])
+		if (a0|b0)&top0|(a1|b1)&top1|(a2|b2)&top2 != 0 {
+			break
+		}
 
-		// A top bit survives where the five bits below it in a are at least b's.
-		d0, borrow := bits.Sub64(a0|top0, b0&^top0, 0)
-		d1, borrow := bits.Sub64(a1|top1, b1&^top1, borrow)
-		d2, _ := bits.Sub64(a2|top2, b2&^top2, borrow)
+		// A top bit that survives the subtraction marks a >= b.
+		d0, borrow := bits.Sub64(a0|top0, b0, 0)
+		d1, borrow := bits.Sub64(a1|top1, b1, borrow)
+		d2, _ := bits.Sub64(a2|top2, b2, borrow)
+		g0, g1, g2 := d0&top0, d1&top1, d2&top2
 
-		// Where the top bits differ, they decide instead. These mark a >= b.
-		x0, x1, x2 := a0^b0, a1^b1, a2^b2
-		g0 := (d0 ^ (d0^a0)&x0) & top0
-		g1 := (d1 ^ (d1^a1)&x1) & top1
-		g2 := (d2 ^ (d2^a2)&x2) & top2
-
-		// Each mark spreads over its register.
+		// Each mark becomes a mask that keeps a-b, to be added to b.
 		m0, borrow := bits.Sub64(g0, g0>>5|g1<<59, 0)
 		m1, borrow := bits.Sub64(g1, g1>>5|g2<<59, borrow)
 		m2, _ := bits.Sub64(g2, g2>>5, borrow)
+		b0, carry := bits.Add64(b0, d0&m0, 0)
+		b1, carry = bits.Add64(b1, d1&m1, carry)
+		b2, _ = bits.Add64(b2, d2&m2, carry)
 
-		binary.LittleEndian.PutUint64(out, b0^x0&(m0|g0))
-		binary.LittleEndian.PutUint64(out[8:], b1^x1&(m1|g1))
-		binary.LittleEndian.PutUint64(out[16:], b2^x2&(m2|g2))
+		binary.LittleEndian.PutUint64(out, b0)
+		binary.LittleEndian.PutUint64(out[8:], b1)
+		binary.LittleEndian.PutUint64(out[16:], b2)
 	}
+	return at
 }
 
 // skipPlain passes over whole words of s while they hold no more than limit

@@ -74,6 +74,7 @@ func TestMergeKernel(t *testing.T) {
 	src := make([]byte, denseLen+64)
 	for shift := range 64 {
 		a, b := randomRanks(rng, 64>>(shift%3)), randomRanks(rng, 64>>(shift%4))
+		a[rng.IntN(registers)], b[rng.IntN(registers)] = maxRank, smallRank+1
 		before, want := make([]byte, denseLen+128), make([]byte, denseLen+128)
 		a.packInto((*dense)(before[shift:]))
 		other := b.packInto((*dense)(src[shift*7%64:]))
