@@ -82,8 +82,8 @@ func BenchmarkSizes(b *testing.B) {
 	}
 }
 
-// BenchmarkMGet gives the time per key of one MGet of 64, beside 64 Gets.
-func BenchmarkMGet(b *testing.B) {
+// BenchmarkBatch gives the time per key of one MGet of 64, beside 64 Gets.
+func BenchmarkBatch(b *testing.B) {
 	b.Run("n=1000000/batch=64", func(b *testing.B) {
 		s := must(inred.New(inred.Options{MaxKeys: 2 * million}))
 		defer s.Close()

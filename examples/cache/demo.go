@@ -51,8 +51,11 @@ func demo(out io.Writer, opts inred.Options, duration time.Duration) error {
 		wg.Go(func() {
 			popular := rand.NewZipf(rand.New(rand.NewPCG(client, 0)), 1.2, 1, products-1)
 			for ctx.Err() == nil {
-				if _, err := get(s, "product:"+strconv.FormatUint(popular.Uint64(), 10), query); err != nil {
+				key := "product:" + strconv.FormatUint(popular.Uint64(), 10)
+				if value, err := get(s, key, query); err != nil {
 					fail(err)
+				} else if !strings.HasPrefix(value, key) {
+					fail(fmt.Errorf("%s holds %q", key, value))
 				}
 			}
 		})

@@ -177,9 +177,7 @@ func (p *Policy) candidate(h *history, window uint64, spare func(*Word) bool) (*
 func (p *Policy) lookAhead(h *history, candidate uint64) {
 	soon := h.load(h.slot(candidate + lookAhead))
 	h.prefetchGhosts(soon)
-	if p.ahead != nil {
-		p.ahead.Prefetch(h.load(h.slot(candidate+2*lookAhead)), soon)
-	}
+	p.space.Prefetch(h.load(h.slot(candidate+2*lookAhead)), soon)
 }
 
 // Expect hints that a key which was just missed will be inserted.

@@ -25,10 +25,6 @@ type Space interface {
 	Deadline(w *Word) int64
 	// Now returns the time in Unix milliseconds.
 	Now() int64
-}
-
-// A Prefetcher is a Space that can load memory ahead of Find.
-type Prefetcher interface {
 	// Prefetch starts loading the bucket of one hash, and the entry of another
 	// whose bucket was asked for earlier.
 	Prefetch(bucket, entry uint64)
@@ -40,15 +36,13 @@ type Policy struct {
 	current atomic.Uint32
 	kind    Kind
 	space   Space
-	ahead   Prefetcher // the space, if it is one
-	born    int64      // Unix milliseconds; Redis's policies only
+	born    int64 // Unix milliseconds; Redis's policies only
 	adaptive
 }
 
 // New returns a policy that knows nothing about the space's entries yet.
 func New(kind Kind, space Space) *Policy {
 	p := &Policy{kind: kind, space: space}
-	p.ahead, _ = space.(Prefetcher)
 	if kind.LRU() || kind.LFU() {
 		p.current.Store(math.MaxUint32)
 		p.born = space.Now()

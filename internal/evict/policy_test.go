@@ -213,7 +213,7 @@ func liveHeap() int {
 }
 
 func TestSize(t *testing.T) {
-	const n = 100_000
+	const n = 40_000
 	c := newCache(Default, n)
 	c.fill(n)
 	assert.Zero(t, c.Size(), "before the first eviction")

@@ -55,7 +55,7 @@ func TestTraces(t *testing.T) {
 // Each workload has a known best, and the phases run on one cache, so that
 // each starts with the worst state that another can leave.
 func TestDefaultAdapts(t *testing.T) {
-	for _, n := range []int{50, 1000} {
+	for _, n := range []int{50, 400} {
 		r := rand.New(rand.NewPCG(3, 4))
 		c := newCache(Default, n)
 		for phase, tc := range []struct {

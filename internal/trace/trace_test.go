@@ -43,7 +43,7 @@ func TestReadRefuses(t *testing.T) {
 	whole := gzipped(t, "1\n2\n3\n")
 	for in, want := range map[string]string{
 		"":                             "no keys",
-		" \n\n":                        "no keys",
+		"\r\n\t\n":                     "no keys",
 		"\xff\xfe7\x00\n\x00":          "want UTF-8",
 		"\x1f\x8b":                     io.ErrUnexpectedEOF.Error(),
 		whole[:len(whole)-3]:           io.ErrUnexpectedEOF.Error(),
