@@ -50,15 +50,22 @@ func readString[R any](c *commands, key string, fn func(s string, exists bool) (
 // Get returns a key's string. It takes no lock and makes no copy, unless the
 // value is one that changes in place.
 func (c *commands) Get(key string) (string, error) {
+	switch value, outcome := c.scope.PeekShort(key); outcome {
+	case keyspace.Found:
+		return value, nil
+	case keyspace.Missing:
+		return "", ErrNotFound
+	}
+	return c.getOther(key)
+}
+
+func (c *commands) getOther(key string) (string, error) {
 	e, n, sure := c.scope.Peek(key, keyspace.Read)
 	switch {
 	case !sure:
 		return open(c, key, keyspace.Read, func(k *keyspace.Key) (string, error) { return valueOf(k.Entry()) })
 	case e == nil:
 		return "", ErrNotFound
-	}
-	if s, ok := e.Short(); ok {
-		return s, nil
 	}
 	if _, ok := e.Counter(); ok {
 		return strconv.FormatInt(n, 10), nil

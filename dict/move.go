@@ -15,4 +15,7 @@ func (t *Table[T]) MoveFrom(src *Table[T]) {
 
 // Prefetch starts loading the bucket of a hash, so that several lookups can
 // wait for memory together. It may run beside a writer.
-func (t *Table[T]) Prefetch(hash uint64) { prefetch.Line(unsafe.Pointer(t.home(hash))) }
+func (t *Table[T]) Prefetch(hash uint64) {
+	d := t.dir.Load()
+	prefetch.Line(unsafe.Pointer(d.at(d.index(hash))))
+}

@@ -13,7 +13,7 @@ import (
 // takes about 17 bytes an element. The caller hashes and compares, and
 // elements must lie at even addresses. Call Init first.
 //
-// First, Find and Bucket may run beside one writer. An element that they
+// Seek, First, Find and Bucket may run beside one writer. An element that they
 // return was in the table at some moment of the call, but they may miss one
 // while a write is under way.
 type Table[T any] struct {
@@ -52,17 +52,20 @@ func (t *Table[T]) home(hash uint64) *bucket[T] {
 	return d.at(d.index(hash))
 }
 
-// First returns the likeliest element for a hash without reading any element,
-// or nil. If it is not the one wanted, Find has the last word.
-func (t *Table[T]) First(hash uint64) *T {
-	d := t.dir.Load() // home, which is just too large to inline
+// Seek returns the slot of the likeliest element for a hash, without reading any
+// element. If that is not the one wanted, Find has the last word.
+func (t *Table[T]) Seek(hash uint64) Slot[T] {
+	d, tag := t.dir.Load(), tagOf(hash) // home is just too large to inline
 	for b := d.at(d.index(hash)); b != nil; b = b.overflow() {
-		if m := matchTag(b.tags.Load(), tagOf(hash)); m != 0 {
-			return b.element(m.first())
+		if m := matchTag(b.tags.Load(), tag); m != 0 {
+			return b.slotOf(m)
 		}
 	}
-	return nil
+	return Slot[T]{&noSlot}
 }
+
+// First returns the element in the slot that Seek finds, or nil.
+func (t *Table[T]) First(hash uint64) *T { return t.Seek(hash).Load() }
 
 // Find returns the element with this hash that is wanted, or nil.
 func (t *Table[T]) Find(hash uint64, wanted func(*T) bool) *T {

@@ -124,7 +124,7 @@ func TestReadersBesideAWriter(t *testing.T) {
 						return
 					}
 					hash := goodHash(i % keys)
-					table.First(hash)
+					table.Seek(hash).Load()
 					if slices.Contains(table.Bucket(nil, hash), nil) {
 						t.Error("Bucket returned nil")
 					}

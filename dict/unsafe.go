@@ -31,14 +31,37 @@ type bucket[T any] struct {
 // On 64-bit machines a bucket takes exactly 64 bytes.
 var _ [64 - unsafe.Sizeof(bucket[int]{})]byte
 
-// element returns the element in slot i, or nil.
-func (b *bucket[T]) element(i int) *T {
-	p := atomic.LoadPointer(&b.slot[i])
+// A Slot is the place of an element in a Table, until the next Insert or Remove.
+type Slot[T any] struct{ p *unsafe.Pointer }
+
+// noSlot is where a search that finds nothing points. It stays nil.
+var noSlot unsafe.Pointer
+
+// Load returns the element, or nil if there is none.
+func (s Slot[T]) Load() *T {
+	p := atomic.LoadPointer(s.p)
 	if uintptr(p)&1 != 0 {
 		return nil
 	}
 	return (*T)(p)
 }
+
+// Replace puts p in the place of an element with the same hash.
+func (s Slot[T]) Replace(p *T) {
+	if mustHold(p); *s.p == nil {
+		panic("dict: Replace of an empty slot")
+	}
+	publish.Pointer(s.p, unsafe.Pointer(p))
+}
+
+// slotOf returns the first slot of a match, whose bit is the last of its byte.
+func (b *bucket[T]) slotOf(m match) Slot[T] {
+	offset := uintptr(bits.TrailingZeros64(uint64(m))-7) / (8 / alloc.Word)
+	return Slot[T]{(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(&b.slot), offset))}
+}
+
+// element returns the element in slot i, or nil.
+func (b *bucket[T]) element(i int) *T { return Slot[T]{&b.slot[i]}.Load() }
 
 // mustHold panics, before anything has changed, if no slot can hold p.
 func mustHold[T any](p *T) {
@@ -68,7 +91,7 @@ func (b *bucket[T]) setOverflow(next *bucket[T]) {
 
 // at returns bucket i, or nil if a writer has just freed its segment.
 func (d *directory[T]) at(i uint32) *bucket[T] {
-	first := d.segments[i>>segmentBits].Load()
+	first := (*bucket[T])(atomic.LoadPointer((*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.segments)), i>>segmentBits*alloc.Word))))
 	if first == nil {
 		return nil
 	}

@@ -42,6 +42,9 @@ type Policy struct {
 
 // New returns a policy that knows nothing about the space's entries yet.
 func New(kind Kind, space Space) *Policy {
+	if kind == Adaptive {
+		kind = Default
+	}
 	p := &Policy{kind: kind, space: space}
 	if kind.LRU() || kind.LFU() {
 		p.current.Store(math.MaxUint32)
@@ -59,6 +62,9 @@ func (p *Policy) Touch(w *Word) {
 		p.touch(w)
 	}
 }
+
+// Stale reports whether Touch has anything to do.
+func (p *Policy) Stale(w *Word) bool { return w.Load()>>8 != p.current.Load() }
 
 // touch may lose one of two hits that race, which no ranking notices.
 func (p *Policy) touch(w *Word) {

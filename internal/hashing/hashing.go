@@ -39,7 +39,7 @@ func (seed *Seed) String(key string) uint64 {
 	var a, b uint64
 	switch n := len(s); {
 	case n >= 8 && n <= 16:
-		a, b = le.Uint64(s), le.Uint64(s[n-8:])
+		a, b = view.Ends(key)
 	case n > maxShort:
 		return maphash.Comparable(seed.long, key)
 	case n > 16:
@@ -52,8 +52,14 @@ func (seed *Seed) String(key string) uint64 {
 	case n > 0:
 		a = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
 	}
-	return fold(fold(a^seed.salt, b^state)^uint64(len(s)), golden)
+	return mix(a^seed.salt, b^state, len(s))
 }
+
+// Ends is String for a key of n bytes, from 8 to 16, given by its view.Ends. It
+// is small enough to inline.
+func (seed *Seed) Ends(a, b uint64, n int) uint64 { return mix(a^seed.salt, b^seed.factor, n) }
+
+func mix(a, b uint64, n int) uint64 { return fold(fold(a, b)^uint64(n), golden) }
 
 // Word hashes an integer.
 func (seed *Seed) Word(x uint64) uint64 { return fold(fold(x^seed.salt, seed.factor), golden) }

@@ -37,7 +37,7 @@ func (s *space) Sample(dst []*evict.Word) []*evict.Word {
 func (s *space) Prefetch(bucket, entry uint64) {
 	ks := (*Keyspace)(s)
 	ks.shardOf(bucket).table.Prefetch(bucket)
-	prefetchEntry(ks.shardOf(entry).table.First(entry))
+	prefetchEntry(ks.shardOf(entry).table.Seek(entry).Load())
 }
 
 func (s *space) Hash(w *evict.Word) uint64 { return (*Keyspace)(s).hash(entryOf(w).Name()) }
@@ -50,7 +50,9 @@ func (s *space) Now() int64 { return s.clock.now() }
 func (ks *Keyspace) evict(rest *aftermath) {
 	const fitEvery, deliverEvery = 1 << 10, 1 << 12
 	own, written := rest.own, rest.written
-	slices.Sort(written)
+	if len(written) > 1 {
+		slices.Sort(written)
+	}
 	spare := func(w *evict.Word) bool {
 		if len(written) == 0 {
 			return entryOf(w) == own
@@ -93,7 +95,7 @@ func (ks *Keyspace) evict(rest *aftermath) {
 func (op *Op) evict(hash uint64, e *Entry) {
 	sh := op.ks.shardOf(hash)
 	if !op.config.evictable(e) || !op.ks.over(op.config) ||
-		sh.table.Find(hash, func(found *Entry) bool { return found == e }) == nil {
+		(sh.table.Seek(hash).Load() != e && sh.find(hash, e.Name()) != e) {
 		return
 	}
 	k := &op.key
@@ -144,7 +146,7 @@ func (sh *shard) nextVictim(c *config, spare func(*evict.Word) bool) *evict.Word
 // Frequency returns the policy's count of a key's uses, if it keeps one.
 func (k *Key) Frequency() (int, bool) {
 	switch k.config.Policy {
-	case evict.Default, evict.AllKeysLFU, evict.VolatileLFU:
+	case evict.Default, evict.Adaptive, evict.AllKeysLFU, evict.VolatileLFU:
 		if p := k.config.policy; p != nil {
 			return p.Frequency(&k.entry.word), true
 		}

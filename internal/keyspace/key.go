@@ -3,6 +3,7 @@ package keyspace
 import (
 	"math"
 
+	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/view"
 )
@@ -13,10 +14,11 @@ type Key struct {
 	*Op
 	shard  *shard
 	hash   uint64
-	name   string        // never the caller's memory, which so can stay on its stack
-	entry  *Entry        // nil if absent
-	weight weight        // of entry, as last accounted for; set before it first changes
-	staged object.Object // becomes the value if the key changes
+	name   string           // never the caller's memory, which so can stay on its stack
+	entry  *Entry           // nil if absent
+	slot   dict.Slot[Entry] // of entry, if known
+	weight weight           // of entry, as last accounted for; set before it first changes
+	staged object.Object    // becomes the value if the key changes
 	mode   Mode
 	edited bool // the object may have changed since it was weighed
 }
@@ -24,11 +26,15 @@ type Key struct {
 // open looks a name up, and collects what is dead in it.
 func (op *Op) open(hash uint64, name string, mode Mode) *Key {
 	sh := op.ks.shardOf(hash)
-	e := sh.find(hash, name)
 	k := &op.key
+	slot := sh.table.Seek(hash)
+	e := slot.Load()
+	if e != nil && e.Name() != name {
+		e, slot = sh.find(hash, name), dict.Slot[Entry]{}
+	}
 	if e != nil {
-		k.point(sh, hash, e)
-		if e.shape.has(timed) {
+		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
+		if e.shape.has(timed) && op.passed(e.due()) {
 			k.expire(math.MaxInt)
 		}
 	} else {
@@ -36,25 +42,21 @@ func (op *Op) open(hash uint64, name string, mode Mode) *Key {
 		k.shard, k.hash, k.entry, k.name = sh, hash, nil, view.String(op.name)
 	}
 	k.mode = mode
-	if mode != Inspect {
-		k.use()
+	if mode == Inspect {
+		return k
+	}
+	if p := op.config.policy; p != nil && k.entry != nil {
+		p.Touch(&k.entry.word)
+	}
+	if mode == Read {
+		k.CountRead()
 	}
 	return k
 }
 
 // point opens the key of an entry that is in the table.
 func (k *Key) point(sh *shard, hash uint64, e *Entry) {
-	k.shard, k.hash, k.entry, k.name = sh, hash, e, e.Name()
-}
-
-func (k *Key) use() {
-	c := k.config
-	if k.entry != nil && c.policy != nil {
-		c.policy.Touch(&k.entry.word)
-	}
-	if k.mode == Read {
-		k.CountRead()
-	}
+	k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), dict.Slot[Entry]{}
 }
 
 // CountRead counts a hit or a miss, for a write that also returns the value.
@@ -132,9 +134,13 @@ func (k *Key) swap(e *Entry, deadline int64) {
 
 func (k *Key) link(e *Entry, deadline int64) {
 	e.prepare(deadline, k.entry)
-	if old := k.entry; old != nil {
-		k.shard.table.Replace(k.hash, old, e)
-	} else {
+	switch {
+	case k.entry != nil && k.slot != (dict.Slot[Entry]{}):
+		k.slot.Replace(e)
+	case k.entry != nil:
+		k.shard.table.Replace(k.hash, k.entry, e)
+	default:
+		k.slot = dict.Slot[Entry]{}
 		if p := k.config.policy; p != nil {
 			p.Insert(&e.word, k.hash)
 		}
@@ -161,7 +167,9 @@ func (k *Key) put(e *Entry, deadline int64, replaces bool) error {
 	if old != nil && e.weighsAs(old, deadline) {
 		k.announce()
 		k.link(e, deadline)
-		k.ks.schedule(k.shard, k.hash, orNever(deadline))
+		if deadline != 0 {
+			k.ks.schedule(k.shard, k.hash, deadline)
+		}
 	} else {
 		if k.config.policy != nil {
 			if err := k.admit(e.Size(), classOf(e.shape, deadline)); err != nil {

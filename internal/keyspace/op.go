@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/publish"
 )
@@ -13,6 +14,7 @@ import (
 // locked, so that calls allocate nothing.
 type Op struct {
 	ks       *Keyspace
+	home     *shard
 	config   *config
 	shards   uint64 // locked
 	dirty    uint64 // changed
@@ -21,6 +23,7 @@ type Op struct {
 	batch    bool
 	grew     bool // the bound may have been passed
 	admitted bool // memory was checked for the whole batch
+	exempt   bool // and no step is refused for its size; cleared by whoever set it
 	emitted  bool // something below written is in use
 	key      Key  // the one that is open
 	name     []byte
@@ -58,7 +61,7 @@ func (ks *Keyspace) lock(shards uint64, mode Mode) (*Op, error) {
 	}
 	op := first.op
 	if op == nil {
-		op = &Op{ks: ks}
+		op = &Op{ks: ks, home: first}
 		op.key.Op = op
 		first.op = op
 	}
@@ -66,7 +69,11 @@ func (ks *Keyspace) lock(shards uint64, mode Mode) (*Op, error) {
 		op.config = c
 	}
 	op.shards, op.dirty, op.now, op.depth = shards, 0, 0, 0
-	op.batch, op.grew, op.admitted = false, false, false
+	op.batch, op.grew, op.admitted = shards&(shards-1) != 0, false, false
+	if c.journal != nil && mode == Write {
+		// Even a write that changes nothing vouches for the ones that it saw.
+		op.emitted, op.effects.awaited = true, true
+	}
 	return op, nil
 }
 
@@ -126,19 +133,27 @@ func (op *Op) end(err error) error {
 }
 
 func (op *Op) unlock() {
-	ks := op.ks
-	for dirty := op.dirty; dirty != 0; dirty &= dirty - 1 {
-		sh := &ks.shards[bits.TrailingZeros64(dirty)%shardCount]
-		bump(&sh.writes)
-		if op.batch {
-			bump(&sh.batches)
-		}
-	}
-	op.key.entry, op.key.name = nil, ""
+	op.key.entry, op.key.name, op.key.slot = nil, "", dict.Slot[Entry]{}
 	if cap(op.name) > keptBuffer {
 		op.name = nil
 	}
-	ks.unlock(op.shards)
+	if op.batch {
+		op.unlockBatch()
+		return
+	}
+	if op.dirty != 0 {
+		bump(&op.home.writes)
+	}
+	op.home.mu.Unlock()
+}
+
+func (op *Op) unlockBatch() {
+	for dirty := op.dirty; dirty != 0; dirty &= dirty - 1 {
+		sh := &op.ks.shards[bits.TrailingZeros64(dirty)%shardCount]
+		bump(&sh.writes)
+		bump(&sh.batches)
+	}
+	op.ks.unlock(op.shards)
 }
 
 // An aftermath is the work that calls leave for when they hold no lock.

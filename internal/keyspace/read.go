@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // peek looks a name up without the lock. If sure is false, a write may have
@@ -25,14 +26,14 @@ func (s *Scope) Peek(name string, mode Mode) (e *Entry, n int64, sure bool) {
 	hash := ks.hash(name)
 	sh := ks.shardOf(hash)
 	batches := sh.batches.Load()
-	if e = sh.table.First(hash); e == nil || e.Name() != name {
+	if e = sh.table.Seek(hash).Load(); e == nil || e.Name() != name {
 		if e, sure = sh.peek(hash, name); e == nil {
 			return nil, 0, sure && ks.missed(mode)
 		}
 	}
 	if e.shape.has(timed | kindMask) {
 		n, _ = e.Counter()
-		if d := e.Deadline(); d != 0 && ks.clock.now() > d {
+		if ks.dead(e) {
 			return nil, 0, false
 		}
 		if o := e.Object(); o != nil && o.Type() != object.TypeValue {
@@ -43,15 +44,76 @@ func (s *Scope) Peek(name string, mode Mode) (e *Entry, n int64, sure bool) {
 		return nil, 0, false
 	}
 	if mode != Inspect {
-		c := ks.config.Load()
-		if c.policy != nil {
-			c.policy.Touch(&e.word)
-		}
-		if c.CountHits {
-			ks.counts.read(true)
-		}
+		ks.hit(e)
 	}
 	return e, n, true
+}
+
+// An Outcome is what a read without the lock came to.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Unsure Outcome = iota
+	Found
+	Missing
+)
+
+// PeekShort is Peek cut down to the commonest read, that of a short string.
+// Anything else is Unsure.
+func (s *Scope) PeekShort(name string) (string, Outcome) {
+	if s.op != nil {
+		return "", Unsure
+	}
+	ks := s.ks
+	// A name that fits in two words is hashed and compared without a call.
+	inWords := uint(len(name)-8) <= 8
+	var hash uint64
+	if inWords {
+		first, last := view.Ends(name)
+		hash = ks.seed.Ends(first, last, len(name))
+	} else {
+		hash = ks.hash(name)
+	}
+	sh := ks.shardOf(hash)
+	batches := sh.batches.Load()
+	e := sh.table.Seek(hash).Load()
+	if e == nil || e.shape.keyLen() != len(name) || (inWords && !e.hasEnds(name)) || (!inWords && e.Name() != name) {
+		var sure bool
+		if e, sure = sh.peek(hash, name); e == nil {
+			if sure && ks.missed(Read) {
+				return "", Missing
+			}
+			return "", Unsure
+		}
+	}
+	if e.shape.has(timed|kindMask) && (e.shape.kind() != kindShort || ks.dead(e)) {
+		return "", Unsure
+	}
+	if sh.batches.Load() != batches&^1 {
+		return "", Unsure
+	}
+	if c := ks.config.Load(); c.CountHits || (c.policy != nil && c.policy.Stale(&e.word)) {
+		ks.hit(e)
+	}
+	return e.short(), Found
+}
+
+// dead reports whether an entry's deadline has passed. It reads the clock only
+// if there is one.
+func (ks *Keyspace) dead(e *Entry) bool {
+	d := e.Deadline()
+	return d != 0 && ks.clock.now() > d
+}
+
+func (ks *Keyspace) hit(e *Entry) {
+	c := ks.config.Load()
+	if c.policy != nil {
+		c.policy.Touch(&e.word)
+	}
+	if c.CountHits {
+		ks.counts.read(true)
+	}
 }
 
 // missed counts a miss, unless it is an event, which takes the lock.
@@ -104,7 +166,7 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 			ks.shardOf(hash).table.Prefetch(hash)
 		}
 		for i, hash := range hashes[:len(group)] {
-			entries[i] = ks.shardOf(hash).table.First(hash)
+			entries[i] = ks.shardOf(hash).table.Seek(hash).Load()
 		}
 		for _, e := range entries[:len(group)] {
 			prefetchEntry(e)

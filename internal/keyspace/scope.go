@@ -76,7 +76,7 @@ func (s *Scope) OpenToSet(name, value string, willExpire bool) (*Key, *Entry, er
 	}
 	hash := s.ks.hash(name)
 	s.ks.shardOf(hash).table.Prefetch(hash)
-	e := newString(name, value, s.ks.flags(name)|timedIf(willExpire))
+	e := s.NewString(name, value, willExpire)
 	k, err := s.open(hash, name, Write)
 	return k, e, err
 }

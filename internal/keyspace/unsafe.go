@@ -93,7 +93,16 @@ func (e *Entry) Name() string {
 
 func (e *Entry) short() string {
 	s := e.shape
-	return unsafe.String((*byte)(e.at(s.keyStart())), s.keyLen()+s.valueLen())[s.keyLen():]
+	if s.valueLen() == 0 {
+		return "" // whose address would be that of the next allocation
+	}
+	return unsafe.String((*byte)(e.at(s.keyStart()+s.keyLen())), s.valueLen())
+}
+
+// hasEnds compares an inline key with a name of the same length, 8 to 16 bytes.
+func (e *Entry) hasEnds(name string) bool {
+	a, b, last := e.at(e.shape.keyStart()), unsafe.Pointer(unsafe.StringData(name)), len(name)-8
+	return *(*[8]byte)(a) == *(*[8]byte)(b) && *(*[8]byte)(unsafe.Add(a, last)) == *(*[8]byte)(unsafe.Add(b, last))
 }
 
 func (e *Entry) deadline() *atomic.Int64 { return (*atomic.Int64)(e.at(headerSize)) }

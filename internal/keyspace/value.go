@@ -66,13 +66,7 @@ func (s *Scope) PeekValue(prefix, key string) (o object.Object, left int64) {
 	if o = e.Object(); o == nil || left < 0 || sh.batches.Load() != batches&^1 {
 		return nil, 0
 	}
-	c := ks.config.Load()
-	if c.policy != nil {
-		c.policy.Touch(&e.word)
-	}
-	if c.CountHits {
-		ks.counts.read(true)
-	}
+	ks.hit(e)
 	return o, left
 }
 

@@ -4,10 +4,20 @@
 // string is in use, which each caller must ensure.
 package view
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // String returns a string that shares b's memory.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Bytes returns a read-only slice that shares s's memory.
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// Ends returns the first and the last 8 bytes of s, which must have that many.
+// Up to 16 bytes, they and the length say all there is to say about s.
+func Ends(s string) (first, last uint64) {
+	p := unsafe.Pointer(unsafe.StringData(s))
+	return binary.LittleEndian.Uint64((*[8]byte)(p)[:]), binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, len(s)-8))[:])
+}
