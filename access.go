@@ -3,6 +3,7 @@ package inred
 import (
 	"math"
 
+	"github.com/inred-go/inred/internal/alloc"
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
@@ -161,13 +162,10 @@ func dropIfEmpty(k *keyspace.Key, o object.Object) {
 
 // reserve admits a batch in which only dst grows, by about this many bytes.
 func (c *commands) reserve(dst string, bytes int) error {
-	var plan keyspace.Plan
-	old := c.scope.Lookup(dst, keyspace.Inspect)
-	if old != nil {
-		bytes += old.Size()
+	if err := admit(c.scope.Key(dst, keyspace.Inspect), bytes); err != nil {
+		return err
 	}
-	plan.Add(&c.scope, dst, old, bytes)
-	return c.scope.Admit(plan)
+	return c.scope.Admit(keyspace.Plan{})
 }
 
 // tooLarge is the room needed for a string that no key may hold.
@@ -176,12 +174,17 @@ const tooLarge = -1
 // roomFor estimates the bytes that elements take in a collection.
 func roomFor(elements ...string) int {
 	const perElement = 24
+	const packed = 1 << 10 // a longer one may get an allocation to itself
 	var n int64
 	for _, s := range elements {
 		if len(s) > keyspace.MaxString {
 			return tooLarge
 		}
-		n += int64(len(s)) + perElement
+		size := len(s) + perElement
+		if size > packed {
+			size = alloc.Bytes(size)
+		}
+		n += int64(size)
 	}
 	return clampSize(n)
 }

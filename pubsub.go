@@ -1,6 +1,10 @@
 package inred
 
-import "github.com/inred-go/inred/internal/pubsub"
+import (
+	"errors"
+
+	"github.com/inred-go/inred/internal/pubsub"
+)
 
 // A Message is what a subscriber receives.
 type Message struct {
@@ -47,10 +51,11 @@ func (s *Store) SubscribeArgs(args SubscribeArgs) (*PubSub, error) {
 		}
 		return p.offer(Message{Channel: channel, Pattern: name, Payload: payload})
 	}
-	if err := p.Subscribe(args.Channels...); err != nil {
-		return nil, err
+	// One that falls behind already says so as any other does, after its backlog.
+	if err := errors.Join(p.Subscribe(args.Channels...), p.PSubscribe(args.Patterns...)); errors.Is(err, ErrClosed) {
+		return nil, ErrClosed
 	}
-	return p, p.PSubscribe(args.Patterns...)
+	return p, nil
 }
 
 // Subscribe adds channels.

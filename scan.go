@@ -33,7 +33,7 @@ func (c *commands) Scan(cursor uint64, args ScanArgs) (keys []string, next uint6
 	if err != nil {
 		return nil, 0, err
 	}
-	keys = make([]string, 0, min(count+8, 1024))
+	keys = make([]string, 0, min(count, 1024)+8)
 	next, err = c.scope.Scan(cursor, count, func(e *keyspace.Entry) {
 		if (args.Type == "" || args.Type == typeOf(e)) && args.matches(e.Name()) {
 			keys = append(keys, e.Name())

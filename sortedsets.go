@@ -20,7 +20,7 @@ type Z = object.Scored
 var errNaNScore = invalid("a score or weight is NaN")
 
 func addOptions(condition Condition, members ...Z) (o object.AddOptions, room int, err error) {
-	const perMember = 64
+	const perScore = 40
 	if _, err := ordering(condition); err != nil {
 		return o, 0, err
 	}
@@ -35,7 +35,7 @@ func addOptions(condition Condition, members ...Z) (o object.AddOptions, room in
 		if len(z.Member) > keyspace.MaxString {
 			return o, 0, ErrTooLarge
 		}
-		room = clampSize(int64(room) + int64(len(z.Member)) + perMember)
+		room = clampSize(int64(room) + int64(roomFor(z.Member)) + perScore)
 	}
 	return o, room, nil
 }

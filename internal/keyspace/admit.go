@@ -1,6 +1,9 @@
 package keyspace
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 // keyOverhead is about what a key takes in the table and the policy.
 const keyOverhead = 24
@@ -49,25 +52,32 @@ func (op *Op) fits(more tally, reserve bool) error {
 	if c.replaying || (more.bytes <= 0 && more.keys <= 0) {
 		return nil
 	}
-	need := more
-	if reserve {
-		more = tally{max(more.bytes, 0), more.keys}
-		need = tally{ks.totals.reserved.bytes.Add(more.bytes), ks.totals.reserved.keys.Add(more.keys)}
-		need = need.minus(op.reserved) // earlier steps are in the totals by now
+	more.bytes = max(more.bytes, 0)
+	roomFor := func(need tally) bool {
+		need = need.plus(ks.floor(c))
+		return (more.bytes == 0 || need.bytes <= c.bound.bytes) && (more.keys == 0 || need.keys <= c.bound.keys)
+	}
+	for reserved := &ks.totals.reserved; roomFor(more); runtime.Gosched() {
+		if !reserve {
+			return nil
+		}
 		op.reserved, op.emitted = op.reserved.plus(more), true
+		if roomFor(tally{reserved.bytes.Add(more.bytes), reserved.keys.Add(more.keys)}) {
+			return nil
+		}
+		// A reservation outlasts its write, so it may have been counted twice.
+		// Give up this call's, and look again when the others have ended.
+		reserved.add(op.reserved, -1)
+		op.reserved = tally{}
 	}
-	need = need.plus(ks.floor(c))
-	if (more.bytes > 0 && need.bytes > c.bound.bytes) || (more.keys > 0 && need.keys > c.bound.keys) {
-		return ErrOutOfMemory
-	}
-	return nil
+	return ErrOutOfMemory
 }
 
 // admit checks that the key's entry may come to take size bytes.
 func (k *Key) admit(size int, to class) error {
 	more := tally{int64(size), 1}
 	if k.admitted {
-		if more.bytes > k.config.bound.bytes && !k.config.replaying {
+		if more.bytes > k.config.bound.bytes && !k.config.replaying && !k.exempt {
 			return ErrOutOfMemory
 		}
 		return nil
@@ -101,6 +111,7 @@ func (k *Key) Admit(growth int) error {
 // at all.
 type Plan struct {
 	more    tally
+	largest int64 // entry
 	reserve bool
 }
 
@@ -111,7 +122,7 @@ func (p *Plan) Add(s *Scope, name string, old *Entry, size int) {
 	if old != nil && c.held[classOf(old.shape, old.Deadline())] {
 		more = tally{bytes: int64(size - old.Size())}
 	}
-	p.more = p.more.plus(more)
+	p.more, p.largest = p.more.plus(more), max(p.largest, int64(size))
 	p.reserve = p.reserve || c.held[classOf(s.ks.flags(name), 0)]
 }
 
@@ -121,13 +132,10 @@ func (s *Scope) Bounded() bool { return s.op.config.policy != nil }
 // Admit checks the plan. After that no step of the batch is refused for memory.
 func (s *Scope) Admit(p Plan) error {
 	op := s.op
-	if op.admitted {
-		if p.more.bytes > op.config.bound.bytes && !op.config.replaying {
-			return ErrOutOfMemory
-		}
-		return nil
+	if max(p.more.bytes, p.largest) > op.config.bound.bytes && !op.config.replaying && !op.exempt {
+		return ErrOutOfMemory
 	}
-	if op.config.policy != nil {
+	if !op.admitted && op.config.policy != nil {
 		if err := op.fits(p.more, p.reserve); err != nil {
 			return err
 		}
@@ -146,3 +154,10 @@ func (s *Scope) AdmitAny() error {
 	}
 	return nil
 }
+
+// Exempt says whether the batch's steps may store anything at all, however
+// full the keyspace is. It must be turned off before the batch ends.
+func (s *Scope) Exempt(on bool) { s.op.admitted, s.op.exempt = true, on }
+
+// Pinned reports whether a name has a pinned prefix.
+func (ks *Keyspace) Pinned(name string) bool { return ks.flags(name).has(pinned) }

@@ -81,10 +81,10 @@ func (s *Scope) beginInTurn(wait *Wait) (Scope, error) {
 func (op *Op) inspect(name string) *Key { return op.open(op.ks.hash(name), name, Inspect) }
 
 func (op *Op) enqueue(w *waiter) {
-	for i, name := range w.Keys {
+	for _, name := range w.Keys {
 		var place *list.Element
-		if !slices.Contains(w.Keys[:i], name) {
-			in := op.inspect(name).addInterest()
+		in := op.inspect(name).addInterest()
+		if last := in.waiters.Back(); last == nil || last.Value != w { // else the key is named twice
 			if place = in.waiters.PushBack(w); w.Gone {
 				in.removals++
 			}

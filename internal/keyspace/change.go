@@ -175,9 +175,12 @@ func (ks *Keyspace) tellAll(changes *[]Change) {
 			ks.tell(c)
 			continue
 		}
+		// Queue them one by one, so that a panic loses none of the rest.
+		removals := make([]Change, 0, c.flushed.Len()+len(*changes))
 		for e := range c.flushed.All() {
-			ks.tell(Change{Cause: Deleted, entry: e.frozen()})
+			removals = append(removals, Change{Cause: Deleted, entry: e.frozen()})
 		}
+		*changes = append(removals, *changes...)
 	}
 }
 

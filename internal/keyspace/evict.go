@@ -34,10 +34,9 @@ func (s *space) Sample(dst []*evict.Word) []*evict.Word {
 	return asWords(entries[:len(dst)+len(kept)])
 }
 
-func (s *space) Prefetch(bucket, entry uint64) {
-	ks := (*Keyspace)(s)
-	ks.shardOf(bucket).table.Prefetch(bucket)
-	prefetchEntry(ks.shardOf(entry).table.Seek(entry).Load())
+func (s *space) Prefetch(hashes [evict.LookAhead]uint64) {
+	var entries [evict.LookAhead]*Entry
+	(*Keyspace)(s).seekAll(entries[:], hashes[:])
 }
 
 func (s *space) Hash(w *evict.Word) uint64 { return (*Keyspace)(s).hash(entryOf(w).Name()) }
@@ -54,8 +53,8 @@ func (ks *Keyspace) evict(rest *aftermath) {
 		slices.Sort(written)
 	}
 	spare := func(w *evict.Word) bool {
-		if len(written) == 0 {
-			return entryOf(w) == own
+		if e := entryOf(w); e == own || len(written) == 0 {
+			return e == own
 		}
 		_, found := slices.BinarySearch(written, (*space)(ks).Hash(w))
 		return found

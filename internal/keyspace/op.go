@@ -199,11 +199,14 @@ func (op *Op) release(rest *aftermath) {
 
 func (ks *Keyspace) settle(rest *aftermath) (err error) {
 	var served []*waiter
-	for i := 0; i < len(rest.ready); i++ { // serving may ready more keys
-		served = ks.serve(rest.ready[i], served, rest)
-	}
-	if rest.over {
-		ks.evict(rest)
+	for i := 0; i < len(rest.ready) || rest.over; { // either step may ready more keys
+		if i < len(rest.ready) {
+			served = ks.serve(rest.ready[i], served, rest)
+			i++
+		} else {
+			ks.evict(rest)
+			rest.over = false
+		}
 	}
 	if rest.journal != nil {
 		if cause := rest.journal.Await(rest.ticket); cause != nil {

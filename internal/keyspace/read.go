@@ -28,7 +28,7 @@ func (s *Scope) Peek(name string, mode Mode) (e *Entry, n int64, sure bool) {
 	batches := sh.batches.Load()
 	if e = sh.table.Seek(hash).Load(); e == nil || e.Name() != name {
 		if e, sure = sh.peek(hash, name); e == nil {
-			return nil, 0, sure && ks.missed(mode)
+			return nil, 0, sure && ks.missed(hash, mode)
 		}
 	}
 	if e.shape.has(timed | kindMask) {
@@ -81,7 +81,7 @@ func (s *Scope) PeekShort(name string) (string, Outcome) {
 	if e == nil || e.shape.keyLen() != len(name) || (inWords && !e.hasEnds(name)) || (!inWords && e.Name() != name) {
 		var sure bool
 		if e, sure = sh.peek(hash, name); e == nil {
-			if sure && ks.missed(Read) {
+			if sure && ks.missed(hash, Read) {
 				return "", Missing
 			}
 			return "", Unsure
@@ -117,8 +117,11 @@ func (ks *Keyspace) hit(e *Entry) {
 }
 
 // missed counts a miss, unless it is an event, which takes the lock.
-func (ks *Keyspace) missed(mode Mode) bool {
+func (ks *Keyspace) missed(hash uint64, mode Mode) bool {
 	c := ks.config.Load()
+	if c.policy != nil {
+		c.policy.Expect(hash)
+	}
 	if mode == Read && c.interest&Details != 0 {
 		return false
 	}
@@ -128,8 +131,22 @@ func (ks *Keyspace) missed(mode Mode) bool {
 	return true
 }
 
+// seekAll finds the likeliest entry of each hash, and starts loading it. Its
+// loops are short, so that each has many cache misses in flight.
+func (ks *Keyspace) seekAll(entries []*Entry, hashes []uint64) {
+	for _, hash := range hashes {
+		ks.shardOf(hash).table.Prefetch(hash)
+	}
+	for i, hash := range hashes {
+		entries[i] = ks.shardOf(hash).table.Seek(hash).Load()
+	}
+	for _, e := range entries {
+		prefetchEntry(e)
+	}
+}
+
 // peekGroup is how many lookups overlap their cache misses.
-const peekGroup = 32
+const peekGroup = 64
 
 // PeekMany reads strings without locking, all at one instant, and hands each to
 // found with its place in names. If it returns false, forget what it found and
@@ -143,7 +160,7 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 	var (
 		writes  [shardCount]uint64
 		seen    uint64
-		now     int64
+		soonest int64 = never
 		hits    int
 		hashes  [peekGroup]uint64
 		entries [peekGroup]*Entry
@@ -161,16 +178,7 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 				writes[shardIndex(hash)] = ks.shardOf(hash).writes.Load()
 			}
 		}
-		// Short loops keep many misses in flight.
-		for _, hash := range hashes[:len(group)] {
-			ks.shardOf(hash).table.Prefetch(hash)
-		}
-		for i, hash := range hashes[:len(group)] {
-			entries[i] = ks.shardOf(hash).table.Seek(hash).Load()
-		}
-		for _, e := range entries[:len(group)] {
-			prefetchEntry(e)
-		}
+		ks.seekAll(entries[:len(group)], hashes[:len(group)])
 		for i, e := range entries[:len(group)] {
 			if e != nil && e.Name() != group[i] {
 				e = ks.shardOf(hashes[i]).find(hashes[i], group[i])
@@ -178,15 +186,12 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 			if e == nil {
 				continue
 			}
-			d := e.Deadline()
-			if d != 0 && now == 0 {
-				now = ks.clock.now()
-			}
+			soonest = min(soonest, orNever(e.Deadline()))
 			value, ok := e.Short()
 			if !ok {
 				value, ok = e.Text()
 			}
-			if !ok || (d != 0 && now > d) {
+			if !ok {
 				return false
 			}
 			if c.policy != nil {
@@ -195,6 +200,10 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 			found(start+i, value)
 			hits++
 		}
+	}
+	// The instant is here: after every first look at a shard, and before the second.
+	if soonest != never && ks.clock.now() > soonest {
+		return false
 	}
 	for ; seen != 0; seen &= seen - 1 {
 		if i := bits.TrailingZeros64(seen) % shardCount; ks.shards[i].writes.Load() != writes[i]&^1 {

@@ -1,0 +1,55 @@
+package keyspace
+
+import "fmt"
+
+// Check returns the first broken invariant, or nil. It holds every lock while
+// it looks at every key, so it is for tests.
+func (ks *Keyspace) Check() error {
+	op, err := ks.lock(allShards, Inspect)
+	if err != nil {
+		return err
+	}
+	return op.end(ks.check(op.config))
+}
+
+func (ks *Keyspace) check(c *config) error {
+	var used, held tally
+	for i := range ks.shards {
+		sh := &ks.shards[i]
+		if err := ks.checkShard(sh); err != nil {
+			return fmt.Errorf("shard %d: %w", i, err)
+		}
+		used, held = used.plus(sh.used()), held.plus(sh.held(c))
+	}
+	t := &ks.totals
+	if c.MaxMemory == 0 {
+		used.bytes = t.used.bytes.Load() // not kept without a bound on it
+	}
+	if c.policy != nil && (t.used.load() != used || t.held.load() != held || t.reserved.load() != tally{}) {
+		return fmt.Errorf("invariant 3: %v used, %v held and %v reserved, but the shards use %v and hold %v",
+			t.used.load(), t.held.load(), t.reserved.load(), used, held)
+	}
+	return nil
+}
+
+func (ks *Keyspace) checkShard(sh *shard) error {
+	var tallies [classes]tally
+	perishing := 0
+	for e := range sh.table.All() {
+		hash := ks.hash(e.Name())
+		if ks.shardOf(hash) != sh || sh.find(hash, e.Name()) != e {
+			return fmt.Errorf("invariant 1: %q is misplaced, or there twice", e.Name())
+		}
+		w := e.weigh()
+		tallies[w.class], perishing = tallies[w.class].plus(w.tally), perishing+int(w.perishing)
+		if noted := *sh.groups.of(hash); e.due() < noted || noted < sh.groups.soonest {
+			return fmt.Errorf("invariant 4: %q is due at %d, its group at %d and its shard at %d", e.Name(), e.due(), noted, sh.groups.soonest)
+		}
+	}
+	overhead := sh.table.Size() + sh.groups.size()
+	if tallies != sh.tallies || perishing != sh.perishing || overhead != sh.overhead {
+		return fmt.Errorf("invariant 2: tallies %v, %d perishing and overhead %d; want %v, %d and %d",
+			sh.tallies, sh.perishing, sh.overhead, tallies, perishing, overhead)
+	}
+	return nil
+}
