@@ -21,7 +21,6 @@ const (
 
 	// Fewer keys stay in the processor's cache anyway.
 	minPrefetchKeys = 4096
-	lookAhead       = 3 // candidates
 
 	// The window is counted in fractions of a key, so that it can move slowly
 	// in a small store.
@@ -162,7 +161,7 @@ func (p *Policy) candidate(h *history, window uint64, spare func(*Word) bool) (*
 			continue
 		}
 		hash := h.load(h.slot(next))
-		if h.keys >= minPrefetchKeys {
+		if next%LookAhead == 0 && h.keys >= minPrefetchKeys {
 			p.lookAhead(h, next)
 		}
 		if w := p.space.Find(hash); w != nil && (spare == nil || !spare(w)) {
@@ -172,12 +171,17 @@ func (p *Policy) candidate(h *history, window uint64, spare func(*Word) bool) (*
 	return nil, 0
 }
 
-// lookAhead starts loading what later candidates will need, so that judging
-// one waits for no memory.
+// lookAhead loads what the next candidates will need, so that they wait for
+// memory once and not in turn.
 func (p *Policy) lookAhead(h *history, candidate uint64) {
-	soon := h.load(h.slot(candidate + lookAhead))
-	h.prefetchGhosts(soon)
-	p.space.Prefetch(h.load(h.slot(candidate+2*lookAhead)), soon)
+	var hashes [LookAhead]uint64
+	for i := range hashes {
+		hashes[i] = h.load(h.slot(candidate + uint64(i)))
+	}
+	for _, hash := range hashes {
+		h.prefetchGhosts(hash)
+	}
+	p.space.Prefetch(hashes)
 }
 
 // Expect hints that a key which was just missed will be inserted.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inred-go/inred/internal/alloc"
 	"github.com/inred-go/inred/internal/prefetch"
+	"github.com/inred-go/inred/internal/publish"
 )
 
 const chunkCells = 64
@@ -55,7 +56,7 @@ func (h *history) load(i uint32) uint64 {
 
 func (h *history) store(i uint32, v uint64) {
 	if c := h.chunks[i/chunkCells].Load(); c != nil {
-		c[i%chunkCells].Store(v)
+		publish.Uint64(&c[i%chunkCells], v)
 	}
 }
 

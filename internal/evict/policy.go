@@ -10,6 +10,9 @@ import (
 // Word is the policy's state in an entry.
 type Word struct{ atomic.Uint32 }
 
+// LookAhead is how many candidates for eviction are loaded from memory together.
+const LookAhead = 16
+
 // Space is what a policy sees of the keyspace. Every method is safe for
 // concurrent use and takes no lock.
 type Space interface {
@@ -25,9 +28,8 @@ type Space interface {
 	Deadline(w *Word) int64
 	// Now returns the time in Unix milliseconds.
 	Now() int64
-	// Prefetch starts loading the bucket of one hash, and the entry of another
-	// whose bucket was asked for earlier.
-	Prefetch(bucket, entry uint64)
+	// Prefetch loads the buckets and entries of several hashes at once.
+	Prefetch(hashes [LookAhead]uint64)
 }
 
 // Policy ranks the entries of one Space. It is safe for concurrent use.

@@ -1,5 +1,4 @@
-// Package publish has stores for the one writer of a word that others read with
-// atomic loads.
+// Package publish has stores for words that others read with atomic loads.
 //
 // A reader who sees such a store also sees everything that the writer stored
 // before it. Unlike sync/atomic, it does not hold up the writer's later loads,
