@@ -38,6 +38,23 @@ func (s *Store) Atomic(keys []string, fn func(tx *Tx) error) error {
 	return s.run(scope, keys, fn)
 }
 
+// AtomicAllowOOM is Atomic that is never refused for memory, like a Redis script
+// with the flag allow-oom. It is for work that a full store needs done to drain,
+// such as taking a job off a queue. What fn adds may pass the bound.
+func (s *Store) AtomicAllowOOM(keys []string, fn func(tx *Tx) error) (err error) {
+	scope, err := s.scope.Begin(keyspace.Write, keys)
+	if err != nil {
+		return err
+	}
+	scope = scope.Guarded(new(keyspace.Guard), keys)
+	scope.Exempt(true)
+	defer func() {
+		scope.Exempt(false)
+		err = scope.End(err)
+	}()
+	return fn(&Tx{s.within(scope)})
+}
+
 // AtomicAll is Atomic with every key locked, so it holds up all writers.
 func (s *Store) AtomicAll(fn func(tx *Tx) error) error {
 	scope, err := s.scope.BeginAll(keyspace.Write)

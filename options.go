@@ -17,7 +17,7 @@ type Options struct {
 	MaxMemory int64
 	// MaxKeys bounds the number of keys.
 	MaxKeys int
-	// Policy chooses what to evict at a bound.
+	// Policy chooses what to evict at a bound. The default acts as Adaptive.
 	Policy Policy
 	// Pinned lists prefixes of keys that are never evicted. They still expire.
 	Pinned []string
@@ -43,7 +43,7 @@ type Policy uint8
 // have a TTL.
 const (
 	// Adaptive weighs how often and how lately keys were used.
-	Adaptive       = Policy(evict.Default)
+	Adaptive       = Policy(evict.Adaptive)
 	NoEviction     = Policy(evict.NoEviction)
 	AllKeysLRU     = Policy(evict.AllKeysLRU)
 	AllKeysLFU     = Policy(evict.AllKeysLFU)
@@ -137,6 +137,15 @@ func (s *Store) configure(change func(*keyspace.Settings)) error {
 		return checkSettings(settings)
 	})
 }
+
+// Pinned reports whether a key starts with one of Options.Pinned.
+func (s *Store) Pinned(key string) bool { return s.scope.Keyspace().Pinned(key) }
+
+// Now returns the time by the store's clock. It may be called inside Atomic.
+func (s *Store) Now() time.Time { return s.scope.Keyspace().Time() }
+
+// MaxMemory returns the bound in bytes, or zero if there is none.
+func (s *Store) MaxMemory() int64 { return s.scope.Keyspace().Settings().MaxMemory }
 
 // SetMaxMemory changes the bound, and evicts down to it before it returns.
 // Zero removes it.

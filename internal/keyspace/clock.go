@@ -48,6 +48,14 @@ func (c *clock) now() int64 {
 	return again.UnixMilli()
 }
 
+// Time returns the time at the clock's full precision.
+func (ks *Keyspace) Time() time.Time {
+	if now := ks.clock.custom; now != nil {
+		return now()
+	}
+	return time.Now()
+}
+
 // Now returns the time in Unix milliseconds. Within a batch it stands still.
 func (s *Scope) Now() int64 {
 	if s.op != nil && s.guard.open() {
