@@ -1,0 +1,167 @@
+package recipes
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/inred-go/inred"
+)
+
+// LimiterOptions configure a Limiter. A zero field other than Rate means the default.
+type LimiterOptions struct {
+	// Rate requests are allowed in each period of Per, which is a second by default.
+	Rate int
+	Per  time.Duration
+	// Burst is how many may come at once after a pause. The default is Rate.
+	Burst int
+	// MaxMemory is about the most bytes that the limiter takes. The default is a
+	// sixteenth of the store's MaxMemory, or 64 MiB if it has none.
+	MaxMemory int64
+}
+
+// A Limiter limits the rate of requests for each key, by the generic cell rate
+// algorithm: in any span of time it allows Burst, plus Rate's share of the span.
+// It is safe for concurrent use.
+//
+// A key takes memory until its burst is whole again. If more keys are active
+// than MaxMemory has room for, the rest share cells of a table. So a flood of
+// keys can make the limiter too strict with newcomers, but never too lenient,
+// and never takes the store from its other users.
+type Limiter struct {
+	store           *inred.Store
+	keys, shared    string
+	burst           int
+	interval, depth int64 // nanoseconds that one request costs, and that a burst does
+	maxMemory       int64
+}
+
+// A Decision is a Limiter's answer.
+type Decision struct {
+	Allowed bool
+	// Remaining is how many more requests would be allowed now.
+	Remaining int
+	// RetryAfter is when a request that was not allowed would be.
+	RetryAfter time.Duration
+}
+
+// NewLimiter returns the limiter with a name.
+func NewLimiter(store *inred.Store, name string, opts LimiterOptions) (*Limiter, error) {
+	const deepest = 100 * 365 * 24 * time.Hour
+	if opts.Rate <= 0 || opts.Per < 0 || opts.Burst < 0 || opts.MaxMemory < 0 {
+		return nil, invalid("Rate must be positive, and Per, Burst and MaxMemory not negative")
+	}
+	burst := cmp.Or(opts.Burst, opts.Rate)
+	interval := (cmp.Or(opts.Per, time.Second)-1)/time.Duration(opts.Rate) + 1 // rounded up
+	if interval > deepest/time.Duration(burst) {
+		return nil, invalid("a burst would take over a century to earn")
+	}
+	if err := checkPinned(store, name); err != nil {
+		return nil, err
+	}
+	return &Limiter{
+		store: store, keys: name + ":keys", shared: name + ":shared", maxMemory: opts.MaxMemory,
+		burst: burst, interval: int64(interval), depth: int64(interval) * int64(burst),
+	}, nil
+}
+
+// Allow decides on one request. After an error it is not allowed.
+func (l *Limiter) Allow(key string) (Decision, error) { return l.AllowN(key, 1) }
+
+// AllowN decides on n requests, all or none. They must be Burst at most.
+func (l *Limiter) AllowN(key string, n int) (Decision, error) {
+	if n < 1 || n > l.burst {
+		return Decision{}, invalid("n must be from 1 to Burst")
+	}
+	var d Decision
+	err := l.store.Atomic([]string{l.keys, l.shared}, func(tx *inred.Tx) error {
+		whole, own, err := l.read(tx, key)
+		if err != nil {
+			return err
+		}
+		now := l.store.Now().UnixNano()
+		owed := max(whole, now) - now
+		after := owed + int64(n)*l.interval
+		if after > l.depth {
+			d = Decision{Remaining: l.remaining(owed), RetryAfter: time.Duration(after - l.depth)}
+			return nil
+		}
+		d = Decision{Allowed: true, Remaining: l.remaining(after)}
+		return l.write(tx, key, now+after, own)
+	})
+	if err != nil {
+		return Decision{}, err
+	}
+	return d, nil
+}
+
+func (l *Limiter) remaining(owed int64) int { return int(max(l.depth-owed, 0) / l.interval) }
+
+// read returns when a key's burst is whole again, and whether it has a field.
+func (l *Limiter) read(tx *inred.Tx, key string) (whole int64, own bool, err error) {
+	field, err := tx.HGet(l.keys, key)
+	if !errors.Is(err, inred.ErrNotFound) {
+		if err == nil {
+			whole, err = strconv.ParseInt(field, 10, 64)
+		}
+		return whole, true, err
+	}
+	size, err := tx.StrLen(l.shared)
+	if err != nil || size < cellSize {
+		return 0, false, err
+	}
+	at := cellOf(key, size)
+	cell, err := tx.GetRange(l.shared, at, at+cellSize-1)
+	if err != nil {
+		return 0, false, err
+	}
+	return int64(binary.BigEndian.Uint64([]byte(cell))), false, nil
+}
+
+const cellSize = 8
+
+func cellOf(key string, tableSize int) int64 {
+	return int64(xxhash.Sum64String(key)%uint64(tableSize/cellSize)) * cellSize
+}
+
+func (l *Limiter) write(tx *inred.Tx, key string, whole int64, own bool) error {
+	const largestTable = 16 << 20
+	if !own {
+		used, err := orZero(tx.MemoryUsage(l.keys))
+		if err != nil {
+			return err
+		}
+		// The last quarter is for the hash's growth, which comes in steps.
+		budget := cmp.Or(l.maxMemory, l.store.MaxMemory()/16, 64<<20)
+		if int64(used)+int64(len(key)) > budget/2 {
+			return l.writeCell(tx, key, whole, int(min(max(budget/4, cellSize), largestTable)))
+		}
+	}
+	idle := time.Unix(0, whole).Add(time.Millisecond) // a deadline in this millisecond would delete at once
+	_, err := tx.HSetEx(l.keys, 0, inred.Expiry{At: idle}, key, strconv.FormatInt(whole, 10))
+	return err
+}
+
+// writeCell makes the table, at the size given, if there is none.
+func (l *Limiter) writeCell(tx *inred.Tx, key string, whole int64, newSize int) error {
+	size, err := tx.StrLen(l.shared)
+	if err != nil {
+		return err
+	}
+	if size < cellSize {
+		size = newSize
+		if err := tx.SetBytes(l.shared, make([]byte, size), time.Duration(l.depth)); err != nil {
+			return err
+		}
+	}
+	cell := binary.BigEndian.AppendUint64(nil, uint64(whole))
+	if _, err := tx.SetRange(l.shared, cellOf(key, size), string(cell)); err != nil {
+		return err
+	}
+	_, err = tx.ExpireAt(l.shared, time.Unix(0, whole).Add(time.Millisecond), inred.GT)
+	return err
+}

@@ -1,0 +1,163 @@
+package recipes
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/inred-go/inred"
+)
+
+// ErrLocked means that someone else holds the lock.
+var ErrLocked = errors.New("recipes: the lock is held")
+
+// A Locker grants leases on any number of locks. A lease ends by itself, so a
+// holder that hangs blocks nobody for long. It is safe for concurrent use.
+type Locker struct {
+	store         *inred.Store
+	prefix, fence string
+}
+
+// NewLocker returns the locks under a name.
+func NewLocker(store *inred.Store, name string) (*Locker, error) {
+	if err := checkPinned(store, name); err != nil {
+		return nil, err
+	}
+	return &Locker{store, name + ":lock:", name + ":fence"}, nil
+}
+
+// A Lease is one grant of a lock. It is safe for concurrent use.
+type Lease struct {
+	store      *inred.Store
+	key, token string
+	fence      int64
+}
+
+// TryAcquire takes a lock for ttl, or returns ErrLocked.
+func (l *Locker) TryAcquire(lock string, ttl time.Duration) (*Lease, error) {
+	lease, _, err := l.try(l.prefix+lock, ttl)
+	return lease, err
+}
+
+// Acquire is TryAcquire that waits until the lock is free or ctx ends. Those
+// who wait are served in no particular order.
+func (l *Locker) Acquire(ctx context.Context, lock string, ttl time.Duration) (*Lease, error) {
+	key := l.prefix + lock
+	return retry(ctx, l.store, key, ErrLocked, func() (*Lease, time.Duration, error) { return l.try(key, ttl) })
+}
+
+func (l *Locker) try(key string, ttl time.Duration) (lease *Lease, wait time.Duration, err error) {
+	if ttl <= 0 {
+		return nil, 0, inred.ErrInvalidTTL
+	}
+	// Looking first spares the shared counter, and lets a caller wait in a full store.
+	if wait, err := untilFree(l.store.TTL(key)); err != nil {
+		return nil, wait, err
+	}
+	lease = &Lease{store: l.store, key: key, token: rand.Text()}
+	err = l.store.Atomic([]string{key, l.fence}, func(tx *inred.Tx) error {
+		if wait, err = untilFree(tx.TTL(key)); err != nil {
+			return err
+		}
+		if lease.fence, err = tx.Incr(l.fence); err != nil {
+			return err
+		}
+		if now := l.store.Now().UnixMicro(); lease.fence == 1 && now > 1 {
+			if err := tx.Set(l.fence, strconv.FormatInt(now, 10)); err != nil {
+				return err
+			}
+			lease.fence = now
+		}
+		return tx.SetEx(key, lease.token, ttl)
+	})
+	if err != nil {
+		return nil, wait, err
+	}
+	return lease, 0, nil
+}
+
+// untilFree turns a lock's TTL into ErrLocked and the time to wait.
+func untilFree(ttl time.Duration, err error) (time.Duration, error) {
+	switch {
+	case err != nil:
+		return orZero(ttl, err)
+	case ttl == inred.NoTTL:
+		return longestSleep, ErrLocked
+	}
+	return min(ttl, longestSleep) + time.Millisecond, ErrLocked
+}
+
+// Do acquires a lock, runs fn, and releases it. Meanwhile it renews the lease
+// every third of ttl. If the lease is lost all the same, fn's context ends, and
+// Do returns ErrLeaseLost joined with fn's error.
+func (l *Locker) Do(ctx context.Context, lock string, ttl time.Duration, fn func(ctx context.Context, fence int64) error) (err error) {
+	lease, err := l.Acquire(ctx, lock, ttl)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	finished, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		cancel(lease.renewUntil(finished, ttl))
+	}()
+	defer func() {
+		close(finished)
+		<-stopped
+		if lost := lease.Release(); lost != nil {
+			err = errors.Join(err, lost)
+		}
+	}()
+	return fn(ctx, lease.fence)
+}
+
+func (l *Lease) renewUntil(finished <-chan struct{}, ttl time.Duration) error {
+	for tick := time.Tick(max(ttl/3, time.Microsecond)); ; {
+		select {
+		case <-finished:
+			return nil
+		case <-tick:
+			if err := l.Renew(ttl); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// Token returns the random text that marks the lock as this lease's.
+func (l *Lease) Token() string { return l.token }
+
+// Fence returns a number that is greater than that of any earlier lease. Send
+// it with each write, and have the resource refuse a number below the highest
+// that it has seen: a holder that stalled past its lease then does no harm.
+// Numbers start at the time in microseconds, so they go on rising after a
+// restart with an empty store.
+func (l *Lease) Fence() int64 { return l.fence }
+
+// Renew makes the lease end ttl from now, or returns ErrLeaseLost.
+func (l *Lease) Renew(ttl time.Duration) error {
+	if ttl <= 0 {
+		return inred.ErrInvalidTTL
+	}
+	return l.store.AtomicAllowOOM([]string{l.key}, func(tx *inred.Tx) error {
+		renewed, err := tx.SetArgs(l.key, l.token, inred.SetArgs{If: inred.IfEq, Match: l.token, Expiry: inred.Expiry{TTL: ttl}})
+		if err == nil && !renewed.Stored {
+			return ErrLeaseLost
+		}
+		return err
+	})
+}
+
+// Release frees the lock. If the lease has ended it returns ErrLeaseLost, and
+// leaves the next holder alone.
+func (l *Lease) Release() error {
+	released, err := l.store.DelEx(l.key, inred.IfEq, l.token)
+	if released {
+		wake(l.store, l.key)
+	} else if err == nil {
+		return ErrLeaseLost
+	}
+	return err
+}
