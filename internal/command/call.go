@@ -29,6 +29,8 @@ type Call struct {
 	Settings []Setting
 	// OnResetStat, if set, runs at CONFIG RESETSTAT.
 	OnResetStat func()
+	// Table is the caller's table, for the handlers that look up other commands.
+	Table *Table
 	// Client is the caller's own state, for the handlers that it added.
 	Client any
 

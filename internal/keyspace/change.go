@@ -86,6 +86,13 @@ func (ks *Keyspace) Unlisten(l *Listener) {
 	})
 }
 
+// Relisten replaces a listener from within a batch of all keys. Either may be nil.
+func (s *Scope) Relisten(old, l *Listener) {
+	s.op.reconfigure(func(c *config) {
+		c.listeners = slices.DeleteFunc(append(slices.Clip(c.listeners), l), func(other *Listener) bool { return other == old || other == nil })
+	})
+}
+
 // Notify tells listeners of an event, and nobody else.
 func (k *Key) Notify(event Event) {
 	if k.config.interest&Events != 0 && event != "" {

@@ -65,6 +65,7 @@ type sweeper struct {
 	timer   *time.Timer
 	resting time.Time // no sweep starts before this
 	running bool
+	paused  bool
 	stopped bool
 }
 
@@ -116,10 +117,19 @@ func (s *sweeper) stop() {
 	}
 }
 
+// PauseSweeps leaves dead keys to be collected by whoever meets them, or resumes.
+func (ks *Keyspace) PauseSweeps(paused bool) {
+	s := &ks.sweeper
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.paused = paused
+	s.arm(&ks.clock)
+}
+
 func (ks *Keyspace) sweepInBackground() {
 	s := &ks.sweeper
 	s.mu.Lock()
-	if s.running {
+	if s.running || s.paused {
 		s.mu.Unlock()
 		return
 	}

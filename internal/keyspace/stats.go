@@ -62,3 +62,20 @@ func (s *Scope) Stats(reset bool) (st Stats, err error) {
 	}
 	return st, op.end(nil)
 }
+
+// Expiring counts the keys that have a deadline, within a batch of all keys.
+// Pinned keys are not tallied by deadline, so shards that hold any are walked.
+func (s *Scope) Expiring() (n int64) {
+	for i := range s.ks.shards {
+		sh := &s.ks.shards[i]
+		if n += sh.tallies[classVolatile].keys; sh.tallies[classPinned].keys == 0 {
+			continue
+		}
+		for e := range sh.table.All() {
+			if e.shape.has(pinned) && e.Deadline() != 0 {
+				n++
+			}
+		}
+	}
+	return n
+}

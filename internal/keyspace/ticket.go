@@ -23,6 +23,8 @@ type Ticket struct {
 	void atomic.Bool
 	// Owner leads those who find the ticket to whoever left it.
 	Owner any
+	// Voided, if set, runs under the lock of a key that voids the ticket.
+	Voided func()
 }
 
 // Void reports whether a key has changed.
@@ -70,7 +72,9 @@ func (k *Key) Reclaim(t *Ticket) {
 func (in *interest) voidTickets(watches, loads bool) {
 	in.tickets = slices.DeleteFunc(in.tickets, func(t *Ticket) bool {
 		if (t.Load && loads) || (!t.Load && watches) {
-			t.void.Store(true)
+			if t.void.Store(true); t.Voided != nil {
+				t.Voided()
+			}
 			return true
 		}
 		return false
