@@ -106,7 +106,8 @@ func (c *commands) RenameNX(key, newKey string) (bool, error) { return c.rename(
 
 func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
 	return batchTo(c, newKey, []string{key}, func(c commands) (bool, error) {
-		if c.scope.Lookup(key, keyspace.Write) == nil {
+		e := c.scope.Lookup(key, keyspace.Write)
+		if e == nil {
 			return false, ErrNotFound
 		}
 		if key == newKey || (!replace && c.scope.Lookup(newKey, keyspace.Inspect) != nil) {
@@ -115,7 +116,12 @@ func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
 		if err := c.scope.Move(key, newKey, EventRenameFrom, EventRenameTo); err != nil {
 			return false, err
 		}
-		c.scope.Op().LogBare("RENAME").Text(key, newKey)
+		if op := c.scope.Op(); e.Type() == object.TypeValue {
+			logCopy(op, e, key, newKey)
+			op.LogBare("DEL").Text(key)
+		} else {
+			op.LogBare("RENAME").Text(key, newKey)
+		}
 		return true, nil
 	})
 }
@@ -135,9 +141,16 @@ func (c *commands) Copy(src, dst string, replace bool) (bool, error) {
 		if err := k.PutCopy(e); err != nil {
 			return false, err
 		}
-		k.Changed(EventCopyTo).LogBare("COPY").Text(src, dst, "REPLACE")
+		logCopy(k.Changed(EventCopyTo).Op, e, src, dst)
 		return true, nil
 	})
+}
+
+func logCopy(op *keyspace.Op, e *keyspace.Entry, src, dst string) {
+	if e.Type() == object.TypeValue {
+		op.LogBare("DEL").Text(dst) // without a codec, the source is missing in a replay
+	}
+	op.LogBare("COPY").Text(src, dst, "REPLACE")
 }
 
 // ObjectEncoding returns Redis's name for the way that a value is held.

@@ -117,6 +117,9 @@ func (s *Store) LoadFile(ctx context.Context, path string, opts LoadOptions) (Pr
 }
 
 func (s *Store) load(ctx context.Context, r io.Reader, size int64, opts LoadOptions) (Progress, error) {
+	if opts.DB < 0 {
+		return Progress{}, invalid("DB must not be negative")
+	}
 	p, err := snapshot.Read(ctx, s.scope.Keyspace(), r, snapshot.ReadOptions{
 		DB: opts.DB, Size: size, Evict: opts.Evict, Skip: opts.Skip, Progress: reporter(opts.Progress),
 	})

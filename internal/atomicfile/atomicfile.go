@@ -50,3 +50,18 @@ func SyncDir(dir string) error {
 	}
 	return errors.Join(d.Sync(), d.Close())
 }
+
+// MkdirAll makes a private directory and its parents, so that they outlast a crash.
+func MkdirAll(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := MkdirAll(parent); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return SyncDir(parent)
+}

@@ -9,9 +9,10 @@ import (
 // Kind names a policy.
 type Kind uint8
 
-// The default policy and Redis's eight.
+// Our policy, unnamed and named, and Redis's eight.
 const (
 	Default Kind = iota
+	Adaptive
 	NoEviction
 	AllKeysLRU
 	AllKeysLFU
@@ -24,6 +25,7 @@ const (
 
 var names = [...]string{
 	Default:        "default",
+	Adaptive:       "adaptive",
 	NoEviction:     "noeviction",
 	AllKeysLRU:     "allkeys-lru",
 	AllKeysLFU:     "allkeys-lfu",

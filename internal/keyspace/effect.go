@@ -11,7 +11,8 @@ import (
 type Journal interface {
 	// Append takes one call's commands in Redis's protocol, within MULTI and
 	// EXEC if there are several. It runs under the call's locks, and must
-	// neither wait for a disk nor keep the bytes.
+	// neither wait for a disk nor keep the bytes. With none, the ticket is
+	// that of the call before.
 	Append(commands []byte) (ticket uint64)
 	// Await returns once the commands are as durable as the journal promises.
 	Await(ticket uint64) error
@@ -95,13 +96,16 @@ func (e *Effect) finish() {
 // commit hands the commands to the journal, and reports whether to await them.
 func (e *Effect) commit(j Journal) (ticket uint64, awaited bool) {
 	const keptBytes = 4 << 10
-	if e.commands == 0 {
+	switch {
+	case e.commands == 0 && !e.awaited:
 		return 0, false
-	}
-	e.finish()
-	if e.commands == 1 {
+	case e.commands == 0:
+		ticket = j.Append(nil)
+	case e.commands == 1:
+		e.finish()
 		ticket = j.Append(e.buf[len(multi):])
-	} else {
+	default:
+		e.finish()
 		e.buf = append(e.buf, exec...)
 		ticket = j.Append(e.buf)
 	}

@@ -114,7 +114,7 @@ func (ks *Keyspace) shardOf(hash uint64) *shard { return &ks.shards[shardIndex(h
 
 // find returns the entry of a name, dead or alive.
 func (sh *shard) find(hash uint64, name string) *Entry {
-	if e := sh.table.First(hash); e == nil || e.Name() == name {
+	if e := sh.table.Seek(hash).Load(); e == nil || e.Name() == name {
 		return e
 	}
 	return sh.table.Find(hash, func(e *Entry) bool { return e.Name() == name })
@@ -174,7 +174,7 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 		classVolatile:   c.Policy == evict.NoEviction,
 	}
 	switch {
-	case c.MaxMemory == 0 && c.MaxKeys == 0 && c.Policy == evict.Default:
+	case c.MaxMemory == 0 && c.MaxKeys == 0 && c.Policy <= evict.NoEviction: // these track nothing without a bound
 		c.policy = nil
 	case c.policy == nil || c.Policy != old.Policy:
 		c.policy = evict.New(c.Policy, (*space)(ks))

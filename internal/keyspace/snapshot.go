@@ -9,18 +9,17 @@ import (
 	"github.com/inred-go/inred/internal/object"
 )
 
-// A Snapshot yields the keys as they were at one instant, beside writers. It
+// A Snapshot yields the live keys as they were at one instant, beside writers. It
 // walks the tables with a cursor. A writer who gets ahead of the cursor hands
 // over the old entry first, and one who would change an object that the
 // snapshot holds changes a copy.
 type Snapshot struct {
-	// Keys and Expiring count the keys, and those with deadlines, dead ones too.
+	// Keys and Expiring count the keys, and those with deadlines.
 	Keys, Expiring int64
 	// Perishing reports whether any object has a part with a deadline.
 	Perishing bool
 
 	ks      *Keyspace
-	now     int64
 	shard   int
 	entries []*Entry
 	lent    []Record // by the last call of Next
@@ -53,6 +52,7 @@ type shardSave struct {
 // bytes for the sake of writers. If started is not nil, it runs at the instant
 // of the snapshot, under every lock.
 func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) (*Snapshot, error) {
+	ks.sweepBacklog(ks.deliverAside)
 	if err := ks.awaitSnapshot(ctx); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,8 @@ func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) 
 		<-ks.saving
 		return nil, err
 	}
-	s := &Snapshot{ks: ks, budget: budget, now: op.Now()}
+	op.collect()
+	s := &Snapshot{ks: ks, budget: budget}
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.save = &shardSave{snapshot: s}
@@ -72,7 +73,19 @@ func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) 
 	if started != nil {
 		started()
 	}
-	return s, op.end(nil)
+	var rest aftermath
+	op.release(&rest)
+	rest.deliver = false
+	_ = ks.settle(&rest) // only the readers that it served can care
+	ks.deliverAside()
+	return s, nil
+}
+
+// deliverAside delivers changes for a call that listeners might wait for.
+func (ks *Keyspace) deliverAside() {
+	if ks.config.Load().interest != 0 {
+		go ks.deliverInBackground()
+	}
 }
 
 // Close ends the snapshot.
@@ -159,7 +172,7 @@ func (save *shardSave) detach(table *dict.Table[Entry], bytes int64) {
 	}
 }
 
-// Next returns some more live keys, which are valid until the next call, and
+// Next returns some more keys, which are valid until the next call, and
 // may be none. After the last it reports false.
 func (s *Snapshot) Next() (records []Record, more bool, err error) {
 	var refund int64
@@ -184,15 +197,7 @@ func (s *Snapshot) Next() (records []Record, more bool, err error) {
 	s.mu.Lock()
 	s.lent, s.handed = append(s.lent, s.handed...), reuse(s.handed)
 	s.mu.Unlock()
-
-	live := 0
-	for i, r := range s.lent {
-		if s.now <= orNever(r.Deadline) {
-			s.lent[live], s.lent[i] = r, s.lent[live]
-			live++
-		}
-	}
-	return s.lent[:live], more || len(s.lent) > 0, nil
+	return s.lent, more || len(s.lent) > 0, nil
 }
 
 // advance moves the cursor on, and returns the cost of what it no longer needs.

@@ -1,35 +1,155 @@
 package keyspace
 
-import "context"
+import (
+	"context"
+	"errors"
+	"slices"
+)
 
-// Stage returns an empty keyspace with the same settings, to be filled in
-// private and then adopted. It has no listeners and no journal.
-func (ks *Keyspace) Stage(settings Settings) *Keyspace {
-	stage := New(settings, ks.pinned, ks.clock.custom)
-	stage.sweeper.stop()
-	stage.seed = ks.seed
-	stage.initTables()
-	stage.setConfig(func(c *config) { c.replaying = ks.config.Load().replaying })
-	return stage
+// ErrRepeated means that a stage was given the same key twice.
+var ErrRepeated = errors.New("the key comes twice")
+
+// A Stage is a keyspace that one goroutine fills in private, without locks,
+// listeners or a journal, for another to adopt.
+type Stage struct {
+	ks       *Keyspace
+	op       Op
+	evicts   bool
+	reserved int64 // keys that the tables have room for; never, once they must stay tight
 }
 
-// Adopt moves all the keys of a stage, which nobody else uses, into an empty
-// keyspace at one instant. If there is a journal, log records each of them.
-func (ks *Keyspace) Adopt(ctx context.Context, stage *Keyspace, log func(*Key)) error {
+// An Arrival is a key for a Stage.
+type Arrival struct {
+	Entry    *Entry
+	Deadline int64
+	Idle     int64 // as in SetUsage
+	Freq     int
+
+	hash uint64
+}
+
+// Stage returns a stage with the keyspace's settings. Unless it evicts, keys
+// that pass the bound are an error.
+func (ks *Keyspace) Stage(evicts bool) *Stage {
+	c := ks.config.Load()
+	s := &Stage{ks: New(c.Settings, ks.pinned, ks.clock.custom), evicts: evicts}
+	s.ks.sweeper.stop()
+	s.ks.seed = ks.seed
+	s.ks.initTables()
+	s.op.ks, s.op.key.Op = s.ks, &s.op
+	s.op.config = s.ks.setConfig(func(own *config) { own.replaying = c.replaying })
+	return s
+}
+
+// Horizon returns the time before which a deadline has passed.
+func (s *Stage) Horizon() int64 { return s.op.Horizon() }
+
+// Len returns the number of keys.
+func (s *Stage) Len() int { return s.ks.len() }
+
+// Reserve grows the tables ahead of this many keys in all, which spares them
+// from reading their entries again as they split.
+func (s *Stage) Reserve(keys int64) {
+	const leastKeyBytes = 32
+	bound := s.op.config.bound
+	if keys = min(keys, bound.keys, bound.bytes/leastKeyBytes); keys <= s.reserved {
+		return
+	}
+	s.reserved = keys
+	for i := range s.ks.shards {
+		table := &s.ks.shards[i].table
+		table.Grow(max(int(keys/shardCount)-table.Len(), 0))
+	}
+	s.recount()
+}
+
+// tighten gives back the room that was reserved, and reserves no more.
+func (s *Stage) tighten() {
+	reserved := s.reserved
+	if s.reserved = never; reserved == 0 || reserved == never {
+		return
+	}
+	for i := range s.ks.shards {
+		table := &s.ks.shards[i].table
+		entries := slices.Collect(table.All())
+		table.Clear()
+		table.Grow(len(entries))
+		for _, e := range entries {
+			table.Insert(s.ks.hash(e.Name()), e)
+		}
+	}
+	s.recount()
+}
+
+func (s *Stage) recount() {
+	for i := range s.ks.shards {
+		sh := &s.ks.shards[i]
+		sh.overhead = sh.table.Size() + sh.groups.size()
+	}
+	s.ks.recount(s.op.config)
+}
+
+// Add stores keys. With an error it returns the name of the one at fault.
+func (s *Stage) Add(keys []Arrival) (string, error) {
+	for group := range slices.Chunk(keys, peekGroup) {
+		for i := range group {
+			group[i].hash = s.ks.hash(group[i].Entry.Name())
+		}
+		for i := range group {
+			s.ks.shardOf(group[i].hash).table.Prefetch(group[i].hash)
+		}
+		for i := range group {
+			if err := s.add(&group[i]); err != nil {
+				return group[i].Entry.Name(), err
+			}
+		}
+	}
+	return "", nil
+}
+
+func (s *Stage) add(a *Arrival) error {
+	ks, c, k, e := s.ks, s.op.config, &s.op.key, a.Entry
+	k.shard, k.hash, k.entry, k.weight = ks.shardOf(a.hash), a.hash, nil, weight{}
+	if k.shard.find(a.hash, e.Name()) != nil {
+		return ErrRepeated
+	}
+	if s.evicts && !c.held[classOf(e.shape, a.Deadline)] && int64(e.Size()) > c.bound.bytes {
+		k.shard.evicted++ // at once, and not after all the others
+		return nil
+	}
+	k.swap(e, a.Deadline)
+	if k.SetUsage(a.Idle, a.Freq); !ks.over(c) {
+		return nil
+	}
+	if s.tighten(); s.evicts {
+		ks.evict(new(aftermath))
+	}
+	if ks.over(c) {
+		return ErrOutOfMemory
+	}
+	return nil
+}
+
+// Adopt moves all the keys of a stage into an empty keyspace at one instant. If
+// there is a journal, log records each of them.
+func (ks *Keyspace) Adopt(ctx context.Context, stage *Stage, log func(*Key)) error {
+	if int64(stage.Len()) < stage.reserved/2 {
+		stage.tighten()
+	}
 	if err := ks.awaitSnapshot(ctx); err != nil {
 		return err
 	}
-	defer func() { <-ks.saving }()
-	scope := ks.Scope()
-	op, err := scope.lockAll(Write)
+	op, err := ks.lock(allShards, Write)
+	<-ks.saving // none can start under these locks
 	if err != nil {
 		return err
 	}
+	op.batch = true
 	if op.collect(); ks.len() > 0 {
 		return op.end(ErrNotEmpty)
 	}
 	for i := range ks.shards {
-		sh, from := &ks.shards[i], &stage.shards[i]
+		sh, from := &ks.shards[i], &stage.ks.shards[i]
 		op.dirtying(sh, 1<<i)
 		sh.table.MoveFrom(&from.table)
 		sh.tallies, sh.perishing, sh.overhead = from.tallies, from.perishing, from.overhead

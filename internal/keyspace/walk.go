@@ -28,11 +28,23 @@ func (op *Op) collect() {
 	}
 }
 
+// sweepBacklog removes most of what collect would, in steps that hold nobody up.
+func (ks *Keyspace) sweepBacklog(pause func()) {
+	if due := ks.sweeper.due.Load(); due != never && ks.clock.now() > due {
+		ks.sweep(pause)
+	}
+}
+
+// CollectThrough removes what is due at or before a time, within a batch of all keys.
+func (s *Scope) CollectThrough(deadline int64) {
+	s.op.now = deadline + 1
+	s.op.collect()
+}
+
 // lockLive locks all the shards and leaves only live keys in them.
 func (s *Scope) lockLive() (*Op, error) {
-	// Most of a large backlog goes first, in steps that hold nobody up.
-	if due := s.ks.sweeper.due.Load(); s.op == nil && due != never && s.ks.clock.now() > due {
-		s.ks.sweep(s.ks.deliver)
+	if s.op == nil {
+		s.ks.sweepBacklog(s.ks.deliver)
 	}
 	op, err := s.lockAll(Inspect)
 	if err == nil {

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
-	"github.com/inred-go/inred/internal/evict"
 	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/rdb"
 )
 
@@ -22,79 +23,108 @@ type ReadOptions struct {
 
 // Read loads a file into an empty keyspace, all at once or not at all.
 func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOptions) (Progress, error) {
-	live := ks.Scope()
-	if n, err := live.Len(); err != nil {
+	l := loader{meter: meter{report: opts.Progress}, scope: ks.Scope()}
+	if n, err := l.scope.Len(); err != nil {
 		return Progress{}, err
 	} else if n > 0 {
 		return Progress{}, keyspace.ErrNotEmpty
 	}
-	settings := ks.Settings()
-	if !opts.Evict && (settings.MaxMemory > 0 || settings.MaxKeys > 0) {
-		settings.Policy = evict.NoEviction
-	}
-	stage := ks.Stage(settings)
-	scope := stage.Scope()
-
-	m := meter{report: opts.Progress}
-	options := rdb.Options{Limits: settings.Limits, DB: opts.DB, Size: opts.Size}
+	options := rdb.Options{Limits: ks.Settings().Limits, DB: opts.DB, Size: opts.Size}
 	if opts.Skip != nil {
 		options.Skip = func(err error) {
-			m.Skipped++
+			l.Skipped++
 			opts.Skip(err)
 		}
 	}
-	r := rdb.NewReader(src, options)
-	for {
-		record, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return m.Progress, err
-		}
-		stored, err := put(&scope, record)
-		if err != nil {
-			return m.Progress, fmt.Errorf("key %.100q: %w", record.Key, err)
-		}
-		if m.Total = int64(r.KeysHint()); stored {
-			m.Keys++
-		}
-		if err := m.tick(ctx, r.Offset()); err != nil {
-			return m.Progress, err
-		}
+	l.file, l.stage = rdb.NewReader(contextReader{ctx, src}, options), ks.Stage(opts.Evict)
+	err := l.fill(ctx)
+	if l.Bytes = l.file.Offset(); err != nil {
+		return l.Progress, err
 	}
-	m.Bytes = r.Offset()
-	m.tell()
-	if err := ctx.Err(); err != nil {
-		return m.Progress, err
+	l.Keys = int64(l.stage.Len())
+	if l.tell(); ctx.Err() != nil {
+		return l.Progress, ctx.Err()
 	}
-	return m.Progress, ks.Adopt(ctx, stage, Log)
+	return l.Progress, ks.Adopt(ctx, l.stage, Log)
 }
 
-var errRepeated = fmt.Errorf("%w: the key comes twice", rdb.ErrCorrupt)
+// A contextReader lets a load stop within a large value or a slow source.
+type contextReader struct {
+	ctx context.Context
+	src io.Reader
+}
 
-// put stores a record, unless it is dead.
-func put(scope *keyspace.Scope, record *rdb.Record) (stored bool, err error) {
-	e, err := NewEntry(scope, record.Key, record.Value, record.Deadline != 0)
-	if err != nil {
-		return false, err
+func (r contextReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
 	}
-	k, err := scope.Open(record.Key, keyspace.Write)
-	switch {
-	case err != nil:
-		return false, err
-	case k.Entry() != nil:
-		return false, k.Close(errRepeated)
-	case record.Deadline != 0 && record.Deadline < k.Horizon():
-		return false, k.Close(nil)
+	return r.src.Read(p)
+}
+
+type loader struct {
+	meter
+	scope keyspace.Scope
+	file  *rdb.Reader
+	stage *keyspace.Stage
+}
+
+func (l *loader) fill(ctx context.Context) error {
+	batch := make([]keyspace.Arrival, 0, 128)
+	for more := true; more; {
+		var err error
+		if batch, more, err = l.decode(batch[:0]); err != nil {
+			return err
+		}
+		l.Total = int64(l.file.KeysHint())
+		l.stage.Reserve(l.Total)
+		if name, err := l.stage.Add(batch); errors.Is(err, keyspace.ErrRepeated) {
+			return keyError(name, fmt.Errorf("%w: %w", rdb.ErrCorrupt, err))
+		} else if err != nil {
+			return keyError(name, err)
+		}
+		l.Keys += int64(len(batch))
+		if err := l.tick(ctx, l.file.Offset()); err != nil {
+			return err
+		}
 	}
-	if err := k.Put(e, record.Deadline); err != nil {
-		return false, k.Close(err)
+	return nil
+}
+
+func keyError(name string, err error) error { return fmt.Errorf("%w (key %.100q)", err, name) }
+
+// decode reads live keys until the batch is full or holds much memory.
+func (l *loader) decode(batch []keyspace.Arrival) (_ []keyspace.Arrival, more bool, _ error) {
+	const batchBytes = 64 << 10
+	for end := l.file.Offset() + batchBytes; len(batch) < cap(batch) && l.file.Offset() < end; {
+		r, err := l.file.Next()
+		if err == io.EOF { //nolint:errorlint // only the bare error is a sound end
+			return batch, false, nil
+		} else if err != nil {
+			return nil, false, err
+		}
+		if l.dead(r) {
+			continue
+		}
+		a := keyspace.Arrival{Deadline: r.Deadline, Idle: -1, Freq: -1}
+		if a.Entry, err = NewEntry(&l.scope, r.Key, r.Value, r.Deadline != 0); err != nil {
+			return nil, false, keyError(r.Key, err)
+		}
+		if r.HasIdle {
+			a.Idle = r.Idle.Milliseconds()
+		}
+		if r.HasFreq {
+			a.Freq = int(r.Freq)
+		}
+		batch = append(batch, a)
 	}
-	if record.HasIdle {
-		k.SetUsage(record.Idle.Milliseconds(), -1)
+	return batch, true, nil
+}
+
+// dead drops a hash's dead fields, and reports whether nothing of the key is left.
+func (l *loader) dead(r *rdb.Record) bool {
+	if r.Deadline != 0 && r.Deadline < l.stage.Horizon() {
+		return true
 	}
-	if record.HasFreq {
-		k.SetUsage(-1, int(record.Freq))
-	}
-	return true, k.Close(nil)
+	h, ok := r.Object.(*object.Hash)
+	return ok && len(h.Expire(l.stage.Horizon(), math.MaxInt)) > 0 && h.Len() == 0
 }

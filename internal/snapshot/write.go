@@ -19,7 +19,7 @@ type Progress struct {
 	Skipped int64 // values left out
 }
 
-// A meter reports progress, and notices a cancellation, now and then.
+// A meter reports progress now and then, and notices a cancellation.
 type meter struct {
 	Progress
 	report func(Progress)
@@ -28,10 +28,9 @@ type meter struct {
 
 func (m *meter) tick(ctx context.Context, bytes int64) error {
 	const everyKeys, everyBytes = 1 << 14, 4 << 20
-	if m.Bytes = bytes; m.Keys-m.last.Keys < everyKeys && bytes-m.last.Bytes < everyBytes {
-		return nil
+	if m.Bytes = bytes; m.Keys-m.last.Keys >= everyKeys || bytes-m.last.Bytes >= everyBytes {
+		m.tell()
 	}
-	m.tell()
 	return ctx.Err()
 }
 

@@ -1,0 +1,35 @@
+// Package aof opens a Store that survives a crash. Every change is appended to
+// a log as the Redis commands that repeat its effect, and the log is replayed
+// at the next Open.
+//
+// # Layout
+//
+// The directory is what Redis 7 calls appenddirname, and either can read the
+// other's:
+//
+//	appendonly.aof.manifest     the files to read, in order
+//	appendonly.aof.3.base.rdb   a snapshot; absent before the first rewrite
+//	appendonly.aof.3.incr.aof   the commands since; several during a rewrite
+//	lock                        held by the process that has the store open
+//
+// Each write to a file of commands ends in a mark, which Redis skips as it does
+// any line that starts with #. A mark holds a random name for the file, and the
+// CRC-32C of all the bytes before it:
+//
+//	#SUM:5f0c91e2:8d1b7a40\r\n
+//	*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n
+//	#SUM:5f0c91e2:03e6c2f9\r\n
+//
+// Sums find damage inside a value. Names tell a write that was cut short from a
+// damaged length that swallows the rest of the file, where more marks follow.
+//
+// # Invariants
+//
+//  1. The files that the manifest lists replay to a state that the store has
+//     had, between two calls.
+//  2. A file is listed before anything is written to it, and removed only after
+//     a manifest without it is on the disk.
+//  3. A file of commands is synced before the next is written to, so only the
+//     last one that is not empty can be torn.
+//  4. After a write or a sync has failed, nothing more is written.
+package aof

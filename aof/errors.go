@@ -1,0 +1,24 @@
+package aof
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrLocked means that another Store, in any process, has the directory open.
+var ErrLocked = errors.New("aof: the directory is in use")
+
+// A DamageError says where a log is damaged, or holds what a Store cannot.
+// Open has altered nothing.
+type DamageError struct {
+	File   string // its path
+	Offset int64  // in a file of commands, those before this are sound
+	Err    error
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("aof: %s at offset %d: %v", e.File, e.Offset, e.Err)
+}
+
+// Unwrap returns Err.
+func (e *DamageError) Unwrap() error { return e.Err }

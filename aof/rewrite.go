@@ -1,0 +1,100 @@
+package aof
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/snapshot"
+)
+
+// Rewrite replaces the log with a snapshot and the commands that follow it.
+// Writes go on meanwhile. It waits for a rewrite or a save that is running, and
+// if it fails or ctx ends, the log is as good as before.
+func (s *Store) Rewrite(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	var err error
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		if err = cmp.Or(s.life.Err(), ctx.Err(), s.journal.Err()); err == nil {
+			err = s.rewrite(ctx)
+		}
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil && s.life.Err() != nil {
+		return inred.ErrClosed
+	}
+	return err
+}
+
+func (s *Store) rewrite(ctx context.Context) error {
+	d, j := s.dir, &s.journal
+	next, err := d.extend()
+	if err != nil {
+		return err
+	}
+	// The file is listed, so it takes over even if no snapshot comes of it.
+	switchFiles := sync.OnceFunc(func() { j.switchTo(next) })
+	defer j.awaitSwitch()
+	defer switchFiles()
+
+	seq := d.manifest.lastIncr()
+	var saved snapshot.Progress
+	err = d.replace(d.path(basePart(seq).name), func(w io.Writer) (err error) {
+		saved, err = snapshot.Write(ctx, s.keyspace(), w, snapshot.WriteOptions{Budget: s.opts.RewriteBudget, Started: switchFiles})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	replaced := j.awaitSwitch()
+	if err := d.commit(manifest{basePart(seq), []part{incrPart(seq)}}); err != nil {
+		return err
+	}
+	d.tidy()
+	j.size.Add(-replaced)
+	s.baseSize.Store(saved.Bytes)
+	s.rewrites.Add(1)
+	return nil
+}
+
+func (s *Store) rewriteIsDue() bool {
+	size, least, percent := s.journal.size.Load(), s.opts.RewriteMinBytes, s.opts.RewritePercent
+	return least > 0 && percent > 0 && size >= least && size*100/int64(percent) >= s.baseSize.Load() && s.journal.Err() == nil
+}
+
+func (s *Store) rewriteIfDue() {
+	if s.rewriteIsDue() {
+		poke(s.due)
+	}
+}
+
+func (s *Store) rewriteInBackground() {
+	// Each failure leaves one more file of commands, so retries slow down.
+	const firstPause, longestPause = time.Second, 10 * time.Minute
+	var retry <-chan time.Time
+	for due, pause := s.due, firstPause; ; {
+		select {
+		case <-s.life.Done():
+			return
+		case <-due:
+		case <-retry:
+		}
+		if due = s.due; !s.rewriteIsDue() {
+			continue
+		}
+		if err := s.Rewrite(s.life); err == nil {
+			pause = firstPause
+		} else if s.life.Err() == nil {
+			s.opts.Logger.Warn("aof: a rewrite failed", "dir", s.dir.root, "error", err, "retry", pause)
+			due, retry, pause = nil, time.After(pause), min(2*pause, longestPause)
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package aof
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/atomicfile"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/keyspace"
+)
+
+// Store is an inred.Store with a log. Its Close syncs the log and releases the
+// directory, and must be called.
+//
+// Once the disk has failed or filled, writes under way return
+// inred.ErrNotDurable and later ones inred.ErrLogFailed, while reads go on. To
+// recover, mend the disk, Close and Open.
+type Store struct {
+	*inred.Store
+	opts    Options
+	journal journal
+	torn    Tail
+
+	turn chan struct{} // holds a token while a rewrite has the directory
+	dir  *directory
+
+	baseSize, rewrites atomic.Int64
+	due                chan struct{}
+	life               context.Context // ends at Close
+	end                context.CancelFunc
+	rewriter           sync.WaitGroup
+}
+
+// A Tail is the end of a write that a crash cut short.
+type Tail struct {
+	File          string // its path
+	Offset, Bytes int64
+}
+
+// Open replays the log in a directory, which it creates if need be, and returns
+// the store. If the directory is in use the error is ErrLocked. A torn tail is
+// cut, and reported in Status; any other damage is a *DamageError.
+//
+// Replay calls no OnRemove and ignores the bound, which applies once it is over.
+func Open(dir string, opts Options) (*Store, error) {
+	return open(context.Background(), dir, opts, osDisk{}, false)
+}
+
+// OpenContext is Open that waits for the directory to be free, as a new process
+// waits for the old one in a deploy. It stops waiting or replaying when ctx ends.
+func OpenContext(ctx context.Context, dir string, opts Options) (*Store, error) {
+	return open(ctx, dir, opts, osDisk{}, true)
+}
+
+func open(ctx context.Context, dir string, opts Options, on disk, wait bool) (_ *Store, err error) {
+	if opts, err = opts.withDefaults(); err != nil {
+		return nil, err
+	}
+	var replayed atomic.Bool
+	if onRemove := opts.Store.OnRemove; onRemove != nil {
+		opts.Store.OnRemove = func(r inred.Removal) {
+			if replayed.Load() {
+				onRemove(r)
+			}
+		}
+	}
+	s := &Store{opts: opts, turn: make(chan struct{}, 1), due: make(chan struct{}, 1)}
+	if s.Store, err = inred.New(opts.Store); err != nil {
+		return nil, err
+	}
+	if s.dir, err = lockDirectory(ctx, dir, on, wait); err != nil {
+		return nil, err
+	}
+	err = s.keyspace().Replay(func() (keyspace.Journal, error) {
+		last, err := s.recover(ctx)
+		if err != nil {
+			return nil, err
+		}
+		replayed.Store(true)
+		s.start(last)
+		return hooks{&s.journal, s}, nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.Close(), s.dir.lock.Unlock())
+	}
+	s.rewriteIfDue()
+	return s, nil
+}
+
+func (s *Store) keyspace() *keyspace.Keyspace { return bridge.Scope(s.Store).Keyspace() }
+
+// recover replays the log, and only then mends it. It returns the file to go on with.
+func (s *Store) recover(ctx context.Context) (last *segment, err error) {
+	d := s.dir
+	if err := d.readManifest(); err != nil {
+		return nil, err
+	}
+	extents, err := (&replayer{store: s.Store, progress: s.opts.Progress}).run(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if err := atomicfile.SyncDir(d.root); err != nil { // for invariant 2
+		return nil, err
+	}
+	d.tidy()
+	for i, p := range d.manifest.parts() {
+		sound := extents[i]
+		if p == d.manifest.base {
+			s.baseSize.Store(sound.size)
+			continue
+		}
+		if last != nil {
+			_ = last.Close() // synced, and not written to
+		}
+		if last, err = d.resume(p, sound); err != nil {
+			return nil, err
+		}
+		if s.journal.size.Add(sound.size); sound.torn > 0 {
+			s.torn = Tail{d.path(p.name), sound.size, sound.torn}
+			s.opts.Logger.Warn("aof: cut a torn tail", "file", s.torn.File, "offset", sound.size, "bytes", sound.torn)
+		}
+	}
+	if last == nil {
+		return d.extend()
+	}
+	return last, nil
+}
+
+func (s *Store) start(last *segment) {
+	s.life, s.end = context.WithCancel(context.Background())
+	j := &s.journal
+	j.policy, j.wrote = s.opts.Sync, s.rewriteIfDue
+	j.failed = func(err error) {
+		s.opts.Logger.Error("aof: the log has failed, so writes are refused", "dir", s.dir.root, "error", err)
+	}
+	j.start(last)
+	s.rewriter.Go(s.rewriteInBackground)
+}
+
+// hooks are how the keyspace reaches the log, whoever closes it.
+type hooks struct {
+	*journal
+	store *Store
+}
+
+// Close implements keyspace.Journal.
+func (h hooks) Close() error {
+	s := h.store
+	s.end()
+	s.rewriter.Wait()
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	return errors.Join(h.close(), s.dir.lock.Unlock())
+}
+
+// Sync returns once every write that has returned is on the disk, whatever the policy.
+func (s *Store) Sync() error { return s.journal.syncAll() }
+
+// Status describes a store's log.
+type Status struct {
+	// SnapshotBytes and CommandBytes are the sizes of the log's two halves.
+	SnapshotBytes, CommandBytes int64
+	// Rewrites counts those that have succeeded since Open.
+	Rewrites  int64
+	Rewriting bool
+	// Torn is what Open cut from the log. Its Bytes are zero if that was nothing.
+	Torn Tail
+	// Err is why the log takes no more writes, or nil.
+	Err error
+}
+
+// Status returns the state of the log.
+func (s *Store) Status() Status {
+	return Status{
+		SnapshotBytes: s.baseSize.Load(), CommandBytes: s.journal.size.Load(),
+		Rewrites: s.rewrites.Load(), Rewriting: len(s.turn) > 0,
+		Torn: s.torn, Err: s.journal.Err(),
+	}
+}
