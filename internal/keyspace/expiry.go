@@ -117,6 +117,12 @@ func (s *sweeper) stop() {
 	}
 }
 
+// CollectThrough removes what is due at or before a time, within a batch of all keys.
+func (s *Scope) CollectThrough(deadline int64) {
+	s.op.now = deadline + 1
+	s.op.collect()
+}
+
 // PauseSweeps leaves dead keys to be collected by whoever meets them, or resumes.
 func (ks *Keyspace) PauseSweeps(paused bool) {
 	s := &ks.sweeper

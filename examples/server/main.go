@@ -1,0 +1,78 @@
+// Command server serves a Store to redis-cli and other Redis clients:
+//
+//	go run ./examples/server -addr 127.0.0.1:6380
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/resp"
+)
+
+type config struct {
+	addr, load string
+	store      inred.Options
+	server     resp.Options
+}
+
+func main() {
+	var c config
+	flag.StringVar(&c.addr, "addr", "127.0.0.1:6380", "TCP address, or the path of a unix socket if it has a slash")
+	flag.StringVar(&c.load, "load", "", "RDB `file` to start from")
+	flag.Int64Var(&c.store.MaxMemory, "maxmemory", 0, "bound on the data, in `bytes`")
+	flag.BoolVar(&c.server.Debug, "debug", true, "allow the DEBUG command")
+	flag.Parse()
+	c.server.Password = os.Getenv("INRED_PASSWORD") // a flag would show in the list of processes
+	c.store.CountHits = true
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, c, os.Stdout)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// run serves until ctx ends.
+func run(ctx context.Context, c config, out io.Writer) (err error) {
+	store, err := inred.New(c.store)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	if c.load != "" {
+		if _, err := store.LoadFile(ctx, c.load, inred.LoadOptions{}); err != nil {
+			return fmt.Errorf("loading %s: %w", c.load, err)
+		}
+	}
+	server, err := resp.NewServer(store, c.server)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, server.Close()) }()
+
+	network := "tcp"
+	if strings.Contains(c.addr, "/") {
+		network = "unix"
+	}
+	l, err := net.Listen(network, c.addr)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "serving %d keys on %s\n", store.Stats().Keys, l.Addr())
+	defer context.AfterFunc(ctx, func() { _ = l.Close() })()
+	if err := server.Serve(l); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package resp
+
+import (
+	"time"
+
+	"github.com/inred-go/inred/internal/command"
+)
+
+// replyMode is what CLIENT REPLY has asked for.
+type replyMode uint8
+
+const (
+	replyOn replyMode = iota
+	replyOff
+	replySkipNext
+	replySkip
+)
+
+// dispatch answers one request.
+func (c *client) dispatch(args []string) {
+	call := &c.call
+	if c.hears {
+		call.Buf = c.out.hold(call.Buf, call.RESP3)
+	}
+	call.Args, c.start, c.pushed = args, len(call.Buf), false
+	cmd, err := c.server.table.Resolve(args)
+	c.last = cmd
+	if err == nil {
+		err = c.permit(cmd)
+	}
+	switch {
+	case err != nil:
+		c.reject(cmd, err)
+	case c.multi && !controlsTransaction(cmd):
+		c.enqueue(cmd)
+	default:
+		c.run(cmd)
+	}
+	call.Args = nil
+	if c.replies != replyOn {
+		c.silence()
+	}
+	if c.tracking && !c.multi && (cmd == nil || cmd.Name != "client|caching") {
+		c.tracker.flipped = false
+		c.trimTracked()
+	}
+	if c.hears {
+		call.Buf = c.out.hold(call.Buf, call.RESP3)
+	}
+}
+
+func (c *client) silence() {
+	if !c.pushed {
+		c.call.Buf = c.call.Buf[:c.start]
+	}
+	switch c.replies {
+	case replySkipNext:
+		c.replies = replySkip
+	case replySkip:
+		c.replies = replyOn
+	}
+}
+
+// permit says why the client may not run a command now, if so.
+func (c *client) permit(cmd *command.Command) error {
+	if !c.authed && cmd.Flags&command.NoAuth == 0 && *c.server.password.Load() != "" {
+		return command.Error("NOAUTH Authentication required.")
+	}
+	if c.subscriber != nil && c.subscribed() && !c.call.RESP3 && !suitsSubscriber(cmd) {
+		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", cmd.Name)
+	}
+	if intercept := c.server.opts.Intercept; intercept != nil {
+		if err := intercept(cmd.Name); err != nil {
+			return command.Error(err.Error())
+		}
+	}
+	return nil
+}
+
+// reject answers a request that will not run. The command may be nil.
+func (c *client) reject(cmd *command.Command, err error) {
+	// A web page can make a browser post to a local port, with commands in the body.
+	if name := c.call.Args[0]; command.Is(name, "post") || command.Is(name, "host:") {
+		c.call.Buf, c.start, c.quitting = c.call.Buf[:c.sent], c.sent, true
+		return
+	}
+	if cmd != nil {
+		c.counters[cmd.ID].rejected.Add(1)
+	}
+	if cmd != nil && cmd.Name == "exec" {
+		c.discard()
+		err = aborted(err)
+	}
+	c.tx.spoiled = c.multi
+	c.server.stats.failed(err)
+	c.call.Error(err)
+}
+
+// run runs a command on call.Args, and counts it.
+func (c *client) run(cmd *command.Command) {
+	if c.tracking {
+		c.track(cmd)
+	}
+	n := &c.counters[cmd.ID]
+	timed := n.calls.Load()%timedCalls == 0
+	var began time.Duration
+	if timed {
+		began = time.Since(c.born)
+	}
+	err := c.call.Run(cmd)
+	if c.stopReading != nil {
+		c.resume()
+	} else if timed {
+		n.nanos.Add(int64(time.Since(c.born) - began))
+		n.timed.Add(1)
+	}
+	n.calls.Add(1)
+	c.commands++
+	if err != nil {
+		n.failed.Add(1)
+		c.server.stats.failed(err)
+	}
+}

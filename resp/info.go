@@ -1,0 +1,199 @@
+package resp
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/pubsub"
+)
+
+var infoSpecs = []command.Spec{
+	spec("info", -1, anytime|command.AllKeys, (*client).info),
+	{Name: "role", Arity: 1, Flags: sessionFlags | command.Fast, Run: func(call *command.Call) error {
+		call.Array(3)
+		call.Bulk("master")
+		call.Int(0)
+		call.Array(0)
+		return nil
+	}},
+}
+
+// A report is the text of INFO in the making.
+type report struct {
+	strings.Builder
+	client   *client
+	server   *Server
+	store    keyspace.Stats
+	settings keyspace.Settings
+	expiring int64
+	logged   bool
+}
+
+func (r *report) text(name, value string) { fmt.Fprintf(r, "%s:%s\r\n", name, value) }
+
+func (r *report) count(name string, n int64) { r.text(name, strconv.FormatInt(n, 10)) }
+
+func (r *report) bytes(name string, n int64) {
+	r.count(name, n)
+	human, size := fmt.Sprint(n, "B"), float64(n)
+	for _, unit := range "KMGTP" {
+		if size /= 1024; size >= 1 {
+			human = fmt.Sprintf("%.2f%c", size, unit)
+		}
+	}
+	r.text(name+"_human", human)
+}
+
+var sections = []struct {
+	title string
+	write func(*report)
+}{
+	{"Server", (*report).process},
+	{"Clients", (*report).clients},
+	{"Memory", (*report).memory},
+	{"Persistence", (*report).persistence},
+	{"Stats", (*report).totals},
+	{"Replication", func(r *report) {
+		r.text("role", "master")
+		r.count("connected_slaves", 0)
+	}},
+	{"Commandstats", (*report).commands},
+	{"Errorstats", (*report).errors},
+	{"Cluster", func(r *report) { r.count("cluster_enabled", 0) }},
+	{"Keyspace", func(r *report) {
+		if r.store.Keys > 0 {
+			r.text("db0", fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", r.store.Keys, r.expiring))
+		}
+	}},
+}
+
+func (c *client) info(call *command.Call) error {
+	r := &report{client: c, server: c.server}
+	if err := r.survey(scopeOf(call)); err != nil {
+		return err
+	}
+	asked := func(name string) bool {
+		return slices.ContainsFunc(call.Args[1:], func(arg string) bool { return strings.EqualFold(arg, name) })
+	}
+	all, usual := asked("all") || asked("everything"), len(call.Args) == 1 || asked("default")
+	for _, section := range sections {
+		if all || asked(section.title) || (usual && section.title != "Commandstats") {
+			if r.Len() > 0 {
+				r.WriteString("\r\n")
+			}
+			fmt.Fprintf(r, "# %s\r\n", section.title)
+			section.write(r)
+		}
+	}
+	call.Verbatim("txt", r.String())
+	return nil
+}
+
+func (r *report) survey(scope *keyspace.Scope) error {
+	batch, err := scope.BeginAll(keyspace.Inspect)
+	if err != nil {
+		return err
+	}
+	r.store, err = batch.Stats(false)
+	r.expiring, r.settings, r.logged = batch.Expiring(), batch.Keyspace().Settings(), batch.Keyspace().Logged()
+	return batch.End(err)
+}
+
+func (r *report) process() {
+	uptime := int64(time.Since(r.server.started) / time.Second)
+	var port int64
+	if addr, ok := r.client.conn.LocalAddr().(*net.TCPAddr); ok {
+		port = int64(addr.Port)
+	}
+	r.text("redis_version", redisVersion)
+	r.text("server_name", "inred")
+	r.text("redis_mode", "standalone")
+	r.text("os", runtime.GOOS+" "+runtime.GOARCH)
+	r.count("arch_bits", strconv.IntSize)
+	r.text("go_version", runtime.Version())
+	r.count("process_id", int64(os.Getpid()))
+	r.count("tcp_port", port)
+	r.count("uptime_in_seconds", uptime)
+	r.count("uptime_in_days", uptime/(24*60*60))
+}
+
+func (r *report) clients() {
+	r.client.show()
+	var connected, blocked, tracking, subscribed, watching int64
+	for _, c := range r.server.connected() {
+		s := c.sight()
+		connected++
+		blocked += oneIf(s.blocked)
+		tracking += oneIf(s.tracking)
+		subscribed += oneIf(s.subscribed())
+		watching += oneIf(s.watched > 0)
+	}
+	r.count("connected_clients", connected)
+	r.count("maxclients", r.server.maxClients.Load())
+	r.count("blocked_clients", blocked)
+	r.count("tracking_clients", tracking)
+	r.count("pubsub_clients", subscribed)
+	r.count("watching_clients", watching)
+}
+
+func (r *report) memory() {
+	r.bytes("used_memory", r.store.Bytes)
+	r.bytes("maxmemory", r.settings.MaxMemory)
+	r.text("maxmemory_policy", r.settings.Policy.String())
+	r.text("mem_allocator", "go")
+	r.count("lazyfree_pending_objects", 0)
+}
+
+func (r *report) persistence() {
+	r.count("loading", 0)
+	r.count("rdb_bgsave_in_progress", 0)
+	r.count("aof_enabled", oneIf(r.logged))
+}
+
+func (r *report) totals() {
+	s := r.server
+	var commands int64
+	for _, u := range s.stats.usages() {
+		commands += u.calls
+	}
+	errors, _ := s.stats.errorCounts()
+	r.count("total_connections_received", s.stats.connections.Load())
+	r.count("total_commands_processed", commands)
+	r.count("rejected_connections", s.stats.refused.Load())
+	r.count("expired_keys", r.store.Expired)
+	r.count("evicted_keys", r.store.Evicted)
+	r.count("keyspace_hits", r.store.Hits)
+	r.count("keyspace_misses", r.store.Misses)
+	for kind, name := range []string{pubsub.Channel: "pubsub_channels", pubsub.Pattern: "pubsub_patterns", pubsub.Shard: "pubsubshard_channels"} {
+		r.count(name, int64(len(s.hub.Names(pubsub.Kind(kind), "*"))))
+	}
+	r.count("total_error_replies", errors)
+	r.count("client_output_buffer_limit_disconnections", s.stats.cutOff.Load())
+}
+
+func (r *report) commands() {
+	cmds := r.server.table.All()
+	for id, u := range r.server.stats.usages() {
+		if u.calls+u.rejected > 0 {
+			each := float64(u.nanos) / 1e3 / float64(max(u.timed, 1))
+			r.text("cmdstat_"+cmds[id].Name, fmt.Sprintf("calls=%d,usec=%.0f,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+				u.calls, each*float64(u.calls), each, u.rejected, u.failed))
+		}
+	}
+}
+
+func (r *report) errors() {
+	_, counts := r.server.stats.errorCounts()
+	for _, code := range slices.Sorted(maps.Keys(counts)) {
+		r.text("errorstat_"+code, fmt.Sprint("count=", counts[code]))
+	}
+}

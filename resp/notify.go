@@ -1,0 +1,144 @@
+package resp
+
+import (
+	"errors"
+	"strings"
+	"sync/atomic"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/pubsub"
+)
+
+// classes is a value of notify-keyspace-events, with a bit for each letter.
+type classes uint32
+
+const (
+	classLetters = "g$lshzxetdanocKEm" // in the order in which Redis reports them
+	allLetters   = "g$lshzxetda"       // that A stands for
+)
+
+func classesOf(letters string) (set classes) {
+	for _, letter := range []byte(letters) {
+		set |= 1 << strings.IndexByte(classLetters, letter)
+	}
+	return set
+}
+
+func (set classes) has(letter byte) bool { return set>>strings.IndexByte(classLetters, letter)&1 != 0 }
+
+func parseClasses(text string) (classes, error) {
+	text = strings.ReplaceAll(text, "A", allLetters)
+	switch unknown := strings.Trim(text, classLetters); {
+	case unknown == "":
+		return classesOf(text), nil
+	case strings.Trim(unknown, classLetters+"STIV") == "":
+		return 0, errors.New("subkey notifications (S, T, I and V) are not supported")
+	}
+	return 0, errors.New("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.") //nolint:staticcheck // Redis's text
+}
+
+func (set classes) String() string {
+	text, letters := "", classLetters
+	if all := classesOf(allLetters); set&all == all {
+		text, letters = "A", "KEm" // Redis leaves out n, o and c here
+	}
+	for _, letter := range []byte(letters) {
+		if set.has(letter) {
+			text += string(letter)
+		}
+	}
+	return text
+}
+
+// classOf returns the letter of an event.
+func classOf(event inred.EventKind) byte {
+	switch event {
+	case inred.EventDel, inred.EventExpire, inred.EventPersist, inred.EventRenameFrom, inred.EventRenameTo, inred.EventCopyTo, inred.EventRestore:
+		return 'g'
+	case inred.EventExpired:
+		return 'x'
+	case inred.EventEvicted:
+		return 'e'
+	case inred.EventKeyMiss:
+		return 'm'
+	case inred.EventNew:
+		return 'n'
+	case inred.EventOverwritten:
+		return 'o'
+	case inred.EventTypeChanged:
+		return 'c'
+	case inred.EventSet, inred.EventSetRange, inred.EventSetBit, inred.EventAppend, inred.EventIncrBy, inred.EventIncrByFloat, inred.EventPFAdd:
+		return '$'
+	case inred.EventRPush, inred.EventRPop, inred.EventSortStore:
+		return 'l'
+	case inred.EventGeoSearchStore:
+		return 'z'
+	}
+	switch initial := event[0]; initial { // the rest are named after their type
+	case 'l', 's', 'h', 'z':
+		return initial
+	case 'x':
+		return 't'
+	}
+	return 'd'
+}
+
+// A notifier publishes keyspace events.
+type notifier struct {
+	classes  atomic.Uint32
+	listener *keyspace.Listener // guarded by all the keyspace's locks; nil while off
+}
+
+// notify puts a value of notify-keyspace-events into effect.
+func (s *Server) notify(scope *keyspace.Scope, set classes) {
+	var listener *keyspace.Listener
+	if channels := classesOf("KE"); set&channels != 0 && set&^channels != 0 {
+		listener = &keyspace.Listener{Interest: keyspace.Events, Changed: s.publishEvent}
+		if set&classesOf("nocm") != 0 {
+			listener.Interest |= keyspace.Details
+		}
+	}
+	n := &s.notifier
+	if set == classes(n.classes.Load()) {
+		return
+	}
+	if batch, err := scope.BeginAll(keyspace.Inspect); err == nil { // a closed store has no events
+		batch.Relisten(n.listener, listener)
+		n.listener = listener
+		n.classes.Store(uint32(set))
+		_ = batch.End(nil) // nothing was logged
+	}
+}
+
+const eventPrefix = "__key"
+
+// publishEvent ignores the hub's errors, which only say that the store is closed.
+func (s *Server) publishEvent(change keyspace.Change) {
+	if change.Lost > 0 {
+		for _, c := range s.connected() {
+			if c.hearsEvents.Load() {
+				c.fellBehind()
+			}
+		}
+		return
+	}
+	set := classes(s.notifier.classes.Load())
+	if !set.has(classOf(change.Event)) {
+		return
+	}
+	if set.has('K') {
+		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"space@0__:"+change.Name, string(change.Event))
+	}
+	if set.has('E') {
+		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"event@0__:"+string(change.Event), change.Name)
+	}
+}
+
+// coversEvents reports whether a subscription might receive keyspace events.
+func coversEvents(kind pubsub.Kind, name string) bool {
+	if wild := strings.IndexAny(name, `*?[\`); kind == pubsub.Pattern && wild >= 0 && strings.HasPrefix(eventPrefix, name[:wild]) {
+		return true
+	}
+	return kind != pubsub.Shard && strings.HasPrefix(name, eventPrefix)
+}

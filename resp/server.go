@@ -1,0 +1,248 @@
+package resp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/pipe"
+	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/wire"
+)
+
+// ErrServerClosed is what Serve and Dial return after Close.
+var ErrServerClosed = errors.New("resp: server is closed")
+
+// Options configure a Server. A zero field means the default, given in brackets.
+type Options struct {
+	// Password must be sent with AUTH or HELLO, for the user "default". Setting
+	// it also admits peers from other machines.
+	Password string
+	// MaxClients bounds the number of connections [10,000].
+	MaxClients int
+	// MaxRequest bounds, in bytes, a request, a transaction, and the input that
+	// piles up behind a command that waits [1 GiB].
+	MaxRequest int
+	// MaxBacklog bounds the bytes that a peer has yet to read [32 MiB]. Past it,
+	// the peer's commands wait, and a subscriber is cut off with an error.
+	MaxBacklog int
+
+	// Scripts adds EVAL and its kin. Package script has an engine.
+	Scripts ScriptEngine
+	// Debug allows the DEBUG command, which can stall the store.
+	Debug bool
+	// Intercept, if set, sees the name of each command that a peer may run, such
+	// as "get" or "config|set". If it returns an error the command is refused,
+	// and the error's text, which should start with a code like ERR, is the reply.
+	Intercept func(command string) error
+}
+
+// A ScriptEngine runs scripts for a Server. Only this module implements it; it
+// is an interface so that a program without scripts links no interpreter.
+type ScriptEngine interface {
+	Commands() command.Family
+}
+
+// A Server serves one Store. It is safe for concurrent use.
+type Server struct {
+	store   *inred.Store
+	hub     *pubsub.Hub
+	table   *command.Table
+	opts    Options
+	started time.Time
+
+	password                        atomic.Pointer[string]
+	maxClients, maxRequest, maxBulk atomic.Int64
+	notifier                        notifier
+	stats                           stats
+
+	mu        sync.Mutex
+	clients   map[int64]*client
+	listeners map[*net.Listener]struct{}
+	lastID    int64
+	running   sync.WaitGroup
+	closed    chan struct{}
+}
+
+// NewServer returns a server for a store. It has no connections yet, and no goroutine.
+func NewServer(store *inred.Store, opts Options) (*Server, error) {
+	if opts.MaxClients < 0 || opts.MaxRequest < 0 || opts.MaxBacklog < 0 {
+		return nil, fmt.Errorf("%w: MaxClients, MaxRequest and MaxBacklog must not be negative", inred.ErrInvalid)
+	}
+	opts.MaxBacklog = cmp.Or(opts.MaxBacklog, 32<<20)
+	s := &Server{
+		store: store, hub: bridge.Hub(store), table: plainTable(), opts: opts, started: time.Now(),
+		clients: map[int64]*client{}, listeners: map[*net.Listener]struct{}{}, closed: make(chan struct{}),
+	}
+	if opts.Scripts != nil {
+		s.table = command.NewTable(append(families(), opts.Scripts.Commands())...)
+	}
+	s.password.Store(&opts.Password)
+	s.maxClients.Store(int64(cmp.Or(opts.MaxClients, 10_000)))
+	s.maxRequest.Store(int64(cmp.Or(opts.MaxRequest, wire.DefaultMaxRequest)))
+	s.maxBulk.Store(wire.DefaultMaxBulk)
+	s.stats.commands = len(s.table.All())
+	return s, nil
+}
+
+var plainTable = sync.OnceValue(func() *command.Table { return command.NewTable(families()...) })
+
+func families() []command.Family {
+	return []command.Family{
+		{Name: "connection", Specs: slices.Concat(sessionSpecs, clientSpecs)},
+		{Name: "transactions", Specs: transactionSpecs},
+		{Name: "pubsub", Specs: subscriptionSpecs},
+		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs)},
+		{Name: "scripting", Specs: functionSpecs},
+	}
+}
+
+// Serve accepts connections until the listener fails or the server is closed.
+// It closes the listener, and always returns an error.
+func (s *Server) Serve(l net.Listener) error {
+	defer l.Close() //nolint:errcheck // the error of Accept says more
+	s.mu.Lock()
+	s.listeners[&l] = struct{}{}
+	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.listeners, &l)
+	}()
+	for !s.isClosed() {
+		conn, err := l.Accept()
+		var passing interface{ Temporary() bool }
+		switch {
+		case err == nil:
+			s.admit(conn)
+		case errors.As(err, &passing) && passing.Temporary(): // such as too many open files
+			time.Sleep(20 * time.Millisecond)
+		case !s.isClosed():
+			return err
+		}
+	}
+	return ErrServerClosed
+}
+
+// Dial returns a connection to the server that stays in memory. It ignores the
+// network and the address, which are there to fit a client's option.
+func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	near, far := pipe.New()
+	if !s.admit(far) {
+		return nil, ErrServerClosed
+	}
+	return near, nil
+}
+
+const (
+	errCrowded   command.Error = "ERR max number of clients reached"
+	errProtected command.Error = "DENIED This server has no password, so it serves only loopback and unix-socket peers."
+)
+
+// admit serves or refuses a connection. It returns false if the server is closed.
+func (s *Server) admit(conn net.Conn) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.isClosed():
+		_ = conn.Close()
+		return false
+	case *s.password.Load() == "" && !isLocal(conn.RemoteAddr()):
+		s.refuse(conn, errProtected)
+	case int64(len(s.clients)) >= s.maxClients.Load():
+		s.refuse(conn, errCrowded)
+	default:
+		s.lastID++
+		c := newClient(s, s.lastID, conn)
+		s.clients[c.id] = c
+		s.stats.connections.Add(1)
+		s.running.Go(c.serve)
+	}
+	return true
+}
+
+func (s *Server) refuse(conn net.Conn, why error) {
+	s.stats.refused.Add(1)
+	s.running.Go(func() {
+		var w command.Writer
+		w.Error(why)
+		// The peer is turned away whether or not it hears why.
+		_ = conn.SetDeadline(time.Now().Add(linger))
+		_, _ = conn.Write(w.Buf)
+		_ = conn.Close()
+	})
+}
+
+func isLocal(addr net.Addr) bool {
+	if addr == nil {
+		return false
+	}
+	switch addr.Network() {
+	case "unix", "memory", "pipe":
+		return true
+	}
+	peer, err := netip.ParseAddrPort(addr.String())
+	return err == nil && peer.Addr().IsLoopback()
+}
+
+func (s *Server) isClosed() bool {
+	select {
+	case <-s.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+// connected returns the clients, oldest first.
+func (s *Server) connected() []*client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.SortedFunc(maps.Values(s.clients), func(a, b *client) int { return cmp.Compare(a.id, b.id) })
+}
+
+func (s *Server) forget(c *client) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.clients, c.id)
+}
+
+// CloseClientConnections drops every connection. The server goes on accepting.
+func (s *Server) CloseClientConnections() {
+	for _, c := range s.connected() {
+		c.kill()
+	}
+}
+
+// Close closes the listeners and the connections, and waits for the commands
+// that are running. It leaves the store open.
+func (s *Server) Close() (err error) {
+	s.mu.Lock()
+	if !s.isClosed() {
+		close(s.closed)
+		for l := range s.listeners {
+			if closeErr := (*l).Close(); !errors.Is(closeErr, net.ErrClosed) {
+				err = errors.Join(err, closeErr)
+			}
+		}
+	}
+	s.mu.Unlock()
+	s.CloseClientConnections()
+	s.running.Wait()
+	s.notify(bridge.Scope(s.store), 0)
+	return err
+}

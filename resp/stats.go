@@ -1,0 +1,101 @@
+package resp
+
+import (
+	"maps"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/command"
+)
+
+const (
+	// timedCalls is how many calls share one reading of the clock, which can cost
+	// as much as a call.
+	timedCalls = 64
+	// maxErrorCodes bounds the codes counted, since scripts can make them up.
+	maxErrorCodes = 128
+)
+
+// A counter counts the calls of one command.
+type counter struct {
+	calls, rejected, failed atomic.Int64
+	timed, nanos            atomic.Int64
+}
+
+// stats are the figures of INFO that the server keeps.
+type stats struct {
+	connections, refused, cutOff atomic.Int64
+	commands                     int // in the table
+
+	mu      sync.Mutex
+	stripes [16][]counter // by client, so that cores seldom share a line
+	errors  int64
+	codes   map[string]int64
+}
+
+func (s *stats) stripe(client int64) []counter {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stripe := &s.stripes[client%int64(len(s.stripes))]
+	if *stripe == nil {
+		*stripe = make([]counter, s.commands)
+	}
+	return *stripe
+}
+
+func (s *stats) failed(err error) {
+	code, _, _ := strings.Cut(command.Text(err), " ")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.errors++; s.codes == nil {
+		s.codes = map[string]int64{}
+	}
+	if len(code) <= 32 && isPlain(code) && (s.codes[code] > 0 || len(s.codes) < maxErrorCodes) {
+		s.codes[strings.Clone(code)]++
+	}
+}
+
+func (s *stats) errorCounts() (total int64, byCode map[string]int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.errors, maps.Clone(s.codes)
+}
+
+// A usage is the sum of a command's counters.
+type usage struct{ calls, rejected, failed, timed, nanos int64 }
+
+func (s *stats) usages() []usage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := make([]usage, s.commands)
+	for _, stripe := range &s.stripes {
+		for id := range stripe {
+			n, sum := &stripe[id], &all[id]
+			sum.calls += n.calls.Load()
+			sum.rejected += n.rejected.Load()
+			sum.failed += n.failed.Load()
+			sum.timed += n.timed.Load()
+			sum.nanos += n.nanos.Load()
+		}
+	}
+	return all
+}
+
+func (s *stats) reset() {
+	zero := func(figures ...*atomic.Int64) {
+		for _, figure := range figures {
+			figure.Store(0)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.errors, s.codes = 0, nil
+	zero(&s.connections, &s.refused, &s.cutOff)
+	for _, stripe := range &s.stripes {
+		for id := range stripe {
+			n := &stripe[id]
+			zero(&n.calls, &n.rejected, &n.failed, &n.timed, &n.nanos)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package resp
+
+import (
+	"strings"
+
+	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/keyspace"
+)
+
+// maxTracked is how many keys a connection may cache. One more invalidates another.
+const maxTracked = 1 << 17
+
+// A tracker serves a client-side cache, by leaving a ticket on each key read.
+type tracker struct {
+	optIn, optOut bool
+	flipped       bool // CLIENT CACHING applies to the next command or transaction
+	tickets       map[string]*keyspace.Ticket
+}
+
+func (c *client) setTracking(call *command.Call) error {
+	var optIn, optOut bool
+	for _, option := range call.Args[3:] {
+		switch strings.ToLower(option) {
+		case "optin":
+			optIn = true
+		case "optout":
+			optOut = true
+		case "redirect", "bcast", "prefix", "noloop":
+			return command.Errorf("ERR CLIENT TRACKING does not support %s", strings.ToUpper(option))
+		default:
+			return command.ErrSyntax
+		}
+	}
+	t := &c.tracker
+	switch state := call.Args[2]; {
+	case command.Is(state, "off"):
+		c.tracking = false
+		if !c.multi { // a transaction lacks the locks, so its tickets lapse later
+			c.untrack()
+		}
+	case !command.Is(state, "on"):
+		return command.ErrSyntax
+	case optIn && optOut:
+		return command.Error("ERR You can't use both OPTIN and OPTOUT")
+	case c.tracking && ((optIn && t.optOut) || (optOut && t.optIn)):
+		return command.Error("ERR You can't switch OPTIN/OPTOUT mode before disabling tracking for this client, and then re-enabling it with a different mode.")
+	default:
+		c.expectMessages()
+		c.tracking, t.optIn, t.optOut = true, optIn, optOut
+	}
+	call.OK()
+	return nil
+}
+
+func (c *client) setCaching(call *command.Call) error {
+	t := &c.tracker
+	switch yes, no := command.Is(call.Args[2], "yes"), command.Is(call.Args[2], "no"); {
+	case !c.tracking:
+		return command.Error("ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled")
+	case yes && !t.optIn:
+		return command.Error("ERR CLIENT CACHING YES is only valid when tracking is enabled in OPTIN mode.")
+	case no && !t.optOut:
+		return command.Error("ERR CLIENT CACHING NO is only valid when tracking is enabled in OPTOUT mode.")
+	case !yes && !no:
+		return command.ErrSyntax
+	}
+	t.flipped = true
+	call.OK()
+	return nil
+}
+
+// track runs before a command reads, so that no change can slip in between.
+func (c *client) track(cmd *command.Command) {
+	t := &c.tracker
+	if cmd.Flags&command.ReadOnly == 0 || t.optIn != t.flipped {
+		return
+	}
+	if t.tickets == nil {
+		t.tickets = map[string]*keyspace.Ticket{}
+	}
+	for _, key := range cmd.Keys(c.call.Args) {
+		if old := t.tickets[key]; old == nil || old.Void() {
+			key = strings.Clone(key)
+			t.tickets[key] = &keyspace.Ticket{Voided: func() { c.invalidate(key) }}
+			_ = c.scope().Watch(t.tickets[key], []string{key}) // the command will fail likewise
+		}
+	}
+}
+
+func (c *client) invalidate(key string) {
+	sent := c.out.push(func(w *command.Writer) {
+		if w.RESP3 {
+			w.Push(2)
+			w.Bulk("invalidate")
+			w.Array(1)
+			w.Bulk(key)
+		}
+	})
+	if !sent {
+		c.fellBehind()
+	}
+}
+
+// trimTracked forgets keys, at random, down to the bound.
+func (c *client) trimTracked() {
+	for len(c.tracker.tickets) > maxTracked {
+		for key, ticket := range c.tracker.tickets {
+			if !c.scope().Unwatch(ticket, []string{key}) {
+				c.invalidate(key)
+			}
+			delete(c.tracker.tickets, key)
+			break
+		}
+	}
+}
+
+func (c *client) untrack() {
+	for key, ticket := range c.tracker.tickets {
+		c.scope().Unwatch(ticket, []string{key})
+	}
+	c.tracking, c.tracker = false, tracker{}
+}
