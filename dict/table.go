@@ -13,7 +13,7 @@ import (
 // takes about 17 bytes an element. The caller hashes and compares, and
 // elements must lie at even addresses. Call Init first.
 //
-// Seek, First, Find and Bucket may run beside one writer. An element that they
+// Home, Seek, First, Find and Bucket may run beside one writer. An element that they
 // return was in the table at some moment of the call, but they may miss one
 // while a write is under way.
 type Table[T any] struct {
@@ -207,4 +207,21 @@ func (t *Table[T]) CopyFrom(src *Table[T]) {
 		t.pushChain(to.at(i), from.at(i))
 	}
 	t.len = src.len
+}
+
+// MoveFrom gives t the elements of src, in constant time, and empties src.
+func (t *Table[T]) MoveFrom(src *Table[T]) {
+	t.hash, t.len, t.size, t.longest = src.hash, src.len, src.size, src.longest
+	t.dir.Store(src.dir.Load())
+	src.Clear()
+}
+
+// Home returns the first slot of a hash's bucket. Loading those of many hashes
+// in a short loop lets their lookups wait for memory together.
+func (t *Table[T]) Home(hash uint64) Slot[T] {
+	d := t.dir.Load()
+	if b := d.at(d.index(hash)); b != nil {
+		return Slot[T]{&b.slot[0]}
+	}
+	return Slot[T]{&noSlot}
 }

@@ -124,4 +124,4 @@ func (c *cache) ratio(n int, key func(i int) int) float64 {
 	return 100 * float64(hits) / float64(n)
 }
 
-func (c *cache) Prefetch(hashes [LookAhead]uint64) { c.table.Prefetch(hashes[0]) }
+func (c *cache) Prefetch(hashes [LookAhead]uint64) { c.table.Home(hashes[0]).Load() }

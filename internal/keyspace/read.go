@@ -3,6 +3,7 @@ package keyspace
 import (
 	"math/bits"
 
+	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/view"
 )
@@ -134,8 +135,12 @@ func (ks *Keyspace) missed(hash uint64, mode Mode) bool {
 // seekAll finds the likeliest entry of each hash, and starts loading it. Its
 // loops are short, so that each has many cache misses in flight.
 func (ks *Keyspace) seekAll(entries []*Entry, hashes []uint64) {
-	for _, hash := range hashes {
-		ks.shardOf(hash).table.Prefetch(hash)
+	homes := make([]dict.Slot[Entry], len(hashes), peekGroup)
+	for i, hash := range hashes {
+		homes[i] = ks.shardOf(hash).table.Home(hash)
+	}
+	for _, home := range homes {
+		home.Load()
 	}
 	for i, hash := range hashes {
 		entries[i] = ks.shardOf(hash).table.Seek(hash).Load()

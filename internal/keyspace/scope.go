@@ -75,7 +75,7 @@ func (s *Scope) OpenToSet(name, value string, willExpire bool) (*Key, *Entry, er
 		return nil, nil, ErrTooLarge
 	}
 	hash := s.ks.hash(name)
-	s.ks.shardOf(hash).table.Prefetch(hash)
+	s.ks.shardOf(hash).table.Home(hash).Load()
 	e := s.NewString(name, value, willExpire)
 	k, err := s.open(hash, name, Write)
 	return k, e, err

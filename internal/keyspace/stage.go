@@ -96,7 +96,7 @@ func (s *Stage) Add(keys []Arrival) (string, error) {
 			group[i].hash = s.ks.hash(group[i].Entry.Name())
 		}
 		for i := range group {
-			s.ks.shardOf(group[i].hash).table.Prefetch(group[i].hash)
+			s.ks.shardOf(group[i].hash).table.Home(group[i].hash).Load()
 		}
 		for i := range group {
 			if err := s.add(&group[i]); err != nil {

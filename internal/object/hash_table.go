@@ -42,7 +42,7 @@ func (t *recordTable) share(src *recordTable) {
 
 func (t *recordTable) find(key string) (r *record, hash uint64) {
 	hash = hashKey(key)
-	if r = t.First(hash); r == nil || r.key() == key {
+	if r = t.Seek(hash).Load(); r == nil || r.key() == key {
 		return r, hash
 	}
 	return t.Find(hash, func(r *record) bool { return r.key() == key }), hash
@@ -61,7 +61,7 @@ func (t *recordTable) findEach(keys []string, found func(int, *record)) {
 		batch := keys[start:min(start+lookupBatch, len(keys))]
 		for i, key := range batch {
 			hashes[i] = hashKey(key)
-			t.Prefetch(hashes[i])
+			t.Home(hashes[i]).Load()
 		}
 		for i := range batch {
 			if likely[i] = t.First(hashes[i]); likely[i] != nil {
