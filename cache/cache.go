@@ -21,11 +21,12 @@ var ErrNotFound = inred.ErrNotFound
 // and lasts as long as the store.
 type Cache[V any] struct {
 	scope     keyspace.Scope
-	prefix    string
+	claimed   keyspace.Prefix
 	plain     bool // a live value is served, with nothing else to do
 	countHits bool
 	stale     int64 // StaleFor in milliseconds
 
+	prefix string
 	store  *inred.Store
 	opts   Options[V]
 	slots  chan struct{}   // holds a token for each running load; nil without MaxLoads
@@ -57,7 +58,8 @@ func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
 		c.slots = make(chan struct{}, opts.MaxLoads)
 	}
 	ks := c.scope.Keyspace()
-	if !ks.Claim(c.prefix) {
+	var free bool
+	if c.claimed, free = ks.Claim(c.prefix); !free {
 		return nil, invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
 	}
 	open, cancel := context.WithCancel(context.Background())
@@ -75,7 +77,7 @@ func (c *Cache[V]) Key(key string) string { return c.prefix + key }
 // allocates nothing. If ctx ends first, Get returns, and the load goes on for
 // the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
 func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
-	o, left := c.scope.PeekValue(c.prefix, key)
+	o, left := c.scope.PeekValue(&c.claimed, key)
 	if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
 		c.hit()
 		return it.value, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/keyspace"
 )
 
@@ -100,7 +101,17 @@ func inBackground(load func()) {
 			slog.Error("inred: a listener panicked", "panic", v)
 		}
 	}()
+	growStack(0)
 	load()
+}
+
+// growStack makes room for a load while there are few frames to move. Growing
+// from deep inside one takes as long as all the rest of a miss.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [4 << 10]byte
+	return room[i]
 }
 
 // fly loads and lands flights that the caller has claimed.
@@ -115,7 +126,9 @@ func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
 		}
 		shared.end()
 		if err != nil && err != errAbandoned { //nolint:errorlint // never wrapped
-			c.counts.loadErrors.Add(1)
+			if c.counts.loadErrors.Add(1); c.open.Err() != nil {
+				err = inred.ErrClosed
+			}
 		}
 		for _, f := range flights {
 			if err != nil {

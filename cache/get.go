@@ -110,7 +110,7 @@ func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, er
 
 	var joined, claimed []*flight[V]
 	for _, key := range keys {
-		o, left := c.scope.PeekValue(c.prefix, key)
+		o, left := c.scope.PeekValue(&c.claimed, key)
 		if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
 			c.hit()
 			values[key] = it.value

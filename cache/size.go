@@ -48,13 +48,7 @@ func (w *walk) add(v reflect.Value) {
 		}
 	case reflect.Array:
 		w.addElements(v)
-	case reflect.Slice:
-		if t := v.Type().Elem(); v.Cap() > 0 && t.Kind() <= reflect.Complex128 {
-			w.bytes += allocation(t, v.Cap())
-			return
-		}
-		fallthrough
-	case reflect.Pointer, reflect.Map, reflect.Chan, reflect.Interface:
+	case reflect.Slice, reflect.Pointer, reflect.Map, reflect.Chan, reflect.Interface:
 		if !v.IsNil() {
 			w.queue = append(w.queue, v)
 		}

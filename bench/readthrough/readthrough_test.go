@@ -32,7 +32,8 @@ func (s *source) load() user {
 	return user{ID: int64(s.loads), Name: "Ada Lovelace", Email: "ada@example.com", Age: 36}
 }
 
-type getter func(ctx context.Context, key string) (user, error)
+// A getter returns one field of a key's user.
+type getter func(ctx context.Context, key string) (age int, err error)
 
 var impls = []struct {
 	name string
@@ -46,7 +47,10 @@ var impls = []struct {
 			Load: func(context.Context, string) (user, time.Duration, error) { return s.load(), 0, nil },
 		})
 		require.NoError(b, err)
-		return func(ctx context.Context, key string) (user, error) { return c.Get(ctx, key) }, func() { _ = store.Close() }
+		return func(ctx context.Context, key string) (int, error) {
+			u, err := c.Get(ctx, key)
+			return u.Age, err
+		}, func() { _ = store.Close() }
 	}},
 	{"otter", func(_ *testing.B, bound int, ttl time.Duration, s *source) (getter, func()) {
 		opts := &otter.Options[string, user]{MaximumSize: bound}
@@ -55,20 +59,29 @@ var impls = []struct {
 		}
 		c := otter.Must(opts)
 		load := otter.LoaderFunc[string, user](func(context.Context, string) (user, error) { return s.load(), nil })
-		return func(ctx context.Context, key string) (user, error) { return c.Get(ctx, key, load) }, func() { c.StopAllGoroutines() }
+		return func(ctx context.Context, key string) (int, error) {
+			u, err := c.Get(ctx, key, load)
+			return u.Age, err
+		}, func() { c.StopAllGoroutines() }
 	}},
 	{"theine", func(b *testing.B, bound int, ttl time.Duration, s *source) (getter, func()) {
 		c, err := theine.NewBuilder[string, user](int64(bound)).BuildWithLoader(func(context.Context, string) (theine.Loaded[user], error) {
 			return theine.Loaded[user]{Value: s.load(), Cost: 1, TTL: ttl}, nil
 		})
 		require.NoError(b, err)
-		return func(ctx context.Context, key string) (user, error) { return c.Get(ctx, key) }, c.Close
+		return func(ctx context.Context, key string) (int, error) {
+			u, err := c.Get(ctx, key)
+			return u.Age, err
+		}, c.Close
 	}},
 	{"sturdyc", func(_ *testing.B, bound int, _ time.Duration, s *source) (getter, func()) {
 		const shards, evictPercent = 16, 10
 		c := sturdyc.New[user](bound, shards, time.Hour, evictPercent, sturdyc.WithNoContinuousEvictions())
 		load := func(context.Context) (user, error) { return s.load(), nil }
-		return func(ctx context.Context, key string) (user, error) { return c.GetOrFetch(ctx, key, load) }, func() {}
+		return func(ctx context.Context, key string) (int, error) {
+			u, err := c.GetOrFetch(ctx, key, load)
+			return u.Age, err
+		}, func() {}
 	}},
 }
 
@@ -135,8 +148,8 @@ func hits(n int) func(getter, int, int) error {
 	requests, ctx := string(text), context.Background()
 	return func(get getter, from, to int) error {
 		for i := from; i < to; i++ {
-			if u, err := get(ctx, requests[i&(count-1)*keyLen:][:keyLen]); err != nil || u.Age != 36 {
-				return fmt.Errorf("got %v and error %w", u, err)
+			if age, err := get(ctx, requests[i&(count-1)*keyLen:][:keyLen]); err != nil || age != 36 {
+				return fmt.Errorf("got age %d and error %w", age, err)
 			}
 		}
 		return nil

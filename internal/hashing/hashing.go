@@ -59,6 +59,12 @@ func (seed *Seed) String(key string) uint64 {
 // is small enough to inline.
 func (seed *Seed) Ends(a, b uint64, n int) uint64 { return mix(a^seed.salt, b^seed.factor, n) }
 
+// Halves is String for a key of n bytes, from 17 to 32, given by its first 16
+// bytes and its last 16.
+func (seed *Seed) Halves(a, b, c, d uint64, n int) uint64 {
+	return mix(c^seed.salt, d^fold(a^seed.salt, b^seed.factor), n)
+}
+
 func mix(a, b uint64, n int) uint64 { return fold(fold(a, b)^uint64(n), golden) }
 
 // Word hashes an integer.

@@ -27,6 +27,7 @@ type Op struct {
 	emitted  bool // something below written is in use
 	key      Key  // the one that is open
 	name     []byte
+	spare    *interest // from the last load, for the next
 
 	reserved tally
 	written  []uint64 // hashes of a batch's own keys

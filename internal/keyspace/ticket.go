@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/view"
 )
 
 // An interest is everyone who waits on one name, which need not be a key.
 type interest struct {
+	name     []byte // backs its key among the shard's interests
 	tickets  []*Ticket
 	waiters  list.List // of *waiter, in order of arrival
 	removals int       // waiters that a deletion wakes
@@ -42,8 +45,11 @@ func (k *Key) interest() *interest {
 func (k *Key) addInterest() *interest {
 	in := k.interest()
 	if in == nil {
-		in = new(interest)
-		k.shard.interests.Set(strings.Clone(k.name), in)
+		if in, k.spare = k.spare, nil; in == nil {
+			in = new(interest)
+		}
+		in.name = append(in.name[:0], k.name...)
+		k.shard.interests.Set(view.String(in.name), in)
 	}
 	return in
 }
@@ -65,6 +71,9 @@ func (k *Key) Reclaim(t *Ticket) {
 	if in := k.interest(); in != nil {
 		in.tickets = slices.DeleteFunc(in.tickets, func(other *Ticket) bool { return other == t })
 		k.shard.tidyInterest(k.name, in)
+		if len(in.tickets) == 0 && in.waiters.Len() == 0 && max(cap(in.name), cap(in.tickets)) <= keptBuffer {
+			k.spare = in
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"encoding/binary"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -103,6 +104,27 @@ func (e *Entry) short() string {
 func (e *Entry) hasEnds(name string) bool {
 	a, b, last := e.at(e.shape.keyStart()), unsafe.Pointer(unsafe.StringData(name)), len(name)-8
 	return *(*[8]byte)(a) == *(*[8]byte)(b) && *(*[8]byte)(unsafe.Add(a, last)) == *(*[8]byte)(unsafe.Add(b, last))
+}
+
+// wordAt returns the 8 bytes at offset i of s, which must have them.
+func wordAt(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
+}
+
+// keyWord is wordAt for the inline key of a box, which is padded with zeros to 16 bytes.
+func (e *Entry) keyWord(i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(e.at(int(boxKeyStart) + i))[:])
+}
+
+// prefetchValue starts loading the rest of a valueBox. The addresses do not
+// depend on its first line, so the processor need not wait for that.
+func (e *Entry) prefetchValue() {
+	if e.shape.valueLen() > cacheLine {
+		prefetch.Line(e.at(cacheLine))
+	}
+	if e.shape.valueLen() > 2*cacheLine {
+		prefetch.Line(e.at(2 * cacheLine))
+	}
 }
 
 func (e *Entry) deadline() *atomic.Int64 { return (*atomic.Int64)(e.at(headerSize)) }

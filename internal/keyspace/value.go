@@ -1,7 +1,9 @@
 package keyspace
 
 import (
+	"encoding/binary"
 	"strings"
+	"sync"
 
 	"github.com/inred-go/inred/internal/alloc"
 	"github.com/inred-go/inred/internal/object"
@@ -9,7 +11,8 @@ import (
 )
 
 // A valueBox is a box that carries the Go value it points to, so that the two
-// are one allocation and lie side by side.
+// are one allocation and lie side by side. In its shape, the length of the
+// value is that of the whole, or as much of it as fits.
 type valueBox[K, T any] struct {
 	box   box[object.Object, K]
 	value T
@@ -41,33 +44,110 @@ func NewValue[T any, P ValuePointer[T]](s *Scope, name string) (e *Entry, value 
 }
 
 func initValue[T any, P ValuePointer[T], K any](b *valueBox[K, T], name string, flags shape) (*Entry, P, int) {
-	e := b.box.init(name, P(&b.value), flags)
+	extent := shape(min(alloc.Sizeof[valueBox[K, T]](), maxLength))
+	e := b.box.init(name, P(&b.value), flags|extent<<valueShift)
 	return e, &b.value, alloc.Of[valueBox[K, T]]() - alloc.Of[box[object.Object, K]]()
+}
+
+// A Prefix starts the names of one cache.
+type Prefix struct {
+	text   string
+	padded []byte // with a word of zeros
+}
+
+// Claim reserves a prefix for one cache, and reports whether it was free.
+func (ks *Keyspace) Claim(text string) (Prefix, bool) {
+	_, taken := ks.claimed.LoadOrStore(text, nil)
+	return Prefix{text, append([]byte(text), make([]byte, 8)...)}, !taken
+}
+
+// word returns the 8 bytes at offset i of the prefix followed by a key, whose
+// first 8 bytes are head.
+func (p *Prefix) word(key string, head uint64, i int) uint64 {
+	if i >= len(p.text) {
+		return wordAt(key, i-len(p.text))
+	}
+	return wordAt(view.String(p.padded), i) | head<<(8*uint(len(p.text)-i))
+}
+
+// firstWord returns the first 8 bytes of s, with zeros for those that it lacks.
+func firstWord(s string) uint64 {
+	le, b := binary.LittleEndian, view.Bytes(s)
+	switch n := uint(len(b)); {
+	case n >= 8:
+		return le.Uint64(b)
+	case n >= 4:
+		return uint64(le.Uint32(b)) | uint64(le.Uint32(b[n-4:]))<<(8*(n-4))
+	case n > 0:
+		return uint64(b[0]) | uint64(b[n/2])<<(8*(n/2)) | uint64(b[n-1])<<(8*(n-1))
+	}
+	return 0
 }
 
 // PeekValue is Peek for the name prefix+key, outside a batch. It returns the
 // object of a live key and the milliseconds that it has left, or nil if the
 // caller must Open the key to know. Only a Go value may be read without the lock.
-func (s *Scope) PeekValue(prefix, key string) (o object.Object, left int64) {
-	var buf [maxBoxKey]byte
-	name := view.String(append(append(buf[:0], prefix...), key...))
-	ks := s.ks
-	hash := ks.hash(name)
+//
+// A name of 4 to 32 bytes is put together in registers. Reading it back from a
+// buffer would wait for the stores, and so for the misses of the call before.
+func (s *Scope) PeekValue(p *Prefix, key string) (o object.Object, left int64) {
+	ks, n := s.ks, len(p.text)+len(key)
+	var hash, a, b, c, d uint64
+	switch head := firstWord(key); {
+	case n < 4 || n > 32:
+		hash = ks.hashJoined(p.text, key)
+	case n < 8:
+		a = p.word(key, head, 0)
+		hash = ks.seed.Ends(uint64(uint32(a)), a>>(8*uint(n-4)), n)
+	case n <= 16:
+		a, d = p.word(key, head, 0), p.word(key, head, n-8)
+		hash = ks.seed.Ends(a, d, n)
+	default:
+		a, b, c, d = p.word(key, head, 0), p.word(key, head, 8), p.word(key, head, n-16), p.word(key, head, n-8)
+		hash = ks.seed.Halves(a, b, c, d, n)
+	}
 	sh := ks.shardOf(hash)
 	batches := sh.batches.Load()
-	e := sh.find(hash, name)
-	if e == nil {
-		return nil, 0
+	e := sh.table.Seek(hash).Load()
+	if e == nil || n < 4 || n > 32 || e.shape&(kindMask|maxLength) != kindObject|shape(n) || e.keyWord(0) != a ||
+		(n >= 8 && e.keyWord(n-8) != d) || (n > 16 && (e.keyWord(8) != b || e.keyWord(n-16) != c)) {
+		if e = sh.findJoined(hash, p.text, key); e == nil || e.shape.kind() != kindObject {
+			ks.missed(hash, Inspect)
+			return nil, 0
+		}
 	}
+	e.prefetchValue()
 	left = never
-	if d := e.Deadline(); d != 0 {
+	if d := e.deadline().Load(); d != 0 {
 		left = d - ks.clock.now()
 	}
-	if o = e.Object(); o == nil || left < 0 || sh.batches.Load() != batches&^1 {
+	if left < 0 || sh.batches.Load() != batches&^1 {
 		return nil, 0
 	}
-	ks.hit(e)
-	return o, left
+	if c := ks.config.Load(); c.CountHits || (c.policy != nil && c.policy.Stale(&e.word)) {
+		ks.hit(e)
+	}
+	return *payload[object.Object](e), left
+}
+
+var longNames = sync.Pool{New: func() any { return new([]byte) }}
+
+func (ks *Keyspace) hashJoined(prefix, key string) uint64 {
+	var short [128]byte
+	if len(prefix)+len(key) <= len(short) {
+		return ks.hash(view.String(append(append(short[:0], prefix...), key...)))
+	}
+	long := longNames.Get().(*[]byte)
+	defer longNames.Put(long)
+	*long = append(append((*long)[:0], prefix...), key...)
+	return ks.hash(view.String(*long))
+}
+
+func (sh *shard) findJoined(hash uint64, prefix, key string) *Entry {
+	return sh.table.Find(hash, func(e *Entry) bool {
+		rest, ok := strings.CutPrefix(e.Name(), prefix)
+		return ok && rest == key
+	})
 }
 
 // Left returns the milliseconds that the key has left, or the largest number.
@@ -88,12 +168,6 @@ func (k *Key) Loading() *Ticket {
 		}
 	}
 	return nil
-}
-
-// Claim reserves a prefix for one cache, and reports whether it was free.
-func (ks *Keyspace) Claim(prefix string) bool {
-	_, taken := ks.claimed.LoadOrStore(prefix, nil)
-	return !taken
 }
 
 // Hits is a counter that many goroutines can add to without slowing each other.

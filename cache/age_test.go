@@ -1,0 +1,210 @@
+package cache_test
+
+import (
+	"context"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/bloom"
+	"github.com/inred-go/inred/cache"
+)
+
+const ms = time.Millisecond
+
+func TestLoaderChoosesTheTTL(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for given, want := range map[time.Duration]time.Duration{
+			0: time.Minute, time.Hour: time.Hour, 1: ms, cache.Forever: inred.NoTTL, -1: 0,
+		} {
+			c, store := (&source{ttl: given}).open(t, cache.Options[int]{TTL: time.Minute, Jitter: -1})
+			gets(t, c, "k", 1)
+			got, _ := store.TTL(c.Key("k"))
+			require.Equal(t, want, got)
+			if want > 0 {
+				time.Sleep(want)
+				gets(t, c, "k", 1)
+				time.Sleep(ms)
+			}
+			if want != inred.NoTTL {
+				gets(t, c, "k", 2)
+			}
+		}
+	})
+}
+
+func TestJitterSpreadsExpiryAndOnlyShortens(t *testing.T) {
+	const keys, slices, ttl, window = 100_000, 20, 100 * time.Second, 20 * time.Second
+	now := time.Now()
+	store := newStore(t, inred.Options{Now: func() time.Time { return now }})
+	c := newCache(t, store, cache.Options[int]{TTL: ttl, Jitter: 0.2})
+	var counts [slices]int
+	for i := range keys {
+		key := strconv.Itoa(i)
+		err := c.Set(key, i)
+		left, _ := store.TTL(c.Key(key))
+		if err != nil || left > ttl || left <= ttl-window {
+			t.Fatal(left, err)
+		}
+		counts[(ttl-left)*slices/window]++
+	}
+	for _, n := range counts {
+		assert.InEpsilon(t, keys/slices, n, 0.1) // seven standard deviations
+	}
+}
+
+func TestSliding(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, _ := (&source{ttl: time.Minute}).open(t, cache.Options[int]{TTL: time.Hour, Sliding: true, Jitter: -1})
+		for range 10 {
+			time.Sleep(time.Minute)
+			gets(t, c, "k", 1)
+		}
+		time.Sleep(time.Minute)
+		_, ok := c.Peek("k")
+		assert.True(t, ok)
+		time.Sleep(ms)
+		gets(t, c, "k", 2)
+	})
+}
+
+func TestRefreshAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &source{delay: 2 * time.Second}
+		c, _ := s.open(t, cache.Options[int]{TTL: time.Minute, RefreshAhead: 10 * time.Second, Jitter: -1})
+		gets(t, c, "k", 1)
+		time.Sleep(50 * time.Second)
+		gets(t, c, "k", 1)
+		assert.Zero(t, c.Stats().Refreshes)
+		for range 4 {
+			time.Sleep(500 * ms)
+			gets(t, c, "k", 1)
+		}
+		time.Sleep(time.Second)
+		gets(t, c, "k", 2)
+		assert.Equal(t, cache.Stats{Hits: 6, Misses: 1, Loads: 2, Refreshes: 1}, c.Stats())
+
+		time.Sleep(52 * time.Second)
+		gets(t, c, "k", 2)
+		require.NoError(t, c.Set("k", 100))
+		time.Sleep(52 * time.Second)
+		s.fail(cache.ErrNotFound)
+		gets(t, c, "k", 100)
+		time.Sleep(3 * time.Second)
+		fails(t, c, "k", cache.ErrNotFound)
+	})
+}
+
+func TestRefreshDoesNotStorm(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(source)
+		c, _ := s.open(t, cache.Options[int]{TTL: 10 * time.Second, RefreshAhead: time.Hour, Jitter: -1})
+		gets(t, c, "k", 1)
+		s.fail(errSource)
+		for range 999 {
+			time.Sleep(10 * ms)
+			gets(t, c, "k", 1)
+		}
+		assert.EqualValues(t, 5, c.Stats().Refreshes, "one a second, in the second half")
+	})
+}
+
+func TestStaleOnlyWhileTheSourceFailsAndWithinTheWindow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(source)
+		c, _ := s.open(t, cache.Options[int]{TTL: time.Minute, StaleFor: 9500 * ms, Jitter: -1})
+		gets(t, c, "k", 1)
+		time.Sleep(time.Minute + time.Second)
+		gets(t, c, "k", 2)
+
+		s.fail(errSource)
+		time.Sleep(time.Minute)
+		for range 95 {
+			time.Sleep(100 * ms)
+			gets(t, c, "k", 2)
+		}
+		_, ok := c.Peek("k")
+		assert.False(t, ok)
+		assert.Equal(t, [2]int64{95, 10}, [2]int64{c.Stats().Stale, c.Stats().LoadErrors})
+		time.Sleep(ms)
+		fails(t, c, "k", errSource)
+	})
+}
+
+func TestStaleAndASlowSource(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &source{delay: 5 * time.Second}
+		s.fail(errSource)
+		c, _ := s.open(t, cache.Options[int]{TTL: time.Second, StaleFor: 10 * time.Second})
+		age := func(key string, by time.Duration) {
+			require.NoError(t, c.Set(key, 7))
+			time.Sleep(by)
+		}
+		age("impatient", 2*time.Second)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		got, err := c.Get(ctx, "impatient")
+		require.NoError(t, err)
+		assert.Equal(t, 7, got)
+
+		age("outlived", 8*time.Second)
+		fails(t, c, "outlived", errSource)
+
+		age("deleted", 2*time.Second)
+		time.AfterFunc(time.Second, func() { assert.NoError(t, c.Delete("deleted")) })
+		fails(t, c, "deleted", errSource)
+
+		age("gone", 2*time.Second)
+		s.fail(cache.ErrNotFound)
+		fails(t, c, "gone", cache.ErrNotFound)
+	})
+}
+
+func TestNotFoundIsRememberedBriefly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for ttl, want := range map[time.Duration]int64{0: 2, 2 * time.Second: 4, -1: 10} {
+			s := new(source)
+			s.fail(cache.ErrNotFound)
+			c, _ := s.open(t, cache.Options[int]{NotFoundTTL: ttl, Jitter: -1})
+			for range 10 {
+				fails(t, c, "k", cache.ErrNotFound)
+				time.Sleep(time.Second)
+			}
+			assert.Equal(t, want, s.calls.Load())
+			s.fail(nil)
+			require.NoError(t, c.Delete("k"))
+			gets(t, c, "k", int(want)+1)
+		}
+	})
+}
+
+func TestFilterShieldsTheSource(t *testing.T) {
+	const existing, requests, rate = 10_000, 1_000_000, 0.01
+	filter, err := bloom.New(existing, rate)
+	require.NoError(t, err)
+	for i := range existing {
+		filter.AddString(strconv.Itoa(-1 - i))
+	}
+	s := new(source)
+	s.fail(cache.ErrNotFound)
+	c, _ := s.open(t, cache.Options[int]{Filter: filter, NotFoundTTL: -1})
+	for i := range requests {
+		if _, err := c.Get(context.Background(), strconv.Itoa(i)); err == nil {
+			t.Fatal("found", i)
+		}
+	}
+	loads := s.calls.Load()
+	t.Log(loads, "loads")
+	assert.LessOrEqual(t, float64(loads), requests*rate)
+	assert.EqualValues(t, requests, loads+c.Stats().Filtered)
+
+	s.fail(nil)
+	gets(t, c, "-1", int(loads)+1)
+	require.NoError(t, c.Delete("inserted"))
+	gets(t, c, "inserted", int(loads)+2)
+}
