@@ -54,7 +54,7 @@ func (c *commands) XGroupSetID(key, group string, at stream.Position) error {
 // XGroupDestroy removes a group, and reports whether it existed.
 func (c *commands) XGroupDestroy(key, group string) (bool, error) {
 	return edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (bool, error) {
-		existed := s.DestroyGroup(group)
+		existed := s.DeleteGroup(group)
 		if existed {
 			k.Changed(EventXGroupDestroy).LogBare("XGROUP").Text("DESTROY", key, group)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/inred-go/inred/internal/alloc"
 )
 
-// ErrMismatch reports a union of filters that differ in size or layout.
+// ErrMismatch reports a merge of filters that differ in size or layout.
 var ErrMismatch = errors.New("bloom: filters differ in size or layout")
 
 // A Filter is a Bloom filter of fixed size. Make one with [New] or
@@ -78,9 +78,9 @@ func (f *Filter) Clear() { clear(f.words) }
 // Clone returns an independent copy.
 func (f *Filter) Clone() *Filter { return &Filter{slices.Clone(f.words), f.layout} }
 
-// Union adds all of other's keys to f. Both must have been made with the same
+// Merge adds all of other's keys to f. Both must have been made with the same
 // capacity and rate; otherwise it returns [ErrMismatch].
-func (f *Filter) Union(other *Filter) error {
+func (f *Filter) Merge(other *Filter) error {
 	if f.layout != other.layout || len(f.words) != len(other.words) {
 		return ErrMismatch
 	}

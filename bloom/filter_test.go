@@ -124,22 +124,22 @@ func TestBatchesAppendAndDoNotAllocate(t *testing.T) {
 	}))
 }
 
-func TestUnionLenCloneClear(t *testing.T) {
+func TestMergeLenCloneClear(t *testing.T) {
 	for _, rate := range layoutRates {
 		a, b, both := mustNew(t, 4000, rate), mustNew(t, 4000, rate), mustNew(t, 4000, rate)
 		a.AddBatch(nil, keys("a", 2000))
 		b.AddBatch(nil, keys("b", 2000))
 		both.AddBatch(nil, append(keys("a", 2000), keys("b", 2000)...))
 		before := a.Clone()
-		require.NoError(t, a.Union(b))
+		require.NoError(t, a.Merge(b))
 		assert.Equal(t, both, a)
 		assert.InEpsilon(t, 4000, a.Len(), 0.04)
 		assert.InEpsilon(t, 2000, before.Len(), 0.04)
-		assert.ErrorIs(t, a.Union(mustNew(t, 8000, rate)), ErrMismatch)
+		assert.ErrorIs(t, a.Merge(mustNew(t, 8000, rate)), ErrMismatch)
 		a.Clear()
 		assert.Zero(t, a.Len())
 	}
-	assert.ErrorIs(t, mustNew(t, 1, 0.5).Union(mustNew(t, 1, 0.01)), ErrMismatch)
+	assert.ErrorIs(t, mustNew(t, 1, 0.5).Merge(mustNew(t, 1, 0.01)), ErrMismatch)
 }
 
 func TestAtMostOneGoroutineFindsAKeyNew(t *testing.T) {

@@ -64,7 +64,8 @@ func (n shape) step(cursor uint64) (i uint32, next uint64, whole bool) {
 	return i, bits.Reverse64(bits.Reverse64(cursor|^mask) + 1), cursor&^mask == 0
 }
 
-// Passed reports whether a scan that stands at cursor has gone by hash.
+// Passed reports whether a [Table.Scan] that stands at cursor has gone by the
+// place of hash, so that it will not return an element with that hash any more.
 func Passed(cursor, hash uint64) bool { return bits.Reverse64(hash) < bits.Reverse64(cursor) }
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/inred-go/inred/geo"
 )
 
-func ExampleIndex() {
+func Example() {
 	var cities geo.Index
 	for name, p := range map[string]geo.Point{
 		"Palermo": {Longitude: 13.361389, Latitude: 38.115556},

@@ -16,10 +16,10 @@ const (
 	encodedSparse = 1
 
 	staleBit = 1 << 63
-
-	// DenseLen is the length of a dense sketch's byte form.
-	DenseLen = headerLen + denseLen
 )
+
+// DenseLen is the length of a dense sketch's byte form: 12,304 bytes.
+const DenseLen = headerLen + denseLen
 
 var (
 	// ErrNotSketch reports bytes whose header or length is not a sketch's.

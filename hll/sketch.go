@@ -50,8 +50,8 @@ func (s *Sketch) Clone() *Sketch {
 	return &c
 }
 
-// Reset empties s. It keeps the sparse limit.
-func (s *Sketch) Reset() { *s = Sketch{limit: s.limit} }
+// Clear empties s. It keeps the sparse limit.
+func (s *Sketch) Clear() { *s = Sketch{limit: s.limit} }
 
 // Add adds an element and reports whether a register changed. True means that
 // the element is new; false does not mean that it was seen before.

@@ -124,10 +124,10 @@ func TestCopiesShareNothing(t *testing.T) {
 	}
 }
 
-func TestResetKeepsTheLimit(t *testing.T) {
+func TestClearKeepsTheLimit(t *testing.T) {
 	s := filled(0, 5000)
 	s.SetSparseLimit(-1)
-	s.Reset()
+	s.Clear()
 	assert.Equal(t, Empty(), marshal(s))
 	s.AddString("a")
 	assert.True(t, s.Dense())

@@ -25,7 +25,7 @@
 //     has been tried on all others. With a depth of zero none is compressed.
 //  4. The recorded size is the capacity of all buffers.
 //  5. A node of several elements is within the limits, unless it came from
-//     [List.AppendList] and has not grown since.
+//     [List.PushBackList] and has not grown since.
 //
 // Pushing and popping take amortized constant time. Reaching an index takes a
 // search among the nodes and a walk through half of one at most. Inserting or

@@ -41,9 +41,9 @@ func (l *List) Listpacks() iter.Seq[[]byte] {
 	}
 }
 
-// AppendList adds a copy of z's elements at the back. As in Redis they become
+// PushBackList adds a copy of z's elements at the back. As in Redis they become
 // one node whatever the limits, though only up to 1 MiB.
-func (l *List) AppendList(z *ziplist.List) {
+func (l *List) PushBackList(z *ziplist.List) {
 	b := z.Bytes()
 	switch count := z.Len(); {
 	case count > 1 && len(b) > maxNodeBytes:

@@ -22,8 +22,8 @@ type Options struct {
 	// NodeBytes bounds a node's size as a ziplist: 8 KiB by default, and 1 MiB
 	// at most. A larger element gets a node to itself.
 	NodeBytes int
-	// NodeLen bounds the elements in a node. By default only NodeBytes does.
-	NodeLen int
+	// NodeEntries bounds the elements in a node. By default only NodeBytes does.
+	NodeEntries int
 	// CompressDepth is how many nodes at each end stay uncompressed. By default
 	// all nodes do.
 	CompressDepth int
@@ -53,7 +53,7 @@ type node struct {
 
 // New returns an empty list, or an error if an option is out of range.
 func New(opts Options) (*List, error) {
-	if min(opts.NodeBytes, opts.NodeLen, opts.CompressDepth) < 0 || opts.NodeBytes > maxNodeBytes {
+	if min(opts.NodeBytes, opts.NodeEntries, opts.CompressDepth) < 0 || opts.NodeBytes > maxNodeBytes {
 		return nil, errors.New("quicklist: options must not be negative, nor NodeBytes above 1 MiB")
 	}
 	return &List{opts: opts}, nil
@@ -99,7 +99,7 @@ func (l *List) nodeBytes() int {
 
 // within reports whether a node may hold count entries of size bytes in all.
 func (l *List) within(size, count int) bool {
-	return size <= l.nodeBytes()-pack.FrameLen && uint(count-1) <= uint(l.opts.NodeLen-1)
+	return size <= l.nodeBytes()-pack.FrameLen && uint(count-1) <= uint(l.opts.NodeEntries-1)
 }
 
 // takes reports whether node k exists and has room for s.

@@ -22,8 +22,8 @@ var samples = []string{
 }
 
 var shapes = []Options{
-	{}, {NodeLen: 1}, {NodeLen: 3}, {NodeBytes: 1}, {NodeBytes: 100}, {NodeBytes: 300, CompressDepth: 1},
-	{NodeLen: 2, CompressDepth: 1}, {NodeLen: 4, CompressDepth: 3}, {NodeLen: 2, CompressDepth: math.MaxInt},
+	{}, {NodeEntries: 1}, {NodeEntries: 3}, {NodeBytes: 1}, {NodeBytes: 100}, {NodeBytes: 300, CompressDepth: 1},
+	{NodeEntries: 2, CompressDepth: 1}, {NodeEntries: 4, CompressDepth: 3}, {NodeEntries: 2, CompressDepth: math.MaxInt},
 }
 
 func elements(l *List) (all []string) {
@@ -143,7 +143,7 @@ func TestEmpty(t *testing.T) {
 	}
 	assert.Panics(t, func() { l.At(0) })
 	assert.Panics(t, func() { l.Delete(0, 1) })
-	for _, opts := range []Options{{NodeBytes: -1}, {NodeBytes: 2 << 20}, {NodeLen: -1}, {CompressDepth: -1}} {
+	for _, opts := range []Options{{NodeBytes: -1}, {NodeBytes: 2 << 20}, {NodeEntries: -1}, {CompressDepth: -1}} {
 		_, err := New(opts)
 		assert.Error(t, err)
 	}
@@ -175,7 +175,7 @@ func TestPoppedStringsNeverChange(t *testing.T) {
 }
 
 func TestPositionsWrapAround(t *testing.T) {
-	l, model := filled(Options{NodeLen: 2}, 20)
+	l, model := filled(Options{NodeEntries: 2}, 20)
 	for k := range l.nodes() {
 		l.node(k).first += math.MaxInt - 7
 	}
@@ -191,7 +191,7 @@ func TestListpacksRoundTrip(t *testing.T) {
 	for b := range l.Listpacks() {
 		var z ziplist.List
 		require.NoError(t, z.UnmarshalBinary(b))
-		again.AppendList(&z)
+		again.PushBackList(&z)
 	}
 	requireHolds(t, again, model)
 	assert.Equal(t, l.Nodes(), again.Nodes())

@@ -248,8 +248,8 @@ func (s *String) Clip() {
 	}
 }
 
-// Reset empties s and frees its memory.
-func (s *String) Reset() { s.head = nil }
+// Clear empties s and frees its memory.
+func (s *String) Clear() { s.head = nil }
 
 // AppendBinary appends the bytes, without the header, to dst.
 func (s *String) AppendBinary(dst []byte) ([]byte, error) { return append(dst, s.body()...), nil }

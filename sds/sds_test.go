@@ -123,7 +123,7 @@ func TestBinaryRoundTrip(t *testing.T) {
 	got, err := s.MarshalBinary()
 	require.NoError(t, err)
 	assert.Equal(t, "a\x00b", string(got))
-	s.Reset()
+	s.Clear()
 	assert.Zero(t, s.Size())
 }
 

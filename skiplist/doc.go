@@ -23,7 +23,7 @@
 // and prefetches blocks; the purego tag turns it off.
 //
 // A range is a [Span] of ranks. ByScore, ByMember, After and Before find one,
-// and Ascend, Descend and the range deletes take one.
+// and Ascend, Descend and RemoveSpan take one.
 //
 // # Invariants
 //

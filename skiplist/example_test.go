@@ -6,7 +6,7 @@ import (
 	"github.com/inred-go/inred/skiplist"
 )
 
-func ExampleSortedSet() {
+func Example() {
 	var board skiplist.SortedSet[string]
 	board.Add("ada", 310)
 	board.Add("bob", 120)
@@ -39,12 +39,12 @@ func ExampleSortedSet_RemoveSpan() {
 // The next page starts after the last element seen, wherever that now ranks.
 func ExampleList() {
 	var events skiplist.List[string]
-	events.Insert("b", 2)
-	events.Insert("c", 2)
-	events.Insert("d", 3)
+	events.Add("b", 2)
+	events.Add("c", 2)
+	events.Add("d", 3)
 	member, score := events.At(0)
 
-	events.Insert("a", 1)
+	events.Add("a", 1)
 	for member, score := range events.Ascend(events.After(member, score)) {
 		fmt.Println(member, score)
 	}

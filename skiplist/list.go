@@ -17,13 +17,13 @@ func (l *List[M]) Clone() *List[M] { return &List[M]{l.clone()} }
 // Clear removes all elements.
 func (l *List[M]) Clear() { l.reset() }
 
-// Insert adds an element. It returns false, having changed nothing, if the
+// Add inserts an element. It returns false, having changed nothing, if the
 // element is already there or the score is NaN.
-func (l *List[M]) Insert(member M, score float64) bool {
+func (l *List[M]) Add(member M, score float64) bool {
 	return orderable(member, score) && l.insert(keyOf(score), member)
 }
 
-// Load inserts many elements. It is quickest when they come in order.
+// Load adds many elements. It is quickest when they come in order.
 func (l *List[M]) Load(elements iter.Seq2[M, float64]) {
 	for member, score := range elements {
 		if orderable(member, score) {
@@ -35,8 +35,8 @@ func (l *List[M]) Load(elements iter.Seq2[M, float64]) {
 // Rank returns the number of elements before this one, and whether it is present.
 func (l *List[M]) Rank(member M, score float64) (int, bool) { return l.search(member, score) }
 
-// Delete removes an element, and reports whether it was there.
-func (l *List[M]) Delete(member M, score float64) bool {
+// Remove takes an element out, and reports whether it was there.
+func (l *List[M]) Remove(member M, score float64) bool {
 	var p path[M]
 	b, i, found := l.lookUp(&p, member, score)
 	if found {
@@ -69,8 +69,8 @@ func (l *List[M]) lookUp(p *path[M], member M, score float64) (b *block[M], i in
 	return b, i, found
 }
 
-// DeleteSpan removes the elements of a span, and returns how many there were.
-func (l *List[M]) DeleteSpan(s Span) int { return l.removeSpan(s) }
+// RemoveSpan takes out the elements of a span, and returns how many there were.
+func (l *List[M]) RemoveSpan(s Span) int { return l.removeSpan(s) }
 
 // PopMin removes and returns the lowest element, or false if there is none.
 func (l *List[M]) PopMin() (member M, score float64, ok bool) { return l.take(0) }

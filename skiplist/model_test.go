@@ -190,16 +190,16 @@ func TestListAgainstModel(t *testing.T) {
 				l.Load(each([]element{e}))
 				t.insert(e)
 			case grow && op < 18:
-				require.Equal(t, t.insert(e), l.Insert(e.member, e.score))
+				require.Equal(t, t.insert(e), l.Add(e.member, e.score))
 			case op < 7:
 				s := t.span(30)
-				require.Equal(t, t.cut(s), l.DeleteSpan(s))
+				require.Equal(t, t.cut(s), l.RemoveSpan(s))
 			case op < 9:
 				t.pop(0, l.PopMin)
 			case op < 11:
 				t.pop(len(t.model)-1, l.PopMax)
 			default:
-				require.Equal(t, had, l.Delete(e.member, e.score))
+				require.Equal(t, had, l.Remove(e.member, e.score))
 				if had {
 					t.cut(Span{i, i + 1})
 				}

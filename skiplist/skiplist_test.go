@@ -99,8 +99,8 @@ func TestNaNIsRefused(t *testing.T) {
 	assert.Empty(t, collect(z.Between(0, nan)))
 
 	var l List[float64]
-	assert.False(t, l.Insert(nan, 1))
-	assert.True(t, l.Insert(1, 1))
+	assert.False(t, l.Add(nan, 1))
+	assert.True(t, l.Add(1, 1))
 	assert.False(t, l.Move(1, 1, nan))
 	assert.Equal(t, 1, l.Len())
 }

@@ -97,9 +97,9 @@ func (s *Stream) SetGroupID(name string, p Position) error {
 	return s.move(g, p)
 }
 
-// DestroyGroup removes a group with its consumers and pending entries, and
+// DeleteGroup removes a group with its consumers and pending entries, and
 // reports whether it existed.
-func (s *Stream) DestroyGroup(name string) bool {
+func (s *Stream) DeleteGroup(name string) bool {
 	g := s.groups.get(name)
 	if g == nil {
 		return false

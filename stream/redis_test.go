@@ -198,7 +198,7 @@ func (sc *script) groupCommand() {
 		sc.expect(words("XGROUP SETID s", g, text), s.SetGroupID(g, p), "OK")
 	case 4:
 		if sc.IntN(3) == 0 {
-			sc.expect(words("XGROUP DESTROY s", g), nil, number(s.DestroyGroup(g)))
+			sc.expect(words("XGROUP DESTROY s", g), nil, number(s.DeleteGroup(g)))
 		}
 	case 5:
 		created, err := s.CreateConsumer(epoch, g, c)

@@ -49,10 +49,10 @@ func (l *List) growFor(lim *Limits, values ...string) {
 func (l *List) expand(lim *Limits) {
 	size, count := lim.listBounds()
 	large, err := quicklist.New(quicklist.Options{
-		NodeBytes: size, NodeLen: count, CompressDepth: max(lim.ListCompressDepth, 0),
+		NodeBytes: size, NodeEntries: count, CompressDepth: max(lim.ListCompressDepth, 0),
 	})
 	invariants.Must(err)
-	large.AppendList(&l.small)
+	large.PushBackList(&l.small)
 	*l = List{large: large}
 }
 
@@ -118,5 +118,5 @@ func (l *List) AppendListpack(lim *Limits, z *ziplist.List) {
 	if l.large == nil {
 		l.expand(lim)
 	}
-	l.large.AppendList(z)
+	l.large.PushBackList(z)
 }

@@ -36,6 +36,6 @@ func (r *Raw) Rewrite(spare int, fn func([]byte) []byte) error {
 	if len(b) > 0 && r.Len() > 0 && &b[0] == &r.Bytes()[0] {
 		return r.Resize(len(b))
 	}
-	r.Reset()
+	r.Clear()
 	return r.Append(view.String(b))
 }

@@ -78,7 +78,7 @@ func (x *indexedScores) change(member string, c scoreChange) (float64, AddOutcom
 	if r == nil {
 		score, outcome := c.decide(0, false)
 		if outcome == ScoreAdded {
-			x.order.Insert(x.enter(hash, member, score), score)
+			x.order.Add(x.enter(hash, member, score), score)
 		}
 		return score, outcome
 	}
@@ -93,14 +93,14 @@ func (x *indexedScores) change(member string, c scoreChange) (float64, AddOutcom
 
 func (x *indexedScores) remove(member string) bool {
 	r := x.members.take(member)
-	return r != nil && x.order.Delete(r.key(), recordScore(r))
+	return r != nil && x.order.Remove(r.key(), recordScore(r))
 }
 
 func (x *indexedScores) removeSpan(s rankSpan) {
 	for member := range x.order.Ascend(s) {
 		x.members.take(member)
 	}
-	x.order.DeleteSpan(s)
+	x.order.RemoveSpan(s)
 }
 
 func (x *indexedScores) scan(cursor uint64, count int) (elements []Scored, next uint64) {
