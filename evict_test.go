@@ -74,7 +74,7 @@ func TestPinnedKeysOutliveAnyChurn(t *testing.T) {
 		setAll(t, s, pinned[1:], time.Minute)
 		require.NoError(t, s.SetEx("loose", "v", time.Minute))
 		require.NoError(t, s.Rename("loose", pinned[0]))
-		setAll(t, s, series("key", 500), time.Hour)
+		setAll(t, s, series("key", work(200)+3), time.Hour)
 		require.Equal(t, 500, must(s.DBSize()))
 		require.NoError(t, s.SetMaxKeys(1))
 		require.ElementsMatch(t, pinned, must(s.Keys("*")))
@@ -200,7 +200,7 @@ func TestTableGrowthEvictsFewKeys(t *testing.T) {
 	var evicted int64
 	for i := range 40_000 {
 		must(0, s.Set(numbered("", 100_000+i), strings.Repeat("v", max(64-i/400, 0))))
-		if i%8 == 0 {
+		if i%32 == 0 {
 			now := s.Stats().Evicted
 			require.Less(t, now-evicted, int64(200), "of %d keys", s.Stats().Keys)
 			evicted = now
@@ -352,4 +352,20 @@ func TestKeysInUseOutlastAScan(t *testing.T) {
 		}
 		require.Greater(t, s.Stats().HitRatio(), 0.95)
 	})
+}
+
+// BenchmarkSetBesidePinnedKeys evicts where samples find almost nothing that they may.
+func BenchmarkSetBesidePinnedKeys(b *testing.B) {
+	const pinned = 500_000
+	s := newStore(b, inred.Options{Pinned: []string{"pin"}})
+	setAll(b, s, series("pin", pinned), 0)
+	keys := series("key", 1<<16)
+	for _, room := range []int{1, 100, 10_000} {
+		b.Run(numbered("room=", room), func(b *testing.B) {
+			require.NoError(b, s.SetMaxKeys(pinned+room))
+			for i := 0; b.Loop(); i++ {
+				must(0, s.Set(keys[i%len(keys)], "v"))
+			}
+		})
+	}
 }

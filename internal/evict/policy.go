@@ -16,7 +16,7 @@ const LookAhead = 16
 // Space is what a policy sees of the keyspace. Every method is safe for
 // concurrent use and takes no lock.
 type Space interface {
-	// Len returns the number of resident keys.
+	// Len returns the number of evictable keys.
 	Len() int
 	// Find returns the evictable entry with this hash, or nil.
 	Find(hash uint64) *Word

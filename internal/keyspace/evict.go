@@ -12,7 +12,9 @@ type space Keyspace
 
 func (c *config) evictable(e *Entry) bool { return !c.held[classOf(e.shape, e.Deadline())] }
 
-func (s *space) Len() int { return int(s.totals.used.keys.Load()) }
+// Len leaves out the keys that cannot be evicted. A window that was sized for
+// those too could be longer than all the rest, and so never offer a victim.
+func (s *space) Len() int { return int(max(s.totals.used.keys.Load()-s.totals.held.keys.Load(), 0)) }
 
 func (s *space) Find(hash uint64) *evict.Word {
 	ks := (*Keyspace)(s)
