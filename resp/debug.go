@@ -3,6 +3,7 @@ package resp
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 var debugSpecs = []command.Spec{spec("debug", -2, adminFlags|command.AllKeys, (*client).debug)}
 
 var debugHelp = command.Help("DEBUG",
+	"LOG <text>", "    Log the text, at the debug level.",
 	"OBJECT <key>", "    Show a value's encoding and its size in a snapshot.",
 	"PROTOCOL <type>", "    Answer with a sample of a type of reply.",
 	"RELOAD", "    Pass every value through its snapshot format.",
@@ -30,6 +32,8 @@ func (c *client) debug(call *command.Call) error {
 	switch word, args := strings.ToLower(call.Args[1]), call.Args[2:]; {
 	case word == "help" && len(args) == 0:
 		return debugHelp(call)
+	case word == "log" && len(args) == 1:
+		slog.Debug("resp: DEBUG LOG", "text", strings.Clone(args[0]))
 	case word == "object" && len(args) == 1:
 		return debugObject(call, args[0])
 	case word == "protocol" && len(args) == 1:

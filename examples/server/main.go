@@ -16,11 +16,14 @@ import (
 	"syscall"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/resp"
 )
 
 type config struct {
 	addr, load string
+	dir        string
+	fsync      aof.SyncPolicy
 	store      inred.Options
 	server     resp.Options
 }
@@ -29,6 +32,8 @@ func main() {
 	var c config
 	flag.StringVar(&c.addr, "addr", "127.0.0.1:6380", "TCP address, or the path of a unix socket if it has a slash")
 	flag.StringVar(&c.load, "load", "", "RDB `file` to start from")
+	flag.StringVar(&c.dir, "dir", "", "`directory` for a log, so that the data survives a restart")
+	flag.TextVar(&c.fsync, "fsync", aof.SyncEverySecond, "`when` the log reaches the disk: always, everysec or no")
 	flag.Int64Var(&c.store.MaxMemory, "maxmemory", 0, "bound on the data, in `bytes`")
 	flag.BoolVar(&c.server.Debug, "debug", true, "allow the DEBUG command")
 	flag.Parse()
@@ -43,9 +48,20 @@ func main() {
 	}
 }
 
+func open(c config) (*inred.Store, error) {
+	if c.dir == "" {
+		return inred.New(c.store)
+	}
+	logged, err := aof.Open(c.dir, aof.Options{Store: c.store, Sync: c.fsync})
+	if err != nil {
+		return nil, err
+	}
+	return logged.Store, nil
+}
+
 // run serves until ctx ends.
 func run(ctx context.Context, c config, out io.Writer) (err error) {
-	store, err := inred.New(c.store)
+	store, err := open(c)
 	if err != nil {
 		return err
 	}

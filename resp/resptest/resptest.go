@@ -105,6 +105,7 @@ func (s *Server) Addr() string {
 	if s.addr == "" {
 		l, err := net.Listen("tcp", "127.0.0.1:0")
 		s.must(err)
+		s.t.Cleanup(func() { _ = l.Close() }) // Serve may not have begun
 		s.addr = l.Addr().String()
 		go s.Serve(l) //nolint:errcheck // ends with the server
 	}
