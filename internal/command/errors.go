@@ -6,6 +6,10 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/bitmap"
+	"github.com/inred-go/inred/bloom"
+	"github.com/inred-go/inred/hll"
+	"github.com/inred-go/inred/stream"
 )
 
 // An Error is the text of an error reply, starting with a code such as ERR.
@@ -19,6 +23,11 @@ func Errorf(format string, args ...any) error { return Error(fmt.Sprintf(format,
 // WrongArity returns the error for a command with too many or too few arguments.
 func WrongArity(name string) error {
 	return Error("ERR wrong number of arguments for '" + name + "' command")
+}
+
+// badSubcommand is for a subcommand whose arguments make no sense.
+func (c *Call) badSubcommand() error {
+	return Errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.", c.Args[1], strings.ToUpper(c.Args[0]))
 }
 
 // Errors that many commands share.
@@ -38,6 +47,8 @@ var wordings = []struct {
 	err  error
 	text Error
 }{
+	{hll.ErrNotSketch, "WRONGTYPE Key is not a valid HyperLogLog string value."},
+	{hll.ErrCorrupt, "INVALIDOBJ Corrupted HLL object detected"},
 	{inred.ErrWrongType, errWrongType},
 	{inred.ErrNotFound, errNoKey},
 	{inred.ErrNotInteger, ErrNotInteger},
@@ -47,6 +58,23 @@ var wordings = []struct {
 	{inred.ErrOutOfRange, "ERR index out of range"},
 	{inred.ErrTooLarge, errTooLong},
 	{inred.ErrOutOfMemory, "OOM command not allowed when used memory > 'maxmemory'."},
+	{inred.ErrChecksum, "ERR DUMP payload version or checksum are wrong"},
+	{inred.ErrCorrupt, "ERR Bad data format"},
+	{bitmap.ErrOffset, errBitOffset},
+	{bitmap.ErrFieldType, "ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is."},
+	{bloom.ErrFull, "ERR non scaling filter is full"},
+	{stream.ErrInvalidID, "ERR Invalid stream ID specified as stream command argument"},
+	{stream.ErrZeroID, "ERR The ID specified in XADD must be greater than 0-0"},
+	{stream.ErrRangeStart, "ERR invalid start ID for the interval"},
+	{stream.ErrRangeEnd, "ERR invalid end ID for the interval"},
+	{stream.ErrTooLarge, "ERR Elements are too large to be stored"},
+	{stream.ErrIDTooSmall, "ERR The ID specified in XADD is equal or smaller than the target stream top item"},
+	{stream.ErrIDsExhausted, "ERR The stream has exhausted the last possible ID, unable to add more items"},
+	{stream.ErrIDBelowTop, "ERR The ID specified in XSETID is smaller than the target stream top item"},
+	{stream.ErrIDBelowDeleted, "ERR The ID specified in XSETID is smaller than current max_deleted_entry_id"},
+	{stream.ErrIDBelowGivenDeleted, "ERR The ID specified in XSETID is smaller than the provided max_deleted_entry_id"},
+	{stream.ErrEntriesAdded, "ERR The entries_added specified in XSETID is smaller than the target stream length"},
+	{stream.ErrGroupExists, "BUSYGROUP Consumer Group name already exists"},
 }
 
 // Text returns an error as a client sees it, starting with its code.

@@ -1,6 +1,10 @@
 package command
 
-import "github.com/inred-go/inred/internal/number"
+import (
+	"strings"
+
+	"github.com/inred-go/inred/internal/number"
+)
 
 // A Spec declares a command.
 type Spec struct {
@@ -113,4 +117,8 @@ func (s *Spec) AppendKeys(keys, args []string) []string {
 		keys = append(keys, s.At.Find(args)...)
 	}
 	return keys
+}
+
+func helpSpec(container string, lines ...string) Spec {
+	return Spec{container + "|help", 2, Loading | Stale, noKeys, Help(strings.ToUpper(container), lines...), "", "O(1)"}
 }

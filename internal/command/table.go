@@ -14,6 +14,19 @@ type Family struct {
 
 func families() []Family {
 	return []Family{
+		{"string", stringSpecs},
+		{"generic", slices.Concat(keySpecs, expirySpecs, sortSpecs)},
+		{"hash", slices.Concat(hashSpecs, fieldExpirySpecs)},
+		{"list", listSpecs},
+		{"set", setSpecs},
+		{"sorted-set", slices.Concat(sortedSetSpecs, rangeSpecs, combineSpecs)},
+		{"stream", slices.Concat(streamSpecs, groupSpecs, streamInfoSpecs)},
+		{"bitmap", bitmapSpecs},
+		{"hyperloglog", hyperLogLogSpecs},
+		{"geo", geoSpecs},
+		{"bf", bloomSpecs},
+		{"pubsub", pubSubSpecs},
+		{"server", slices.Concat(serverSpecs, configSpecs)},
 		{"connection", connectionSpecs},
 	}
 }
@@ -124,11 +137,14 @@ func unknownCommand(args []string) error {
 	return Error(text + ", with args beginning with: " + quoted)
 }
 
-// clip shortens an argument for an error's text, which Redis also ends at a zero byte.
-func clip(arg string, n int) string {
-	text, _, _ := strings.Cut(arg[:min(n, len(arg))], "\x00")
+// whole returns an argument as Redis quotes it in an error: up to its first zero byte.
+func whole(arg string) string {
+	text, _, _ := strings.Cut(arg, "\x00")
 	return text
 }
+
+// clip is whole for at most n bytes.
+func clip(arg string, n int) string { return whole(arg[:min(n, len(arg))]) }
 
 // index holds commands by their names in lower case.
 type index map[string]*Command

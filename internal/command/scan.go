@@ -1,0 +1,121 @@
+package command
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/view"
+)
+
+// spaces are those that C's number parsers skip.
+const spaces = " \t\n\v\f\r"
+
+// A scanStep holds the arguments of SCAN and its kin.
+type scanStep struct {
+	inred.ScanArgs
+	cursor    uint64
+	noValues  bool
+	onlyEmpty bool // the pattern is empty, which to the facade means no pattern
+}
+
+// parseScan reads a scan of a key of this type, or of the store if it is empty.
+func (c *Call) parseScan(of inred.Type) (s scanStep, err error) {
+	p := c.from(1 + oneIf(of != ""))
+	if s.cursor, err = strconv.ParseUint(strings.TrimPrefix(strings.TrimLeft(p.next(), spaces), "+"), 10, 64); err != nil {
+		return s, Error("ERR invalid cursor")
+	}
+	for p.more() {
+		switch {
+		case p.word("count"):
+			s.Count = p.int()
+			p.check(s.Count > 0, ErrSyntax)
+		case p.word("match"):
+			s.Match = p.next()
+			s.onlyEmpty = s.Match == ""
+		case of == "" && p.word("type"):
+			s.Type = typeNamed(p.next())
+		case p.word("novalues"):
+			s.noValues = true
+			p.check(of == inred.TypeHash, "ERR NOVALUES option can only be used in HSCAN")
+		default:
+			p.fail(ErrSyntax)
+		}
+	}
+	if p.err != nil && of != "" {
+		if p.err = c.keyErrorOr(of, p.err); missing(p.err) {
+			return scanStep{}, nil
+		}
+	}
+	return s, p.err
+}
+
+func typeNamed(name string) inred.Type {
+	switch lowered := strings.ToLower(name); lowered {
+	case "":
+		return "none"
+	case strings.ToLower(string(inred.TypeBloom)):
+		return inred.TypeBloom
+	default:
+		return inred.Type(lowered)
+	}
+}
+
+// scanReply runs a step. An item is a name and, if value is not nil, a value.
+func scanReply[T any](c *Call, s scanStep, step func(string, uint64, inred.ScanArgs) ([]T, uint64, error), name func(T) string, value func(T)) error {
+	page, next, err := step(c.Args[1], s.cursor, s.ScanArgs)
+	if s.onlyEmpty {
+		page = slices.DeleteFunc(page, func(item T) bool { return name(item) != "" })
+	}
+	withValues := value != nil && !s.noValues
+	c.Array(2)
+	c.Bulk(strconv.FormatUint(next, 10))
+	c.Array(len(page) << oneIf(withValues))
+	for _, item := range page {
+		if c.Bulk(name(item)); withValues {
+			value(item)
+		}
+	}
+	return err
+}
+
+func itself(s string) string { return s }
+
+func scan(c *Call) error {
+	s, err := c.parseScan("")
+	if err != nil {
+		return err
+	}
+	return scanReply(c, s, func(_ string, cursor uint64, args inred.ScanArgs) ([]string, uint64, error) {
+		return c.Tx.Scan(cursor, args)
+	}, itself, nil)
+}
+
+func sScan(c *Call) error {
+	s, err := c.parseScan(inred.TypeSet)
+	if err != nil {
+		return err
+	}
+	return scanReply(c, s, c.Tx.SScan, itself, nil)
+}
+
+func hScan(c *Call) error {
+	s, err := c.parseScan(inred.TypeHash)
+	if err != nil {
+		return err
+	}
+	return scanReply(c, s, c.Tx.HScan, func(f inred.Field) string { return f.Name }, func(f inred.Field) { c.Bulk(f.Value) })
+}
+
+func zScan(c *Call) error {
+	s, err := c.parseScan(inred.TypeSortedSet)
+	if err != nil {
+		return err
+	}
+	return scanReply(c, s, c.Tx.ZScan, func(z inred.Z) string { return z.Member }, func(z inred.Z) {
+		var digits [32]byte
+		c.Bulk(view.String(number.AppendFloat(digits[:0], z.Score)))
+	})
+}
