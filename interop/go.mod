@@ -7,6 +7,7 @@ require github.com/inred-go/inred v0.0.0
 require (
 	github.com/alicebob/miniredis/v2 v2.41.0 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/google/btree v1.1.3 // indirect
 	github.com/prometheus/client_golang v1.25.0 // indirect
 	github.com/redis/go-redis/v9 v9.24.1 // indirect
 	github.com/redis/rueidis v1.0.80 // indirect
