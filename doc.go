@@ -14,12 +14,32 @@
 // Methods carry the names of Redis's commands and give Redis's answers. These
 // rules hold for all of them:
 //
-//   - Each call is atomic, and safe for concurrent use.
+//   - Each call is safe for concurrent use, and is atomic unless it says that it
+//     works in steps, as [Store.ScanAll] and [Store.DelPrefix] do.
 //   - Where Redis answers nil, the error is [ErrNotFound]. Otherwise a missing
 //     key reads as an empty collection, and an emptied collection's key is gone.
 //   - A key of another type gives [ErrWrongType].
-//   - A call that returns an error has changed nothing, except with [ErrNotDurable].
+//   - A call that returns an error has changed nothing, except with [ErrNotDurable]
+//     and where [Store.Atomic], [Store.BFInsert] and [Store.DelPrefix] say so.
 //   - Strings that a call returns are yours for good, and it keeps none of your buffers.
 //   - Your code runs under a lock only inside [Store.Atomic]. A listener, or the
 //     body of a loop over one of the iterators, may call the store.
+//
+// # Where to start
+//
+// The commands of a family share a prefix, and [Tx] has the same commands as [Store].
+//
+//   - Strings and counters: [Store.Get], [Store.SetArgs], [Store.MGet], [Store.IncrBy]
+//   - Keys and TTLs: [Store.Rename], [Store.Expire], [Store.ScanAll]
+//   - Bounds and eviction: [Options], [Policy], [Store.Stats]
+//   - Several steps as one: [Store.Atomic], [Store.Watch]
+//   - Hashes: [Store.HSet], [Store.HExpire]
+//   - Lists: [Store.LPush], [Store.BLPop], [Store.Sort]
+//   - Sets: [Store.SAdd], [Store.SInter]
+//   - Sorted sets: [Store.ZAdd], [Range]
+//   - Bitmaps and sketches: [Store.SetBit], [Store.PFAdd], [Store.BFAdd]
+//   - Places: [Store.GeoSearch]
+//   - Streams: [Store.XAdd], [Store.XReadGroup]
+//   - Messages and events: [Store.Subscribe], [Store.Events]
+//   - Snapshots: [Store.Save], [Store.Dump]
 package inred

@@ -39,7 +39,8 @@ func (c Condition) allowsDeadline(old, deadline int64) bool {
 	return c&NX == 0 && (c&GT == 0 || deadline > old) && (c&LT == 0 || deadline < old)
 }
 
-// NoTTL is the TTL of a key or a field that never expires.
+// NoTTL is what TTL and HTTL report for a key or a field that never expires. It
+// is no argument: Persist removes a TTL.
 const NoTTL time.Duration = -1
 
 // An Expiry says what becomes of a TTL. Set one field at most.
@@ -133,13 +134,17 @@ func persistKey(k *keyspace.Key) bool {
 }
 
 // Expire sets a key's TTL, and reports whether the key exists and met the
-// conditions. A TTL of zero or less deletes the key. It is also PEXPIRE.
+// conditions. A TTL of zero or less, even NoTTL, deletes the key. It is also PEXPIRE.
 func (c *commands) Expire(key string, ttl time.Duration, conditions ...Condition) (bool, error) {
 	return c.expire(key, conditions, func(op *keyspace.Op) int64 { return after(op, ttl) })
 }
 
-// ExpireAt is Expire with a deadline. It is also PEXPIREAT.
+// ExpireAt is Expire with a deadline. It is also PEXPIREAT. The zero time, which
+// ExpireTime gives for no deadline, is ErrInvalidTTL: Persist removes a TTL.
 func (c *commands) ExpireAt(key string, at time.Time, conditions ...Condition) (bool, error) {
+	if at == (time.Time{}) { //nolint:staticcheck // the same instant from time.UnixMilli is a deadline like any other
+		return false, ErrInvalidTTL
+	}
 	return c.expire(key, conditions, func(*keyspace.Op) int64 { return unixMilli(at) })
 }
 

@@ -222,3 +222,14 @@ func TestDistantDeadlinesDoNotWrap(t *testing.T) {
 		require.ErrorIs(t, s.SetEx("ttl", "v", 0), inred.ErrInvalidTTL)
 	})
 }
+
+func TestCopyingNoDeadlineKeepsTheKey(t *testing.T) {
+	s := newStore(t, inred.Options{})
+	require.NoError(t, s.MSet("from", "1", "to", "2"))
+	none := must(s.ExpireTime("from"))
+	require.ErrorIs(t, errorOf(s.ExpireAt("to", none)), inred.ErrInvalidTTL)
+	require.Equal(t, "2", must(s.Get("to")))
+
+	require.True(t, must(s.ExpireAt("to", time.UnixMilli(none.UnixMilli()))))
+	require.Zero(t, must(s.Exists("to")))
+}

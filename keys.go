@@ -11,7 +11,7 @@ import (
 // HyperLogLogs are strings, and places are a sorted set.
 type Type string
 
-// The types.
+// The types of values.
 const (
 	TypeString    Type = "string"
 	TypeList      Type = "list"

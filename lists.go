@@ -120,7 +120,8 @@ func (c *commands) LMPop(side Side, count int, keys ...string) (key string, valu
 
 // BLPop is LPop on the first of the lists that exists, and waits until one does
 // or ctx ends. Waiters are served in the order in which they came. An element is
-// either returned or left in its list, whenever ctx ends.
+// either returned or left in its list, whenever ctx ends. Inside Atomic it does
+// not wait, and gives ErrNotFound.
 func (c *commands) BLPop(ctx context.Context, keys ...string) (key, value string, err error) {
 	return popWaiting(ctx, c, object.TypeList, keys, Left.pop)
 }
@@ -143,7 +144,8 @@ func (c *commands) LMove(src, dst string, from, to Side) (string, error) {
 	return batchTo(c, dst, []string{src}, func(c commands) (string, error) { return c.move(src, dst, from, to) })
 }
 
-// BLMove is LMove that waits as BLPop does.
+// BLMove is LMove that waits as BLPop does. Moving a job to a worker's own list
+// keeps it safe until it is done.
 func (c *commands) BLMove(ctx context.Context, src, dst string, from, to Side) (string, error) {
 	wait := keyspace.Wait{Keys: []string{src}, Also: []string{dst}, Type: object.TypeList, Mode: keyspace.Write}
 	return await(ctx, c, wait, func(c commands, _ []string) (string, error) { return c.move(src, dst, from, to) })

@@ -54,6 +54,7 @@ const (
 	VolatileTTL    = Policy(evict.VolatileTTL)
 )
 
+// String returns Redis's name for the policy, such as "allkeys-lru".
 func (p Policy) String() string { return evict.Kind(p).String() }
 
 // Thresholds are the largest sizes at which collections stay compact. Zero

@@ -36,7 +36,7 @@ func (c *commands) GeoAddIf(key string, condition Condition, places ...Place) (a
 	return c.ZAddIf(key, condition, members...)
 }
 
-// GeoPos returns the positions of members, to within about 0.6 metres of those added.
+// GeoPos returns the positions of members, to within 0.34 metres of those added.
 func (c *commands) GeoPos(key string, members ...string) ([]Maybe[geo.Point], error) {
 	return fromScores(c, key, members, geo.FromScore)
 }

@@ -9,7 +9,7 @@ import (
 // Cause says why a value left the store.
 type Cause uint8
 
-// The causes.
+// The causes of a Removal.
 const (
 	// Overflow is no removal. It reports that the listener fell about 65,000
 	// removals behind, so that some were dropped.
@@ -21,6 +21,7 @@ const (
 	Evicted  = Cause(keyspace.Evicted)
 )
 
+// String returns the cause in lower case, such as "evicted".
 func (c Cause) String() string {
 	if c > Evicted {
 		return "unknown"

@@ -10,7 +10,7 @@ import (
 // Aggregate says how the weighted scores of one member combine.
 type Aggregate uint8
 
-// The aggregates.
+// The ways to combine scores. The default is the sum.
 const (
 	AggregateSum   = Aggregate(object.AggregateSum)
 	AggregateMin   = Aggregate(object.AggregateMin)

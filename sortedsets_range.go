@@ -50,7 +50,8 @@ func (r Range) ExcludeMax() Range {
 	return r
 }
 
-// Reverse goes from high to low. Ranks then count from the highest.
+// Reverse goes from high to low. Ranks then count from the highest, but ByScore
+// and ByLex still take the low end first.
 func (r Range) Reverse() Range {
 	r.r.Reverse = true
 	return r
@@ -64,7 +65,8 @@ func (r Range) Limit(offset, count int) Range {
 
 // After starts past an element, which need not be in the set any more. Give it
 // the last element of a page to get the next: however other scores move
-// meanwhile, no element that stayed put is repeated or skipped.
+// meanwhile, no element that stayed put is repeated or skipped. It only narrows
+// the range, so size a page with Limit, and not with ByRank.
 func (r Range) After(last Z) Range {
 	r.after, r.isAfter = last, true
 	return r

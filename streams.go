@@ -94,7 +94,8 @@ func (c *commands) XSetID(key string, id stream.ID, opts stream.SetIDOptions) er
 // XLen returns the number of entries.
 func (c *commands) XLen(key string) (int, error) { return length[*object.Stream](c, key) }
 
-// XRange returns up to count entries from start to end inclusive, or all if count is zero.
+// XRange returns up to count entries from start to end inclusive, or all if count
+// is zero. The whole stream runs from stream.ID{} to stream.MaxID().
 func (c *commands) XRange(key string, start, end stream.ID, count int) ([]stream.Entry, error) {
 	return read(c, key, nil, func(s *object.Stream) ([]stream.Entry, error) { return s.Range(start, end, count), nil })
 }

@@ -48,7 +48,7 @@ func readString[R any](c *commands, key string, fn func(s string, exists bool) (
 }
 
 // Get returns a key's string. It takes no lock and makes no copy, unless the
-// value is one that changes in place.
+// value has been edited in place, as by Append or SetBit.
 func (c *commands) Get(key string) (string, error) {
 	switch value, outcome := c.scope.PeekShort(key); outcome {
 	case keyspace.Found:
