@@ -36,21 +36,21 @@ type storeSetting struct {
 type settings = keyspace.Settings
 
 var storeSettings = []storeSetting{
-	numeric("maxmemory", "", byteSize, func(s *settings) *int64 { return &s.MaxMemory }),
+	numeric("maxmemory", "", ByteSize, func(s *settings) *int64 { return &s.MaxMemory }),
 	numeric("maxkeys", "", wholeNumber, func(s *settings) *int64 { return &s.MaxKeys }),
 	{"maxmemory-policy", "", func(s *settings) string { return s.Policy.String() }, parsePolicy},
 	numeric("hash-max-listpack-entries", "hash-max-ziplist-entries", wholeNumber, func(s *settings) *int { return &s.Limits.HashEntries }),
-	numeric("hash-max-listpack-value", "hash-max-ziplist-value", byteSize, func(s *settings) *int { return &s.Limits.HashValue }),
+	numeric("hash-max-listpack-value", "hash-max-ziplist-value", ByteSize, func(s *settings) *int { return &s.Limits.HashValue }),
 	numeric("set-max-intset-entries", "", wholeNumber, func(s *settings) *int { return &s.Limits.SetIntegers }),
 	numeric("set-max-listpack-entries", "", wholeNumber, func(s *settings) *int { return &s.Limits.SetEntries }),
 	numeric("set-max-listpack-value", "", wholeNumber, func(s *settings) *int { return &s.Limits.SetValue }),
 	numeric("zset-max-listpack-entries", "zset-max-ziplist-entries", wholeNumber, func(s *settings) *int { return &s.Limits.SortedSetEntries }),
-	numeric("zset-max-listpack-value", "zset-max-ziplist-value", byteSize, func(s *settings) *int { return &s.Limits.SortedSetValue }),
+	numeric("zset-max-listpack-value", "zset-max-ziplist-value", ByteSize, func(s *settings) *int { return &s.Limits.SortedSetValue }),
 	numeric("list-max-listpack-size", "list-max-ziplist-size", Between(math.MinInt32, math.MaxInt32), func(s *settings) *int { return &s.Limits.ListSize }),
 	numeric("list-compress-depth", "", Between(0, math.MaxInt32), func(s *settings) *int { return &s.Limits.ListCompressDepth }),
 	numeric("stream-node-max-entries", "", wholeNumber, func(s *settings) *int { return &s.Limits.StreamNodeEntries }),
-	numeric("stream-node-max-bytes", "", byteSize, func(s *settings) *int { return &s.Limits.StreamNodeBytes }),
-	numeric("hll-sparse-max-bytes", "", byteSize, func(s *settings) *int { return &s.Limits.HLLSparseBytes }),
+	numeric("stream-node-max-bytes", "", ByteSize, func(s *settings) *int { return &s.Limits.StreamNodeBytes }),
+	numeric("hll-sparse-max-bytes", "", ByteSize, func(s *settings) *int { return &s.Limits.HLLSparseBytes }),
 	{name: "databases", get: func(*settings) string { return "1" }},
 }
 
@@ -89,7 +89,8 @@ var wholeNumber = Between(0, math.MaxInt64)
 
 var byteUnits = map[string]uint64{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30}
 
-func byteSize(value string) (int64, error) {
+// ByteSize parses a setting such as "100mb".
+func ByteSize(value string) (int64, error) {
 	suffix := strings.TrimLeft(value, "0123456789")
 	n, err := strconv.ParseUint(strings.TrimSuffix(value, suffix), 10, 64)
 	unit, ok := byteUnits[strings.ToLower(suffix)]
