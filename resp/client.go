@@ -15,6 +15,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/pipe"
 	"github.com/inred-go/inred/internal/pubsub"
 	"github.com/inred-go/inred/internal/wire"
 )
@@ -35,6 +36,7 @@ type client struct {
 	server *Server
 	id     int64
 	conn   net.Conn
+	socket *socket // nil unless conn is a bare socket
 	born   time.Time
 	parser wire.Parser
 	ahead  bytes.Buffer // input that arrived while a command waited
@@ -46,6 +48,7 @@ type client struct {
 	sent     int // bytes of call.Buf that went out when the command blocked
 	authed   bool
 	quitting bool
+	full     bool // the backlog is past its limit
 	replies  replyMode
 	hears    bool // messages may arrive from other goroutines
 	pushed   bool // the running command answered with messages
@@ -81,9 +84,14 @@ func newClient(s *Server, id int64, conn net.Conn) *client {
 	c := &client{server: s, id: id, conn: conn, born: time.Now(), counters: s.stats.stripe(id)}
 	c.active, c.authed = c.born, *s.password.Load() == ""
 	c.out.init(conn, s.opts.MaxBacklog)
+	if p, ok := conn.(*pipe.Conn); ok {
+		c.out.try = p.TryWrite
+	} else if c.socket = newSocket(conn); c.socket != nil {
+		c.out.try = c.socket.tryWrite
+	}
 	c.call = command.Call{
 		Tx: (*inred.Tx)(s.store), Table: s.table, Client: c,
-		OnBlock: c.block, Settings: c.settings(), OnResetStat: s.stats.reset,
+		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.stats.reset,
 	}
 	return c
 }
@@ -96,29 +104,56 @@ func handler(run func(*client, *command.Call) error) func(*command.Call) error {
 
 func (c *client) serve() {
 	defer c.finish()
-	for c.work() && c.parser.Fill(c) == nil {
+	for c.work(true) && c.receive() == nil {
 	}
 }
 
-// work answers the requests that have arrived, and reports whether to go on.
-func (c *client) work() bool {
+// receive waits for more input. On a socket it also answers what needs no wait.
+func (c *client) receive() error {
+	if c.socket == nil || c.ahead.Len() > 0 {
+		return c.parser.Fill(c)
+	}
+	return c.socket.pump(&c.parser, func() bool { return c.work(false) })
+}
+
+// work answers the requests that have arrived, and reports whether it got
+// through them all. Waiting takes readAhead, so it may have to stop short of that.
+func (c *client) work(mayWait bool) bool {
 	for !c.quitting && !c.ending.Load() {
-		c.parser.Untrusted = !c.authed
-		c.parser.MaxBulk, c.parser.MaxRequest = int(c.server.maxBulk.Load()), int(c.server.maxRequest.Load())
-		args, err := c.parser.Next()
-		if err != nil {
-			c.call.Error(err)
-			break
-		}
-		if args == nil {
-			c.flush()
-			return true
-		}
-		if c.dispatch(args); len(c.call.Buf) >= flushSize {
-			c.flush()
+		switch {
+		case c.full && !mayWait:
+			return false
+		case c.full:
+			c.awaitBacklog(c.out.limit / 2)
+			c.full = false
+		case c.call.Args != nil || c.next():
+			cmd, err := c.server.table.Resolve(c.call.Args)
+			if !mayWait && err == nil && cmd.Flags&command.Blocking != 0 {
+				return false
+			}
+			if c.dispatch(cmd, err); len(c.call.Buf) >= flushSize {
+				c.flush()
+			}
+		case !c.quitting:
+			if c.flush(); !c.full {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// next parses a request into call.Args, if a whole one has arrived.
+func (c *client) next() bool {
+	c.parser.Untrusted = !c.authed
+	c.parser.MaxBulk, c.parser.MaxRequest = int(c.server.maxBulk.Load()), int(c.server.maxRequest.Load())
+	var err error
+	if c.call.Args, err = c.parser.Next(); err != nil {
+		c.server.stats.failed(err)
+		c.call.Error(err)
+		c.quitting = true
+	}
+	return c.call.Args != nil
 }
 
 // Read is the parser's input.
@@ -138,13 +173,17 @@ func (c *client) Read(b []byte) (int, error) {
 
 func (c *client) flush() {
 	c.show()
-	full := c.out.send(c.call.Buf[c.sent:])
+	c.full = c.out.send(c.call.Buf[c.sent:])
 	c.call.Buf, c.sent = reuse(c.call.Buf), 0
-	if full {
-		// The peer may not read until it has written all of its pipeline.
+}
+
+// awaitBacklog waits for the peer to leave at most n bytes unread. It may not
+// read at all until it has written its whole pipeline.
+func (c *client) awaitBacklog(n int) {
+	if c.out.size() > n {
 		stop := c.readAhead(func() {})
-		c.out.await(c.out.limit / 2)
-		stop()
+		defer stop()
+		c.out.await(n)
 	}
 }
 
@@ -239,11 +278,16 @@ func (c *client) cutOff(why error) {
 func (c *client) kill() {
 	c.server.forget(c)
 	c.cutOff(nil)
-	_ = c.conn.Close() // the peer is being dropped
+	if c.socket != nil {
+		c.socket.hangUp()
+	} else {
+		_ = c.conn.Close() // the peer is being dropped
+	}
 }
 
 func (c *client) finish() {
-	defer c.kill()
+	defer c.conn.Close() //nolint:errcheck // nobody is left to tell
+	defer c.server.forget(c)
 	if v := recover(); v != nil {
 		slog.Error("resp: a command panicked", "panic", v, "stack", string(debug.Stack()))
 		c.call.Buf = c.call.Buf[:c.sent]
@@ -256,11 +300,7 @@ func (c *client) finish() {
 		c.call.Error(verdict)
 	}
 	c.out.send(c.call.Buf[c.sent:])
-	if c.out.size() > 0 {
-		stop := c.readAhead(func() {})
-		c.out.await(0)
-		stop()
-	}
+	c.awaitBacklog(0)
 }
 
 // leave gives up what the client holds in the store.

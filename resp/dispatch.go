@@ -16,15 +16,13 @@ const (
 	replySkip
 )
 
-// dispatch answers one request.
-func (c *client) dispatch(args []string) {
+// dispatch answers call.Args, given what the table made of them.
+func (c *client) dispatch(cmd *command.Command, err error) {
 	call := &c.call
 	if c.hears {
 		call.Buf = c.out.hold(call.Buf, call.RESP3)
 	}
-	call.Args, c.start, c.pushed = args, len(call.Buf), false
-	cmd, err := c.server.table.Resolve(args)
-	c.last = cmd
+	c.last, c.start, c.pushed = cmd, len(call.Buf), false
 	if err == nil {
 		err = c.permit(cmd)
 	}
@@ -99,7 +97,7 @@ func (c *client) reject(cmd *command.Command, err error) {
 // run runs a command on call.Args, and counts it.
 func (c *client) run(cmd *command.Command) {
 	if c.tracking {
-		c.track(cmd)
+		c.track(c.call.Tx, cmd, c.call.Args)
 	}
 	n := &c.counters[cmd.ID]
 	timed := n.calls.Load()%timedCalls == 0
@@ -120,4 +118,21 @@ func (c *client) run(cmd *command.Command) {
 		n.failed.Add(1)
 		c.server.stats.failed(err)
 	}
+}
+
+// runNested runs a command for a script, under the same rules as the peer's own.
+func (c *client) runNested(call *command.Call, cmd *command.Command) error {
+	n := &c.counters[cmd.ID]
+	if err := c.permit(cmd); err != nil {
+		n.rejected.Add(1)
+		return err
+	}
+	if c.tracking {
+		c.track(call.Tx, cmd, call.Args)
+	}
+	err := call.Run(cmd)
+	if n.calls.Add(1); err != nil {
+		n.failed.Add(1)
+	}
+	return err
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/pipe"
 )
 
 // keptBuffer is the largest buffer that is used again. Longer output changes
@@ -32,11 +31,6 @@ type outbox struct {
 
 func (o *outbox) init(conn net.Conn, limit int) {
 	o.conn, o.limit, o.shrunk.L, o.held.Limit = conn, limit, &o.mu, math.MaxInt
-	if p, ok := conn.(*pipe.Conn); ok {
-		o.try = p.TryWrite
-	} else if s := newSocket(conn); s != nil {
-		o.try = s.tryWrite
-	}
 }
 
 func reuse(b []byte) []byte {

@@ -254,9 +254,7 @@ func (c *client) killOthers(call *command.Call) error {
 			c.quitting = true
 			continue
 		}
-		// Closing could wait for a client that needs a lock of this one's transaction.
-		c.server.forget(other)
-		other.cutOff(nil)
+		other.kill()
 	}
 	switch {
 	case !byAddr:

@@ -1,8 +1,12 @@
 package resp
 
 import (
-	"strings"
+	"errors"
+	"math"
+	"strconv"
+	"sync/atomic"
 
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 )
 
@@ -22,9 +26,47 @@ func (c *client) settings() []command.Setting {
 			Name: "requirepass",
 			Get:  func() string { return *s.password.Load() },
 			Parse: func(value string) (func(), error) {
-				value = strings.Clone(value)
 				return func() { s.password.Store(&value) }, nil
 			},
+		},
+		bound("maxclients", &s.maxClients, command.Between(1, math.MaxUint32)),
+		bound("client-query-buffer-limit", &s.maxRequest, megabyteOrMore),
+		bound("proto-max-bulk-len", &s.maxBulk, megabyteOrMore),
+		// Tools ask for these two, which belong to whoever opened the store.
+		fixed("save", ""),
+		fixed("appendonly", []string{"no", "yes"}[oneIf(bridge.Scope(s.store).Keyspace().Logged())]),
+	}
+}
+
+func bound(name string, value *atomic.Int64, parse func(string) (int64, error)) command.Setting {
+	return command.Setting{
+		Name: name,
+		Get:  func() string { return strconv.FormatInt(value.Load(), 10) },
+		Parse: func(text string) (func(), error) {
+			n, err := parse(text)
+			return func() { value.Store(min(n, math.MaxInt)) }, err
+		},
+	}
+}
+
+func megabyteOrMore(text string) (int64, error) {
+	n, err := command.ByteSize(text)
+	if err == nil {
+		return command.Between(1<<20, math.MaxInt64)(strconv.FormatInt(n, 10))
+	}
+	return 0, err
+}
+
+// fixed returns a setting that can be set only to what it is.
+func fixed(name, value string) command.Setting {
+	return command.Setting{
+		Name: name,
+		Get:  func() string { return value },
+		Parse: func(text string) (func(), error) {
+			if !command.Is(text, value) {
+				return nil, errors.New("can't set immutable config")
+			}
+			return func() {}, nil
 		},
 	}
 }

@@ -2,11 +2,17 @@
 
 package resp
 
-import "net"
+import (
+	"net"
 
-// Here every write goes through the outbox's goroutine.
-type socket struct{}
+	"github.com/inred-go/inred/internal/wire"
+)
+
+// Here no connection is a socket, and every write goes through the outbox's goroutine.
+type socket struct {
+	tryWrite func([]byte) int
+	pump     func(*wire.Parser, func() bool) error
+	hangUp   func()
+}
 
 func newSocket(net.Conn) *socket { return nil }
-
-func (*socket) tryWrite([]byte) int { return 0 }

@@ -3,33 +3,48 @@
 package resp
 
 import (
+	"errors"
+	"io"
 	"net"
+	"os"
 	"syscall"
+	"time"
+
+	"github.com/inred-go/inred/internal/wire"
 )
 
-// A socket is a connection that can be written without waiting.
+// A socket is a connection that is served with one read and one write for a request.
 type socket struct {
-	raw syscall.RawConn
+	conn bareConn
+	raw  syscall.RawConn
+
+	fd    uintptr // valid within pump
+	short bool    // the last read left room in its buffer
 
 	write   func(fd uintptr) bool // made once, so that a write allocates nothing
 	out     []byte
 	written int
 }
 
+type bareConn interface {
+	net.Conn
+	syscall.Conn
+	CloseWrite() error
+}
+
 // newSocket returns nil for a wrapped connection, which may change the bytes.
 func newSocket(conn net.Conn) *socket {
 	s := new(socket)
-	switch conn := conn.(type) {
-	case *net.TCPConn:
-		s.raw, _ = conn.SyscallConn()
-	case *net.UnixConn:
-		s.raw, _ = conn.SyscallConn()
+	switch conn.(type) {
+	case *net.TCPConn, *net.UnixConn:
+		s.conn = conn.(bareConn)
+		s.raw, _ = s.conn.SyscallConn()
 	}
 	if s.raw == nil {
 		return nil
 	}
 	s.write = func(fd uintptr) bool {
-		s.written, _ = syscall.Write(int(fd), s.out)
+		s.written, _ = writeFD(fd, s.out)
 		return true
 	}
 	return s
@@ -42,3 +57,57 @@ func (s *socket) tryWrite(b []byte) int {
 	s.out = nil
 	return max(s.written, 0)
 }
+
+// Read does not wait.
+func (s *socket) Read(b []byte) (int, error) {
+	n, err := readFD(s.fd, b)
+	if n == 0 && err == nil {
+		err = io.EOF
+	}
+	s.short = n < len(b)
+	return max(n, 0), err
+}
+
+// pump fills the parser and calls work, until that returns false or for a while.
+//
+// Conn.Read always tries the socket before it waits, which between requests is
+// a wasted system call. Inside one RawConn.Read no arrival goes unnoticed, so a
+// short read can be followed by the wait. Only an end of input that came with
+// the data would be missed, and a deadline brings us back to look for it.
+func (s *socket) pump(p *wire.Parser, work func() bool) (err error) {
+	const (
+		warmUp  = 8 // reads before a connection is busy enough to be worth a timer
+		recheck = 100 * time.Millisecond
+	)
+	reads := 0
+	waitErr := s.raw.Read(func(fd uintptr) (done bool) {
+		for s.fd = fd; ; {
+			switch err = p.Fill(s); err { //nolint:errorlint // straight from the system call
+			case nil:
+			case syscall.EINTR:
+				continue
+			case syscall.EAGAIN:
+				err = nil
+				return false
+			default:
+				return true
+			}
+			if !work() {
+				return true
+			}
+			if reads++; reads == warmUp {
+				err = s.conn.SetReadDeadline(time.Now().Add(recheck))
+			}
+			if reads >= warmUp && s.short {
+				return false
+			}
+		}
+	})
+	if errors.Is(waitErr, os.ErrDeadlineExceeded) {
+		waitErr = nil
+	}
+	return errors.Join(err, waitErr, s.conn.SetReadDeadline(time.Time{}))
+}
+
+// hangUp ends the stream without waiting, as Close would, for pump to return.
+func (s *socket) hangUp() { _ = s.conn.CloseWrite() }

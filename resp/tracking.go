@@ -3,6 +3,8 @@ package resp
 import (
 	"strings"
 
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/keyspace"
 )
@@ -41,7 +43,7 @@ func (c *client) setTracking(call *command.Call) error {
 	case !command.Is(state, "on"):
 		return command.ErrSyntax
 	case optIn && optOut:
-		return command.Error("ERR You can't use both OPTIN and OPTOUT")
+		return command.Error("ERR You can't specify both OPTIN mode and OPTOUT mode")
 	case c.tracking && ((optIn && t.optOut) || (optOut && t.optIn)):
 		return command.Error("ERR You can't switch OPTIN/OPTOUT mode before disabling tracking for this client, and then re-enabling it with a different mode.")
 	default:
@@ -70,7 +72,7 @@ func (c *client) setCaching(call *command.Call) error {
 }
 
 // track runs before a command reads, so that no change can slip in between.
-func (c *client) track(cmd *command.Command) {
+func (c *client) track(tx *inred.Tx, cmd *command.Command, args []string) {
 	t := &c.tracker
 	if cmd.Flags&command.ReadOnly == 0 || t.optIn != t.flipped {
 		return
@@ -78,11 +80,11 @@ func (c *client) track(cmd *command.Command) {
 	if t.tickets == nil {
 		t.tickets = map[string]*keyspace.Ticket{}
 	}
-	for _, key := range cmd.Keys(c.call.Args) {
+	for _, key := range cmd.Keys(args) {
 		if old := t.tickets[key]; old == nil || old.Void() {
 			key = strings.Clone(key)
 			t.tickets[key] = &keyspace.Ticket{Voided: func() { c.invalidate(key) }}
-			_ = c.scope().Watch(t.tickets[key], []string{key}) // the command will fail likewise
+			_ = bridge.Scope(tx).Watch(t.tickets[key], []string{key}) // the command will fail likewise
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Call struct {
 	OnResetStat func()
 	// Table is the caller's table, for the handlers that look up other commands.
 	Table *Table
+	// RunNested, if set, takes the place of Run for the commands of a script.
+	RunNested func(nested *Call, cmd *Command) error
 	// Client is the caller's own state, for the handlers that it added.
 	Client any
 
