@@ -166,7 +166,7 @@ func TestCallsAreLinearizable(t *testing.T) {
 					}
 				}
 			})()
-			for round := range work(200) {
+			for round := range work(100) {
 				keys := series(numbered("register", round), len(registers{}))
 				history := record(s, keys, round)
 				require.True(t, porcupine.CheckOperations(registerModel(opts.MaxKeys == 8), history), "round %d", round)

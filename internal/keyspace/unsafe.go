@@ -37,9 +37,9 @@ func newFlat(key, value string, flags shape) *Entry {
 // A box holds a string or an object as P, and an array of bytes or a string as K.
 type box[P, K any] struct {
 	Entry
-	deadline atomic.Int64
-	payload  P
-	key      K
+	_       atomic.Int64 // the deadline
+	payload P
+	key     K
 }
 
 const (
