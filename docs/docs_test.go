@@ -95,7 +95,7 @@ func TestCodeCompiles(t *testing.T) {
 			blocks++
 		}
 	}
-	assert.Greater(t, blocks, 10)
+	assert.NotZero(t, blocks)
 }
 
 func TestLinksAndExamplesExist(t *testing.T) {

@@ -31,9 +31,9 @@ func main() {
 
 type options struct {
 	bench, benchtime string
-	rounds           int
+	rounds, worst    int
 	save, svg        string
-	best, units      []string
+	best, units, by  []string
 }
 
 func run(args []string, out, progress io.Writer) error {
@@ -49,6 +49,8 @@ func run(args []string, out, progress io.Writer) error {
 	flags.StringVar(&opts.svg, "svg", "", "write a bar chart of the first table to this `file`")
 	flags.Func("best", "pick the best rival among these `names`, with commas (default all)", list(&opts.best))
 	flags.Func("units", "tabulate these `units` (default ns/op, or all that an untimed benchmark reports)", list(&opts.units))
+	flags.Func("by", "give geometric means for each value of these `parts` of the names, such as family", list(&opts.by))
+	flags.IntVar(&opts.worst, "worst", 0, "give only this many rows, lowest ratio first")
 	flags.Usage = func() {
 		fmt.Fprintln(flags.Output(), "usage: compare [flags] package or saved output ...")
 		flags.PrintDefaults()
@@ -79,6 +81,12 @@ func run(args []string, out, progress io.Writer) error {
 		}
 	}
 	for _, t := range tables {
+		if opts.by != nil {
+			t = t.grouped(opts.by)
+		}
+		if opts.worst > 0 {
+			t.keepWorst(opts.worst, opts.best)
+		}
 		t.markdown(out, opts.best)
 	}
 	fmt.Fprintln(out, results.method())
