@@ -164,7 +164,7 @@ func (c *Call) parseFieldOptions(setting bool) (o fieldOptions, err error) {
 		case setting && p.word("fxx"):
 			onlyCondition(inred.XX)
 		case p.word("fields"):
-			if p.check(o.fields == nil, errFieldsTwice); len(p.rest) < 2 {
+			if p.check(o.fields == nil, errFieldsTwice); len(p.rest) == 0 {
 				p.fail(c.wrongArity())
 			}
 			n := int(p.within(1, math.MaxInt32, "ERR invalid number of fields"))

@@ -24,7 +24,8 @@ type scanStep struct {
 // parseScan reads a scan of a key of this type, or of the store if it is empty.
 func (c *Call) parseScan(of inred.Type) (s scanStep, err error) {
 	p := c.from(1 + oneIf(of != ""))
-	if s.cursor, err = strconv.ParseUint(strings.TrimPrefix(strings.TrimLeft(p.next(), spaces), "+"), 10, 64); err != nil {
+	var ok bool
+	if s.cursor, ok = number.ParseLooseUint(p.next()); !ok {
 		return s, Error("ERR invalid cursor")
 	}
 	for p.more() {

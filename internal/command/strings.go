@@ -156,6 +156,7 @@ func delEx(c *Call) error {
 		return c.wrongArity()
 	}
 	p := c.from(2)
+	p.check(!p.word("ifdeq") && !p.word("ifdne"), "ERR conditions on a digest are not supported. Use IFEQ or IFNE")
 	which := p.choice("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE", "ifeq", "ifne")
 	var deleted bool
 	var err error
