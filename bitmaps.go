@@ -121,7 +121,7 @@ func (c *commands) BitOp(op bitmap.Op, dst string, keys ...string) (int, error) 
 		if _, err := bitmap.Combine(result.Bytes(), op, sources...); err != nil {
 			return 0, invalid(err.Error())
 		}
-		return size, putString(k, k.NewObject(result), result.View(), 0, false)
+		return size, putString(k, k.NewObject(result), result.View(), 0, expireNever)
 	})
 }
 

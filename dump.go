@@ -73,7 +73,7 @@ func (c *commands) Restore(key string, payload []byte, args RestoreArgs) error {
 			k.Delete()
 			return none{}, nil
 		}
-		if err := k.Put(e, deadline); err != nil {
+		if err := k.Supplant(e, deadline, EventRestore); err != nil {
 			return none{}, err
 		}
 		if args.Idle.Found {
@@ -82,7 +82,7 @@ func (c *commands) Restore(key string, payload []byte, args RestoreArgs) error {
 		if args.Freq.Found {
 			k.SetUsage(-1, int(args.Freq.Value))
 		}
-		snapshot.Log(k.Changed(EventRestore))
+		snapshot.Log(k)
 		return none{}, nil
 	}))
 }

@@ -138,10 +138,10 @@ func (c *commands) Copy(src, dst string, replace bool) (bool, error) {
 		if e == nil || (k.Entry() != nil && !replace) {
 			return false, nil
 		}
-		if err := k.PutCopy(e); err != nil {
+		if err := k.PutCopy(e, EventCopyTo); err != nil {
 			return false, err
 		}
-		logCopy(k.Changed(EventCopyTo).Op, e, src, dst)
+		logCopy(k.Op, e, src, dst)
 		return true, nil
 	})
 }

@@ -161,18 +161,30 @@ func (c *commands) set(key, value string, ttl time.Duration) error {
 	if ttl != 0 {
 		deadline = after(k.Op, ttl)
 	}
-	return k.Close(putString(k, e, value, deadline, true))
+	return k.Close(putString(k, e, value, deadline, expireLast))
 }
 
-// putString stores e, which holds value. If fresh, the deadline is the command's own.
-func putString(k *keyspace.Key, e *keyspace.Entry, value string, deadline int64, fresh bool) error {
+// eventOrder says where the event of a new deadline goes among those of a write.
+type eventOrder uint8
+
+const (
+	expireNever eventOrder = iota // the deadline is not the command's own
+	expireLast
+	expireFirst // as in Redis's MSETEX
+)
+
+// putString stores e, which holds value.
+func putString(k *keyspace.Key, e *keyspace.Entry, value string, deadline int64, order eventOrder) error {
 	if err := k.Put(e, deadline); err != nil {
 		return err
+	}
+	if order == expireFirst && deadline != 0 {
+		k.Notify(EventExpire)
 	}
 	log := k.Changed(EventSet).Log("SET").Text(value)
 	if deadline != 0 {
 		log.Text("PXAT").Int(deadline)
-		if fresh {
+		if order == expireLast {
 			k.Notify(EventExpire)
 		}
 	}
@@ -217,22 +229,22 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err er
 	if ok, err := args.If.allowsValue(k.Entry(), args.Match); !ok {
 		return r, err
 	}
-	if err := storeString(k, e, value, &args.Expiry); err != nil {
+	if err := storeString(k, e, value, &args.Expiry, expireLast); err != nil {
 		return SetResult{}, err
 	}
 	r.Stored = true
 	return r, nil
 }
 
-func storeString(k *keyspace.Key, e *keyspace.Entry, value string, expiry *Expiry) error {
+func storeString(k *keyspace.Key, e *keyspace.Entry, value string, expiry *Expiry, order eventOrder) error {
 	switch deadline := expiry.deadline(k.Op); {
 	case expiry.Keep:
-		return putString(k, e, value, k.Deadline(), false)
+		return putString(k, e, value, k.Deadline(), expireNever)
 	case deadline != 0 && k.Reached(deadline):
 		k.Delete()
 		return nil
 	default:
-		return putString(k, e, value, deadline, true)
+		return putString(k, e, value, deadline, order)
 	}
 }
 

@@ -64,7 +64,7 @@ func (c *commands) MSetEx(condition Condition, expiry Expiry, pairs ...string) (
 		for i, key := range keys {
 			k, err := c.scope.Open(key, keyspace.Write)
 			if err == nil {
-				err = k.Close(storeString(k, entries[i], pairs[2*i+1], &expiry))
+				err = k.Close(storeString(k, entries[i], pairs[2*i+1], &expiry, expireFirst))
 			}
 			if err != nil {
 				return false, err

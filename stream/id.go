@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/inred-go/inred/internal/number"
 )
 
 // ID names an entry: a time in Unix milliseconds, and a sequence number that
@@ -119,17 +121,12 @@ func parseBound(s string, seq uint64, inward func(ID) (ID, bool), none error) (I
 func parseID(s string, seq uint64) (ID, error) {
 	const longest = 127 // Redis's limit, reachable with leading zeros
 	msText, seqText, hasSeq := strings.Cut(s, "-")
-	ms, err := parsePart(msText)
-	if err == nil && hasSeq {
-		seq, err = parsePart(seqText)
+	ms, ok := number.ParseLooseUint(msText)
+	if ok && hasSeq {
+		seq, ok = number.ParseLooseUint(seqText)
 	}
-	if err != nil || len(s) > longest {
+	if !ok || len(s) > longest {
 		return ID{}, ErrInvalidID
 	}
 	return ID{ms, seq}, nil
-}
-
-// parsePart allows leading space and a plus sign, as Redis does in IDs alone.
-func parsePart(s string) (uint64, error) {
-	return strconv.ParseUint(strings.TrimPrefix(strings.TrimLeft(s, " \t\n\v\f\r"), "+"), 10, 64)
 }

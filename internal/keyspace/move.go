@@ -28,11 +28,34 @@ func (s *Scope) Move(from, to string, left, arrived Event) error {
 	k.before()
 	k.swap(moved, e.Deadline())
 	moved.word.Store(e.word.Load())
+	k.renewed(old)
 	op.inspect(from).Notify(left)
-	if k = op.inspect(to).Changed(arrived); old != nil {
+	op.inspect(to).arrived(old, arrived)
+	return nil
+}
+
+// Supplant is Put and Changed for a value that arrives whole from elsewhere.
+// As in Redis, the key counts as new even if it had a value.
+func (k *Key) Supplant(e *Entry, deadline int64, event Event) error {
+	old := k.entry
+	if err := k.put(e, deadline, false); err != nil {
+		return err
+	}
+	k.renewed(old)
+	k.arrived(old, event)
+	return nil
+}
+
+func (k *Key) renewed(old *Entry) {
+	if old != nil && k.config.interest&Details != 0 {
+		k.Notify(EventNew)
+	}
+}
+
+func (k *Key) arrived(old *Entry, event Event) {
+	if k.Changed(event); old != nil {
 		k.replaced(old)
 	}
-	return nil
 }
 
 // alias makes an entry for the key that shares its value with another's.
@@ -40,15 +63,15 @@ func (k *Key) alias(e *Entry) *Entry {
 	return e.renamed(k.name, k.ks.flags(k.name)|timedIf(e.Deadline() != 0))
 }
 
-// PutCopy is Put of a copy of another key's value, with its deadline.
-func (k *Key) PutCopy(e *Entry) error {
+// PutCopy is Supplant with a copy of another key's value, with its deadline.
+func (k *Key) PutCopy(e *Entry, event Event) error {
 	o := e.Object()
 	if o == nil {
-		return k.Put(k.alias(e), e.Deadline())
+		return k.Supplant(k.alias(e), e.Deadline(), event)
 	}
 	// Refuse before the copy is made, if possible.
 	if c := k.config; c.policy != nil && !c.replaying && int64(o.Size()) > c.bound.bytes {
 		return ErrOutOfMemory
 	}
-	return k.Put(k.NewObject(o.Clone()), e.Deadline())
+	return k.Supplant(k.NewObject(o.Clone()), e.Deadline(), event)
 }

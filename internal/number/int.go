@@ -1,7 +1,11 @@
 // Package number reads and writes numbers as Redis does.
 package number
 
-import "math"
+import (
+	"math"
+	"strconv"
+	"strings"
+)
 
 // MaxIntLen is the length of the longest integer, "-9223372036854775808".
 const MaxIntLen = 20
@@ -37,4 +41,22 @@ func ParseInt(s string) (int64, bool) {
 func Add(a, b int64) (int64, bool) {
 	sum := a + b
 	return sum, (sum > a) == (b > 0)
+}
+
+// ParseLooseUint reads a scan's cursor or half of a stream ID, where Redis allows
+// leading space, a sign and zeros, and stops at a zero byte.
+func ParseLooseUint(s string) (uint64, bool) {
+	if n, ok := ParseInt(s); ok {
+		return uint64(n), n >= 0
+	}
+	s, _, _ = strings.Cut(strings.TrimLeft(s, " \t\n\v\f\r"), "\x00")
+	digits, negative := strings.CutPrefix(s, "-")
+	if !negative {
+		digits = strings.TrimPrefix(s, "+")
+	}
+	n, err := strconv.ParseUint(digits, 10, 64)
+	if negative {
+		n = -n
+	}
+	return n, err == nil
 }

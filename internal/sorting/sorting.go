@@ -61,8 +61,8 @@ func (o Order) Sort(elements []string, lookup Lookup) error {
 			items[i].score = -1 // before every string
 		case o.Alpha:
 			items[i].text = key
-		case ok && key != "":
-			if items[i].score, ok = number.ParseFloat(strings.TrimLeft(key, " \t\n\v\f\r")); !ok {
+		case ok:
+			if items[i].score, ok = number.ParseFloat(key); !ok {
 				return ErrNotNumber
 			}
 		}
