@@ -18,15 +18,13 @@ func Example() {
 	}
 	defer s.Close()
 
-	if err := s.SetEx("code:1", "4711", 5*time.Minute); err != nil {
-		log.Fatal(err)
-	}
+	s.SetEx("code:1", "4711", 5*time.Minute)
 	for _, key := range []string{"code:1", "code:2"} {
 		switch code, err := s.Get(key); {
 		case errors.Is(err, inred.ErrNotFound):
 			fmt.Println(key, "is missing")
 		case err != nil:
-			log.Fatal(err)
+			fmt.Println(key, "failed:", err)
 		default:
 			fmt.Println(key, "is", code)
 		}

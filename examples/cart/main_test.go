@@ -11,13 +11,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output:
-	// in the cart: map[mug:1 seat-14C:1 tea:3]
-	// bought, too late for the seat: map[mug:1 tea:3]
-}
-
 func TestOnlyTheReservedItemExpires(t *testing.T) {
 	for wait, want := range map[time.Duration]map[string]string{
 		14 * time.Minute: {"tea": "1", "seat": "2"},
@@ -33,4 +26,11 @@ func TestOnlyTheReservedItemExpires(t *testing.T) {
 			assert.Empty(t, demotest.Must(c.checkout()))
 		})
 	}
+}
+
+func Example() {
+	main()
+	// Output:
+	// in the cart: map[mug:1 seat-14C:1 tea:3]
+	// bought, too late for the seat: map[mug:1 tea:3]
 }

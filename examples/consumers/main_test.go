@@ -12,18 +12,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output:
-	// worker-1 dies holding 2 orders
-	// worker-2 ships the rug
-	// worker-2 ships the stool
-	// pending: 2
-	// worker-2 ships the kettle
-	// worker-2 ships the lamp
-	// pending: 0
-}
-
 func TestMessagesAreRecoveredOnceAndNotTooSoon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := demotest.Store(t)
@@ -46,4 +34,16 @@ func TestMessagesAreRecoveredOnceAndNotTooSoon(t *testing.T) {
 		assert.ElementsMatch(t, items, shipped)
 		assert.Zero(t, demotest.Must(s.XPending(orders, group)).Count)
 	})
+}
+
+func Example() {
+	main()
+	// Output:
+	// worker-1 dies holding 2 orders
+	// worker-2 ships the rug
+	// worker-2 ships the stool
+	// pending: 2
+	// worker-2 ships the kettle
+	// worker-2 ships the lamp
+	// pending: 0
 }

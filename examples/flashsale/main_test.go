@@ -12,13 +12,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output:
-	// 500 buyers rushed 20 tickets: 20 sold
-	// 500 buyers rushed 20 sneakers: 20 sold
-}
-
 func TestBothWaysAtOnceNeverOversell(t *testing.T) {
 	const units = 40
 	ways := []func(sale, string) error{sale.buySlowly, sale.buySlowly, sale.buy}
@@ -34,4 +27,11 @@ func TestBothWaysAtOnceNeverOversell(t *testing.T) {
 		slices.Sort(orders)
 		assert.Len(t, slices.Compact(orders), sold, "a retry must not order twice")
 	}
+}
+
+func Example() {
+	main()
+	// Output:
+	// 500 buyers rushed 20 tickets: 20 sold
+	// 500 buyers rushed 20 sneakers: 20 sold
 }

@@ -11,14 +11,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output:
-	// ant and doe both know [bee cat]
-	// ant may know doe: 2 in common
-	// ant may know elk: 1 in common
-}
-
 func TestMutualFriendsAreTheCommonMultiples(t *testing.T) {
 	s := demotest.Store(t)
 	var want []string
@@ -35,4 +27,12 @@ func TestMutualFriendsAreTheCommonMultiples(t *testing.T) {
 	assert.Equal(t, want, demotest.Must(mutual(s, "two", "three")))
 	assert.Equal(t, []inred.Z{{Member: "three", Score: float64(len(want))}}, demotest.Must(suggest(s, "two")))
 	assert.Empty(t, demotest.Must(suggest(s, "nobody")))
+}
+
+func Example() {
+	main()
+	// Output:
+	// ant and doe both know [bee cat]
+	// ant may know doe: 2 in common
+	// ant may know elk: 1 in common
 }

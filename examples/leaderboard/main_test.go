@@ -10,19 +10,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output:
-	// the top: [{player889 4991} {player531 4989} {player173 4987}]
-	// the next page, though player0 has just taken the lead: [{player704 4976} {player346 4974} {player877 4963}]
-	// around player42:
-	//   478. player758  2602
-	//   479. player400  2600
-	//   480. player42   2598
-	//   481. player931  2589
-	//   482. player573  2587
-}
-
 func TestPagesNeitherRepeatNorSkip(t *testing.T) {
 	for _, players := range []int{20, 500} {
 		s := demotest.Store(t)
@@ -32,7 +19,7 @@ func TestPagesNeitherRepeatNorSkip(t *testing.T) {
 		want := demotest.Must(s.ZRevRangeWithScores(board, 0, -1))
 
 		var got []inred.Z
-		for p := demotest.Must(page(s, nil, 3)); len(p) > 0; p = demotest.Must(page(s, p, 3)) {
+		for p := demotest.Must(page(s, nil, 7)); len(p) > 0; p = demotest.Must(page(s, p, 7)) {
 			got = append(got, p...)
 			// The player who marks the place leaps ahead, and a newcomer joins them.
 			demotest.Must(s.ZIncrBy(board, 100, p[len(p)-1].Member))
@@ -54,4 +41,17 @@ func TestAroundStopsAtTheEnds(t *testing.T) {
 	}
 	_, _, err := around(s, "nobody", 1)
 	assert.ErrorIs(t, err, inred.ErrNotFound)
+}
+
+func Example() {
+	main()
+	// Output:
+	// the top: [{player889 4991} {player531 4989} {player173 4987}]
+	// the next page, though player0 has just taken the lead: [{player704 4976} {player346 4974} {player877 4963}]
+	// around player42:
+	//   478. player758  2602
+	//   479. player400  2600
+	//   480. player42   2598
+	//   481. player931  2589
+	//   482. player573  2587
 }

@@ -10,15 +10,6 @@ import (
 	"github.com/inred-go/inred/geo"
 )
 
-func Example() {
-	main()
-	// Output:
-	// within 2 km of the Pont Neuf:
-	//    483 m  Louvre
-	//    771 m  Notre-Dame
-	//   1258 m  Panthéon
-}
-
 func TestSearchEqualsMeasuringEverySight(t *testing.T) {
 	s := demotest.Store(t)
 	require.NoError(t, load(s))
@@ -38,4 +29,13 @@ func TestSearchEqualsMeasuringEverySight(t *testing.T) {
 			assert.IsNonDecreasing(t, distances)
 		}
 	}
+}
+
+func Example() {
+	main()
+	// Output:
+	// within 2 km of the Pont Neuf:
+	//    483 m  Louvre
+	//    771 m  Notre-Dame
+	//   1258 m  Panthéon
 }

@@ -1,5 +1,5 @@
-// Command signins keeps a bitmap for each day, with a bit for each user, and
-// counts daily and monthly active users from them.
+// This program keeps a bitmap of sign-ins for each day, with a bit for each
+// user, and counts daily and monthly active users from them.
 package main
 
 import (
@@ -14,7 +14,7 @@ import (
 
 func main() { demo.Main(run) }
 
-func key(day time.Time) string { return "signins:" + day.Format(time.DateOnly) }
+func key(day time.Time) string { return "active:" + day.Format(time.DateOnly) }
 
 func signIn(s *inred.Store, user int64, day time.Time) error {
 	_, err := s.SetBit(key(day), user, true)
@@ -33,7 +33,7 @@ func streak(s *inred.Store, user int64, day time.Time) (int, error) {
 // active counts the users who signed in on any (bitmap.Or) or every
 // (bitmap.And) day of the month that starts at first.
 func active(s *inred.Store, op bitmap.Op, first time.Time) (users int64, err error) {
-	keys := []string{"signins:scratch"}
+	keys := []string{"active:scratch"}
 	for day := first; day.Month() == first.Month(); day = day.AddDate(0, 0, 1) {
 		keys = append(keys, key(day))
 	}

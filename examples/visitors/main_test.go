@@ -9,15 +9,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output:
-	// /         about  79304 visitors, truly  80000
-	// /docs     about  39714 visitors, truly  40000
-	// /pricing  about    302 visitors, truly    300
-	// the site  about  99474 visitors, truly 100000
-}
-
 func TestEstimatesAreCloseAndSmall(t *testing.T) {
 	const threeSigma = 3 * 0.0081
 	s := demotest.Store(t)
@@ -26,4 +17,13 @@ func TestEstimatesAreCloseAndSmall(t *testing.T) {
 	assert.InEpsilon(t, 30_000, demotest.Must(s.PFCount("a")), threeSigma)
 	assert.InEpsilon(t, 50_000, demotest.Must(s.PFCount("a", "b")), threeSigma)
 	assert.Less(t, demotest.Must(s.MemoryUsage("a")), 14<<10)
+}
+
+func Example() {
+	main()
+	// Output:
+	// /         about  79304 visitors, truly  80000
+	// /docs     about  39714 visitors, truly  40000
+	// /pricing  about    302 visitors, truly    300
+	// the site  about  99474 visitors, truly 100000
 }

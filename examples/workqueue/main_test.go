@@ -11,11 +11,6 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo/demotest"
 )
 
-func Example() {
-	main()
-	// Output: 100 jobs queued, 11 crashes, 100 jobs done
-}
-
 func TestNothingIsLostWhenEveryJobCrashesOnce(t *testing.T) {
 	s := demotest.Store(t)
 	jobs := make([]string, 500)
@@ -38,4 +33,9 @@ func TestAFailedJobStaysWithItsWorker(t *testing.T) {
 	_, err := process(s, []string{"job"}, 1, func(string) error { return io.ErrShortWrite })
 	assert.ErrorIs(t, err, io.ErrShortWrite)
 	assert.Equal(t, []string{"job"}, demotest.Must(s.LRange("doing:0", 0, -1)))
+}
+
+func Example() {
+	main()
+	// Output: 100 jobs queued, 11 crashes, 100 jobs done
 }
