@@ -92,7 +92,7 @@ func known(n int64) string {
 	return strconv.FormatInt(n, 10)
 }
 
-func number(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
@@ -198,11 +198,11 @@ func (sc *script) groupCommand() {
 		sc.expect(words("XGROUP SETID s", g, text), s.SetGroupID(g, p), "OK")
 	case 4:
 		if sc.IntN(3) == 0 {
-			sc.expect(words("XGROUP DESTROY s", g), nil, number(s.DeleteGroup(g)))
+			sc.expect(words("XGROUP DESTROY s", g), nil, oneIf(s.DeleteGroup(g)))
 		}
 	case 5:
 		created, err := s.CreateConsumer(epoch, g, c)
-		sc.expect(words("XGROUP CREATECONSUMER s", g, c), err, number(created))
+		sc.expect(words("XGROUP CREATECONSUMER s", g, c), err, oneIf(created))
 	case 6:
 		n, _, err := s.DeleteConsumer(g, c)
 		sc.expect(words("XGROUP DELCONSUMER s", g, c), err, n)
