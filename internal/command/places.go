@@ -63,15 +63,16 @@ func geoAdd(c *Call) error {
 	var all inred.Condition
 	changed := false
 	p := c.from(2)
-	for p.more() {
-		if p.word("nx") {
+	for options := true; options; {
+		switch {
+		case p.word("nx"):
 			all |= inred.NX
-		} else if p.word("xx") {
+		case p.word("xx"):
 			all |= inred.XX
-		} else if p.word("ch") {
+		case p.word("ch"):
 			changed = true
-		} else {
-			break
+		default:
+			options = false
 		}
 	}
 	p.check(len(p.rest) > 0 && len(p.rest)%3 == 0 && all != inred.NX|inred.XX, ErrSyntax)

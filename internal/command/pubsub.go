@@ -8,8 +8,6 @@ import (
 	"github.com/inred-go/inred/internal/pubsub"
 )
 
-const anyTime = Loading | Stale
-
 var pubSubSpecs = []Spec{
 	{"publish", 3, PubSub | anyTime | Fast | MayReplicate, noKeys, plain.publish, "Publish", "O(subscribers + patterns)"},
 	{"spublish", 3, PubSub | anyTime | Fast | MayReplicate, oneKey, sharded.publish, "", "O(subscribers)"},

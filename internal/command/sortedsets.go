@@ -61,15 +61,16 @@ func zAdd(c *Call) error {
 	var all inred.Condition
 	changed, increment := false, c.cmd.Name == "zincrby"
 	p := c.from(2)
-	for p.more() {
-		if one := p.condition(); one != 0 {
+	for options := true; options; {
+		switch one := p.condition(); {
+		case one != 0:
 			all |= one
-		} else if p.word("ch") {
+		case p.word("ch"):
 			changed = true
-		} else if p.word("incr") {
+		case p.word("incr"):
 			increment = true
-		} else {
-			break
+		default:
+			options = false
 		}
 	}
 	p.check(len(p.rest) > 0 && len(p.rest)%2 == 0, ErrSyntax)

@@ -4,11 +4,6 @@ import (
 	"github.com/inred-go/inred"
 )
 
-var (
-	countedKeys        = KeySpec{Find: Counted(1)}
-	destinationCounted = KeySpec{1, 1, 1, Counted(2)}
-)
-
 var combineSpecs = []Spec{
 	{"zunion", -3, ReadOnly, countedKeys, zUnion, "ZUnion", "O(n + m log m)"},
 	{"zunionstore", -4, Write | DenyOOM, destinationCounted, zUnionStore, "ZUnionStore", "O(n + m log m)"},

@@ -52,6 +52,9 @@ const (
 	MayReplicate
 )
 
+// anyTime marks a command that Redis runs even when it has no sound data.
+const anyTime = Loading | Stale
+
 var flagNames = []string{
 	"write", "readonly", "denyoom", "module", "admin", "pubsub", "noscript", "blocking", "loading", "stale",
 	"skip_monitor", "skip_slowlog", "fast", "no_auth", "no_mandatory_keys", "no_async_loading", "no_multi",
@@ -97,6 +100,9 @@ var (
 	twoKeys   = KeySpec{1, 2, 1, nil}
 	secondKey = KeySpec{2, 2, 1, nil}
 	onlyKeys  = KeySpec{1, -1, 1, nil}
+
+	countedKeys        = KeySpec{Find: Counted(1)}
+	destinationCounted = KeySpec{1, 1, 1, Counted(2)}
 )
 
 // Keys returns the keys among arguments of the right arity.

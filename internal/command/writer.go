@@ -57,7 +57,8 @@ func (w *Writer) line(kind byte, text string) {
 			b[i] = ' '
 		}
 	}
-	w.Buf = append(b, '\r', '\n')
+	b = append(b, '\r', '\n')
+	w.Buf = b
 }
 
 // either appends one of two spellings.
