@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"os"
 	"os/signal"
@@ -18,6 +19,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/resp"
+	"github.com/inred-go/inred/script"
 )
 
 type config struct {
@@ -70,6 +72,9 @@ func run(ctx context.Context, c config, out io.Writer) (err error) {
 		if _, err := store.LoadFile(ctx, c.load, inred.LoadOptions{}); err != nil {
 			return fmt.Errorf("loading %s: %w", c.load, err)
 		}
+	}
+	if c.server.Scripts, err = script.New(store, script.Options{Logger: slog.Default()}); err != nil {
+		return err
 	}
 	server, err := resp.NewServer(store, c.server)
 	if err != nil {

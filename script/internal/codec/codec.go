@@ -1,0 +1,21 @@
+// Package codec is the libraries with which Redis's scripts pack and unpack
+// data: cjson, cmsgpack, struct and bit.
+//
+// # Invariants
+//
+//  1. Nesting is bounded, in both directions.
+//  2. No length in the input is believed beyond the bytes that follow it.
+//  3. A setting lasts until the script ends.
+package codec
+
+import "github.com/inred-go/inred/script/internal/sandbox"
+
+// Libraries returns the libraries by their global names.
+func Libraries() map[string]sandbox.Library {
+	return map[string]sandbox.Library{
+		"bit":      {Funcs: bitFuncs},
+		"struct":   {Funcs: structFuncs},
+		"cmsgpack": msgpackLibrary(),
+		"cjson":    jsonLibrary(sandbox.Local[jsonSettings]),
+	}
+}

@@ -1,0 +1,142 @@
+package script
+
+import (
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/script/internal/codec"
+	"github.com/inred-go/inred/script/internal/sandbox"
+)
+
+var environment = sync.OnceValue(func() *sandbox.Env {
+	libraries := codec.Libraries()
+	libraries["redis"] = redisLibrary()
+	return sandbox.NewEnv(libraries)
+})
+
+// The phases of a runner.
+const (
+	idle int32 = iota
+	reading
+	writing
+	killed
+)
+
+// A runner is the interpreter and what it calls commands with. Apart from the
+// phase, it belongs to whoever holds all the store's locks.
+type runner struct {
+	phase    atomic.Int32
+	keyspace *keyspace.Keyspace
+	machine  *sandbox.Machine
+	logs     bool
+	call     command.Call    // for the script's commands
+	scope    *keyspace.Scope // of call.Tx
+	digits   []byte          // of the arguments that are numbers
+
+	running
+}
+
+// running is what a runner knows about the current script.
+type running struct {
+	outer    *command.Call
+	readOnly bool
+	full     bool        // the store was out of memory at the start
+	thrown   *lua.LTable // the last error that a command gave,
+	cause    error       // and what it stands for
+	returned error       // an error reply that is the script's result
+	lines    []logLine
+}
+
+func newRunner(store *inred.Store, opts Options) *runner {
+	scope := bridge.Scope((*inred.Tx)(store))
+	r := &runner{keyspace: scope.Keyspace(), logs: opts.Logger != nil}
+	r.call.Tx = bridge.Within(store, *scope).(*inred.Tx)
+	r.call.Limit = int(min(opts.MaxMemory, command.DefaultLimit, math.MaxInt/4))
+	r.scope = bridge.Scope(r.call.Tx)
+	r.machine = environment().NewMachine(sandbox.Limits{
+		Time: opts.Timeout, Memory: opts.MaxMemory,
+		Killed: func() bool { return r.phase.Load() == killed },
+	})
+	r.machine.Host = r
+	return r
+}
+
+// run appends a script's reply to outer, and returns what the script logged.
+func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []logLine, err error) {
+	scope := bridge.Scope(outer.Tx)
+	if scope.Keyspace() != r.keyspace {
+		return nil, refusal("ERR the script engine belongs to another store")
+	}
+	if req.readOnly && s.flags.declared && !s.flags.noWrites {
+		return nil, refusal("ERR Can not execute a script with write flag using *_ro command.")
+	}
+	batch, err := scope.BeginAll(keyspace.Read) // each write asks for itself whether the log works
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		r.leave()
+		err = batch.End(err)
+	}()
+	r.running = running{outer: outer, readOnly: req.readOnly || s.flags.noWrites}
+	r.full = batch.AdmitAny() != nil && !s.flags.allowOOM
+	if r.full && s.flags.declared && !r.readOnly {
+		return nil, inred.ErrOutOfMemory
+	}
+	*r.scope, r.call.Table, r.call.Client, r.call.RESP3 = batch, outer.Table, outer.Client, false
+	r.phase.Store(reading)
+	if failure := r.machine.Run(s.fn, req.keys, req.args, finish); failure != nil {
+		return r.lines, r.explain(failure, s)
+	}
+	return r.lines, r.returned
+}
+
+func (r *runner) leave() {
+	r.phase.Store(idle)
+	r.running, r.call.Client = running{}, nil
+	r.call.Buf, r.digits = emptied(r.call.Buf), emptied(r.digits)
+	r.call.Args = emptied(r.call.Args)
+	clear(r.call.Args[:cap(r.call.Args)])
+}
+
+func finish(t *sandbox.Thread, result lua.LValue) {
+	r := t.Host.(*runner)
+	if text, ok := errorText(result); ok {
+		r.returned = &Error{text, r.causeOf(result)}
+		return
+	}
+	w := replyWriter{t: t, out: &r.outer.Writer, booleans: r.call.RESP3}
+	w.value(result, 0)
+}
+
+func (r *runner) causeOf(v lua.LValue) error {
+	if v == r.thrown {
+		return r.cause
+	}
+	return nil
+}
+
+// explain words a failure as Redis does.
+func (r *runner) explain(f *sandbox.Failure, s *compiled) error {
+	e := &Error{stopTexts[f.Stopped], f.Stopped}
+	if tb, ok := f.Value.(*lua.LTable); ok {
+		if e.Text, ok = errorText(tb); !ok {
+			e.Text = "ERR unknown error"
+		}
+		e.cause = r.causeOf(tb)
+	} else if f.Stopped == nil {
+		e.Text = "ERR " + asLine(sandbox.Text(f.Value))
+	}
+	if f.Source != "" {
+		e.Text = fmt.Sprintf("%s script: %s, on @%s:%d.", e.Text, s.digest, f.Source, f.Line)
+	}
+	return e
+}
