@@ -1,0 +1,162 @@
+package nearcache
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/rueidis"
+
+	"github.com/inred-go/inred"
+)
+
+// A Client ties a Store to a server. It is safe for concurrent use.
+type Client struct {
+	epoch    atomic.Uint64
+	store    *inred.Store
+	redis    rueidis.Client
+	closed   atomic.Bool
+	sweeping atomic.Bool
+
+	mu      sync.Mutex
+	tiers   map[string]tier            // by namespace
+	waiters map[string][]chan struct{} // by the name of a leased key
+}
+
+// A tier is the local part of a Cache.
+type tier interface {
+	Delete(keys ...string) error
+	Clear() error
+}
+
+// Connect connects to the server that the options describe. Tracking is the
+// client's own business, so options that concern it, or that send reads to
+// replicas, are refused.
+//
+// A connection that falls silent is given up, and all copies with it, within
+// twice Dialer.KeepAlive plus ConnWriteTimeout. Here those default to half a
+// second and two seconds.
+func Connect(store *inred.Store, opts rueidis.ClientOption) (*Client, error) {
+	switch {
+	case store == nil:
+		return nil, invalid("a client needs a store")
+	case opts.DisableCache || opts.AlwaysRESP2 || opts.ClientTrackingOptions != nil || opts.OnInvalidations != nil:
+		return nil, invalid("DisableCache, AlwaysRESP2, ClientTrackingOptions and OnInvalidations must be unset")
+	case opts.ReplicaOnly || opts.SendToReplicas != nil:
+		return nil, invalid("a replica can be behind, so ReplicaOnly and SendToReplicas must be unset")
+	case opts.Dialer.KeepAlive < 0 || opts.ConnWriteTimeout < 0:
+		return nil, invalid("Dialer.KeepAlive and ConnWriteTimeout must not be negative")
+	}
+	c := &Client{store: store, tiers: map[string]tier{}, waiters: map[string][]chan struct{}{}}
+	opts.ClientTrackingOptions, opts.OnInvalidations = []string{}, c.invalidated // empty tracks every read
+	opts.Dialer.KeepAlive = cmp.Or(opts.Dialer.KeepAlive, 500*time.Millisecond)
+	opts.ConnWriteTimeout = cmp.Or(opts.ConnWriteTimeout, 2*time.Second)
+	var err error
+	if c.redis, err = rueidis.NewClient(opts); err != nil {
+		return nil, fmt.Errorf("nearcache: connecting: %w", err)
+	}
+	return c, nil
+}
+
+func invalid(why string) error { return fmt.Errorf("%w: %s", inred.ErrInvalid, why) }
+
+// Close closes the connections. The client's caches then return inred.ErrClosed.
+// The Store stays open, and keeps their namespaces.
+func (c *Client) Close() {
+	if !c.closed.Swap(true) {
+		c.redis.Close()
+		c.forgetAll()
+	}
+}
+
+// failed words an error from the server.
+func (c *Client) failed(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case c.closed.Load():
+		return inred.ErrClosed
+	}
+	return fmt.Errorf("nearcache: %w", err)
+}
+
+// invalidated runs on a connection's reader. No keys means that the server was
+// flushed or the connection is lost.
+func (c *Client) invalidated(keys []rueidis.RedisMessage) {
+	if keys == nil {
+		c.forgetAll()
+	}
+	for _, key := range keys {
+		name, _ := key.ToString()
+		namespace, rest, _ := strings.Cut(name, ":")
+		c.mu.Lock()
+		local := c.tiers[namespace]
+		wake(c.waiters[name])
+		c.mu.Unlock()
+		if local != nil {
+			go aside(func() error { return local.Delete(rest) })
+		}
+	}
+}
+
+// aside runs a deletion away from the reader, because it calls the store's
+// listener, which may be slow or wait for that very reader.
+func aside(remove func() error) {
+	defer func() {
+		if v := recover(); v != nil {
+			slog.Error("inred: a listener panicked", "panic", v)
+		}
+	}()
+	_ = remove() // only a closed store keeps its copies, and it serves none
+}
+
+// forgetAll takes effect at once. The sweep only frees the memory.
+func (c *Client) forgetAll() {
+	c.epoch.Add(1)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, waiters := range c.waiters {
+		wake(waiters)
+	}
+	if !c.sweeping.Swap(true) {
+		tiers := slices.Collect(maps.Values(c.tiers))
+		go aside(func() (err error) {
+			defer c.sweeping.Store(false)
+			for _, local := range tiers {
+				err = local.Clear()
+			}
+			return err
+		})
+	}
+}
+
+func wake(waiters []chan struct{}) {
+	for _, w := range waiters {
+		select {
+		case w <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// watch returns a channel that receives when a key may have changed, until stop.
+func (c *Client) watch(name string) (changed <-chan struct{}, stop func()) {
+	w := make(chan struct{}, 1)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.waiters[name] = append(c.waiters[name], w)
+	return w, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.waiters[name] = slices.DeleteFunc(c.waiters[name], func(other chan struct{}) bool { return other == w })
+		if len(c.waiters[name]) == 0 {
+			delete(c.waiters, name)
+		}
+	}
+}
