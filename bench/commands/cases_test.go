@@ -68,7 +68,7 @@ var families = []struct {
 	}},
 	{"bitmap", []string{
 		"SETBIT bits {bit} 1", "GETBIT bits {bit}", "BITCOUNT bits", "BITPOS zeros 1", "BITOP AND {temp} bits zeros < DEL {temp}",
-		"BITFIELD bits INCRBY u12 {bit} 1", "BITFIELD_RO bits GET i33 {bit}",
+		"BITFIELD bits INCRBY u12 {bit} 1", "BITFIELD_RO bits GET u12 {bit}",
 	}},
 	{"hyperloglog", []string{"PFADD hll {new}", "PFCOUNT hll hll2", "PFMERGE {temp} hll hll2 < DEL {temp}"}},
 	{"geo", []string{

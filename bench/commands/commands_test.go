@@ -25,7 +25,10 @@ import (
 // A runner runs commands and says how long they took.
 type runner func(commands [][]string) time.Duration
 
-type step struct{ before, timed, after []string }
+type step struct {
+	before, timed, after []string
+	method               func(*inred.Tx, *element) error
+}
 
 func parseCase(text string) (s step) {
 	if before, rest, ok := strings.Cut(text, " > "); ok {
@@ -33,36 +36,91 @@ func parseCase(text string) (s step) {
 	}
 	parts := strings.Split(text, " < ")
 	s.timed, s.after = parts[:1], parts[1:]
+	for names, method := range methods {
+		if slices.Contains(strings.Fields(names), s.name()) {
+			s.method = method
+		}
+	}
 	return s
 }
 
 func (s step) name() string { return strings.ToLower(strings.Fields(s.timed[0])[0]) }
 
-// time returns the mean nanoseconds of the command, over about a budget of wall time.
-func (d *dataset) time(s step, budget time.Duration, untimed, timed runner) float64 {
-	r := rand.New(rand.NewPCG(uint64(d.n), rand.Uint64()))
-	var total time.Duration
-	calls, width := 0, 1
-	for start, round := time.Now(), 0; round < 3 || time.Since(start) < budget; round++ {
-		first := r.IntN(d.n)
-		expand := func(templates []string) (commands [][]string) {
-			for j := range width {
-				for _, template := range templates {
-					commands = append(commands, d.expand(template, (first+j*7919)%d.n))
-				}
+// A round is a block of calls on distinct elements.
+type round struct {
+	before, timed, after [][]string
+	elements             []*element
+}
+
+func (d *dataset) round(s step, width int) *round {
+	r, first := new(round), rand.IntN(d.n)
+	for j := range width {
+		i := (first + j*7919) % d.n
+		add := func(commands [][]string, templates []string) [][]string {
+			for _, template := range templates {
+				commands = append(commands, d.expand(template, i))
 			}
 			return commands
 		}
-		untimed(expand(s.before))
-		took := timed(expand(s.timed))
-		untimed(expand(s.after))
-		if round > 0 { // the first warms up, and tells how many make a block worth timing
-			total, calls = total+took, calls+width
-		} else {
-			width = min(int(time.Millisecond/(took+1))+1, 32, d.n/2)
+		r.before, r.timed, r.after = add(r.before, s.before), add(r.timed, s.timed), add(r.after, s.after)
+		r.elements = append(r.elements, d.element(i))
+	}
+	return r
+}
+
+// An impl is one way to run a case.
+type impl struct {
+	name    string
+	untimed runner
+	timed   func(step, *round) time.Duration
+}
+
+func (im impl) run(s step, r *round) time.Duration {
+	im.untimed(r.before)
+	took := im.timed(s, r)
+	im.untimed(r.after)
+	return took
+}
+
+// rounds makes the work for one case ahead, so that its garbage is not ours to collect.
+func (d *dataset) rounds(s step, im impl) (rounds []*round) {
+	im.run(s, d.round(s, 1))
+	width := min(int(time.Millisecond/(im.run(s, d.round(s, 1))+1))+1, 32, d.n/2)
+	for range 32 {
+		rounds = append(rounds, d.round(s, width))
+	}
+	return rounds
+}
+
+// time returns the nanoseconds of a call over as many rounds as fit in a budget.
+func (im impl) time(s step, rounds []*round, budget time.Duration) float64 {
+	var times []time.Duration
+	for start := time.Now(); len(times) < 3 || time.Since(start) < budget; {
+		times = append(times, im.run(s, rounds[len(times)%len(rounds)]))
+	}
+	// Redis counts whole microseconds, and a collection falls on few rounds, so
+	// take a mean, but without the slowest tenth, which other processes cause.
+	slices.Sort(times)
+	times = times[:len(times)-(len(times)+7)/10]
+	var total time.Duration
+	for _, t := range times {
+		total += t
+	}
+	return float64(total) / float64(len(times)*len(rounds[0].timed))
+}
+
+func sent(run runner) func(step, *round) time.Duration {
+	return func(_ step, r *round) time.Duration { return run(r.timed) }
+}
+
+func called(tb testing.TB, tx *inred.Tx, s step, r *round) time.Duration {
+	start := time.Now()
+	for _, e := range r.elements {
+		if err := s.method(tx, e); err != nil && err != inred.ErrNotFound { //nolint:errorlint // a miss is bare
+			tb.Fatalf("%s: %v", s.name(), err)
 		}
 	}
-	return float64(total) / float64(calls)
+	return time.Since(start)
 }
 
 func throughTable(tb testing.TB, call *command.Call) runner {
@@ -79,13 +137,14 @@ func throughTable(tb testing.TB, call *command.Call) runner {
 	}
 }
 
-func insideAtomic(tb testing.TB, s *inred.Store) runner {
-	call := new(command.Call)
-	run := throughTable(tb, call)
-	return func(commands [][]string) (took time.Duration) {
-		require.NoError(tb, s.AtomicAll(func(tx *inred.Tx) error {
-			call.Tx = tx
-			took = run(commands)
+func direct(tb testing.TB, store *inred.Store) func(step, *round) time.Duration {
+	return func(s step, r *round) time.Duration { return called(tb, (*inred.Tx)(store), s, r) }
+}
+
+func insideAtomic(tb testing.TB, store *inred.Store) func(step, *round) time.Duration {
+	return func(s step, r *round) (took time.Duration) {
+		require.NoError(tb, store.AtomicAll(func(tx *inred.Tx) error {
+			took = called(tb, tx, s, r)
 			return nil
 		}))
 		return took
@@ -164,22 +223,22 @@ func BenchmarkCommands(b *testing.B) {
 
 func (d *dataset) benchmark(b *testing.B) {
 	const budget = 8 * time.Millisecond
-	s, direct := d.open(b)
+	s, table := d.open(b)
 	redis, redisTimed := inRedis(b, redistest.Start(b))
 	d.fill(func(commands [][]string) { redis(commands) })
-	impls := []struct {
-		name           string
-		untimed, timed runner
-	}{{"inred", direct, direct}, {"redis", redis, redisTimed}, {"inred-atomic", direct, insideAtomic(b, s)}, {"inred-resp", direct, throughServer(b, s)}}
+	impls := []impl{
+		{"inred", table, direct(b, s)}, {"redis", redis, sent(redisTimed)},
+		{"inred-atomic", table, insideAtomic(b, s)}, {"inred-resp", table, sent(throughServer(b, s))},
+	}
 	runtime.GC()
 	for _, family := range families {
 		// One benchmark for the family, because starting one collects the whole heap.
 		b.Run("family="+family.name, func(b *testing.B) {
 			for _, text := range family.cases {
 				s := parseCase(text)
-				for _, impl := range impls {
-					fmt.Printf("%s/command=%s/impl=%s-%d 1 %.1f ns/op\n", b.Name(), s.name(), impl.name, runtime.GOMAXPROCS(0),
-						d.time(s, budget, impl.untimed, impl.timed))
+				rounds := d.rounds(s, impls[0])
+				for _, im := range impls {
+					fmt.Printf("%s/command=%s/impl=%s-%d 1 %.1f ns/op\n", b.Name(), s.name(), im.name, runtime.GOMAXPROCS(0), im.time(s, rounds, budget))
 				}
 			}
 			b.SkipNow() // it has no figure of its own
@@ -189,12 +248,14 @@ func (d *dataset) benchmark(b *testing.B) {
 
 func TestEveryCommandHasACaseThatRuns(t *testing.T) {
 	d := dataset{shape: "short", n: 20}
-	_, run := d.open(t)
+	store, run := d.open(t)
 	var timed []string
 	for _, family := range families {
 		for _, text := range family.cases {
 			s := parseCase(text)
-			d.time(s, 0, run, run)
+			require.NotNil(t, s.method, s.name())
+			impl{untimed: run, timed: sent(run)}.run(s, d.round(s, 5))
+			impl{untimed: run, timed: direct(t, store)}.run(s, d.round(s, 5))
 			timed = append(timed, s.name())
 		}
 	}

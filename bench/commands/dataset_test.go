@@ -5,6 +5,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/inred-go/inred/bitmap"
+	"github.com/inred-go/inred/geo"
+	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/stream"
 )
 
 // A dataset has n string keys of each kind, and collections of n elements.
@@ -72,6 +77,35 @@ func (d *dataset) word(word string, i int) string {
 		return d.dump
 	}
 	panic("no such word: " + word)
+}
+
+// An element holds the same words as Go values.
+type element struct {
+	key, key2, timed, counter, temp string
+	member, member2, fresh, value   string
+	index                           int
+	score                           float64
+	bit                             int64
+	field                           bitmap.Field
+	id                              stream.ID
+	point                           geo.Point
+	dump                            []byte
+}
+
+func (d *dataset) element(i int) *element {
+	w := d.expand("{key} {key2} {timed} {counter} {temp} {member} {member2} {new} {value}", i)
+	number := func(word string) float64 {
+		f, _ := strconv.ParseFloat(d.word(word, i), 64)
+		return f
+	}
+	e := &element{
+		key: w[0], key2: w[1], timed: w[2], counter: w[3], temp: w[4], member: w[5], member2: w[6], fresh: w[7], value: w[8],
+		index: i, score: number("score"), bit: int64(number("bit")), dump: view.Bytes(d.dump),
+		point: geo.Point{Longitude: number("lon"), Latitude: number("lat")},
+	}
+	e.field, _ = bitmap.Unsigned(12, e.bit)
+	e.id, _ = stream.ParseID(d.word("id", i))
+	return e
 }
 
 func (d *dataset) expand(template string, i int) []string {
