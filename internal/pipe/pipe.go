@@ -39,6 +39,7 @@ type flow struct {
 	changed        sync.Cond
 	data           bytes.Buffer
 	reader, writer end
+	reset          bool // the writer has learnt that the reader is closed
 }
 
 type end struct {
@@ -113,8 +114,14 @@ func (c *Conn) Write(b []byte) (n int, err error) {
 		if err := f.writer.err(); err != nil {
 			return n, err
 		}
-		if f.reader.closed {
+		if f.reset {
 			return n, io.ErrClosedPipe
+		}
+		if f.reader.closed {
+			// As over TCP, one write is lost before the news arrives. Clients then
+			// read io.EOF, which they know to answer with a new connection.
+			f.reset = true
+			return len(b), nil
 		}
 		if n += f.put(b[n:]); n == len(b) {
 			return n, nil

@@ -26,6 +26,8 @@ func TestBytesOutliveTheWriter(t *testing.T) {
 	require.True(t, bytes.Equal(want, got))
 
 	_, err = b.Write(want[:1])
+	require.NoError(t, err)
+	_, err = b.Write(want[:1])
 	require.ErrorIs(t, err, io.ErrClosedPipe)
 	require.Zero(t, b.TryWrite(want))
 	_, err = a.Read(got)
