@@ -216,7 +216,7 @@ func (c *commands) LRem(key string, count int, value string) (int, error) {
 	return edit(c, key, nil, func(k *keyspace.Key, l *object.List) (int, error) {
 		n := l.Remove(k.Limits(), count, value)
 		if n > 0 {
-			k.Changed(EventLRem).Log("LREM").Int(int64(count)).Text(value)
+			k.Changed(EventLRem).Log("LREM").Int(int64(max(count, -n))).Text(value) // Redis refuses the least integer
 		}
 		return n, nil
 	})

@@ -120,9 +120,9 @@ func TestReplayRebuildsTheStore(t *testing.T) {
 				want := timeless(s.Store)
 				evicted += s.Stats().Evicted
 				require.NoError(t, s.Close())
-				var err error
-				s, err = aof.Open(dir, opts)
+				reopened, err := aof.Open(dir, opts)
 				require.NoError(t, err)
+				s = reopened
 				require.Equal(t, want, timeless(s.Store), "after %v", names[:n])
 				require.NoError(t, invariantsOf(s.Store))
 				names = names[n:]

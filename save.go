@@ -46,8 +46,8 @@ func reporter(report func(Progress)) func(snapshot.Progress) {
 // SaveOptions shape a save.
 type SaveOptions struct {
 	// Budget is the memory, beyond MaxMemory, for old values that have changed
-	// and are yet to be saved. The default is half of what the store holds, and
-	// at least 64 MiB.
+	// and are yet to be saved. The default is what the store holds and 64 MiB,
+	// which only a slow writer or a very large collection comes near.
 	Budget int64
 	// Progress is called now and then, and at the end.
 	Progress func(Progress)

@@ -122,6 +122,9 @@ func TestSaveBesideWriters(t *testing.T) {
 	setAll(t, s, series("k", 500), 0)
 	must(0, s.Set("at0", ""))
 	stop := meanwhile(func(round int) {
+		if round > 100 {
+			time.Sleep(time.Microsecond) // or the store outgrows the test
+		}
 		must(0, s.AtomicAll(func(tx *inred.Tx) error {
 			n := strconv.Itoa(round)
 			must(tx.Incr("counter"))
@@ -174,6 +177,23 @@ func TestSaveFailsPastItsBudget(t *testing.T) {
 		require.NoError(t, save(2<<20), name)
 		require.ErrorIs(t, save(-1), inred.ErrInvalid)
 	}
+}
+
+func TestDefaultBudgetCoversAllOldValues(t *testing.T) {
+	s, broken := newStore(t, inred.Options{}), errors.New("far enough")
+	value := strings.Repeat("v", 1<<20)
+	must(0, s.Set("v", value))
+	for _, key := range series("v", 100) {
+		must(s.Copy("v", key, false)) // which counts in full, and shares its bytes
+	}
+	writes := 0
+	_, err := s.Save(&watchedWriter{before: func() error {
+		if writes++; writes == 20 {
+			return broken
+		}
+		return s.FlushAll()
+	}})
+	require.ErrorIs(t, err, broken)
 }
 
 func TestSaveEndsEarly(t *testing.T) {

@@ -104,8 +104,21 @@ func reportDelivery(k *keyspace.Key, s *object.Stream, group, consumer string, d
 		logIDs(k.Log("XACK").Text(group), d.Deleted...)
 	}
 	if d.GroupMoved {
-		logGroup(k, s, "SETID", group)
+		logMove(k, s, group)
 	}
+}
+
+// logMove logs how far a group has read. XGROUP SETID caps that count at the
+// entries added, which it passes if XSETID has understated those.
+func logMove(k *keyspace.Key, s *object.Stream, group string) {
+	if g, _ := s.Group(group); g.EntriesRead > int64(s.Len()) {
+		if added := s.Info().EntriesAdded; g.EntriesRead > added {
+			logAdded := func(n int64) { logIDs(k.Log("XSETID"), s.LastID()).Text("ENTRIESADDED").Int(n) }
+			logAdded(g.EntriesRead)
+			defer logAdded(added)
+		}
+	}
+	logGroup(k, s, "SETID", group)
 }
 
 // XReadGroupArgs describe a read by a consumer.

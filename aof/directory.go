@@ -22,6 +22,7 @@ type disk interface {
 	open(path string) (file, error)
 	// replace gives a path new content, whole or not at all, and syncs the directory.
 	replace(path string, fill func(io.Writer) error) error
+	syncDir(path string) error
 }
 
 type file interface {
@@ -38,6 +39,8 @@ func (osDisk) open(path string) (file, error) {
 func (osDisk) replace(path string, fill func(io.Writer) error) error {
 	return atomicfile.Write(path, fill)
 }
+
+func (osDisk) syncDir(path string) error { return atomicfile.SyncDir(path) }
 
 // A directory is the log's files, under lock.
 type directory struct {

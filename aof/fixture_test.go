@@ -63,7 +63,10 @@ func files(dir string) map[string]string {
 
 func writeFiles(dir string, all map[string]string) string {
 	for name, content := range all {
-		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		// Some file systems sync a file that is emptied and written again.
+		f := must(os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE, 0o600))
+		must(f.WriteString(content))
+		must(0, errors.Join(f.Truncate(int64(len(content))), f.Close()))
 	}
 	return dir
 }
@@ -159,8 +162,10 @@ func (d *testDisk) replace(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	must(0, os.Rename(f.Name(), path))
-	return d.step("sync directory")
+	return d.syncDir(filepath.Dir(path))
 }
+
+func (d *testDisk) syncDir(string) error { return d.step("sync directory") }
 
 type testFile struct {
 	file

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/atomicfile"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/keyspace"
 )
@@ -102,7 +101,7 @@ func (s *Store) recover(ctx context.Context) (last *segment, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := atomicfile.SyncDir(d.root); err != nil { // for invariant 2
+	if err := d.syncDir(d.root); err != nil { // for invariant 2
 		return nil, err
 	}
 	d.tidy()

@@ -26,27 +26,16 @@ import (
 
 var keys = flag.Int("keys", 1_000_000, "number of string keys; there are a tenth as many hashes")
 
-const (
-	keyLen = 16
-	value  = "0123456789abcdefghijklmnopqrstuv"
-)
+const value = "0123456789abcdefghijklmnopqrstuv"
 
-// names holds the keys of redis-benchmark in one string, which costs the collector nothing.
-type names string
-
-func newNames(n int) names {
-	all := make([]byte, 0, n*keyLen)
-	for i := range n {
-		all = fmt.Appendf(all, "key:%012d", i)
+// name makes a key as redis-benchmark does, so that it is in the cache as a client's would be.
+func name(i int) string {
+	key := []byte("key:000000000000")
+	for at := len(key) - 1; i > 0; at, i = at-1, i/10 {
+		key[at] += byte(i % 10)
 	}
-	return names(all)
+	return string(key)
 }
-
-func (n names) len() int { return len(n) / keyLen }
-
-func (n names) at(i int) string { return string(n[i*keyLen:][:keyLen]) }
-
-func (n names) any() string { return n.at(rand.IntN(n.len())) }
 
 func check(b *testing.B, err error) {
 	if err != nil {
@@ -60,17 +49,17 @@ func newStore(b *testing.B) *inred.Store {
 	return s
 }
 
-func filled(b *testing.B, kind string, all names) *inred.Store {
+func filled(b *testing.B, kind string, n int) *inred.Store {
 	s := newStore(b)
 	var pairs []string
 	for i := range 8 {
-		pairs = append(pairs, all.at(i), value)
+		pairs = append(pairs, name(i), value)
 	}
-	for i := range all.len() {
+	for i := range n {
 		if kind == "string" {
-			check(b, s.Set(all.at(i), value))
+			check(b, s.Set(name(i), value))
 		} else {
-			_, err := s.HSet(all.at(i), pairs...)
+			_, err := s.HSet(name(i), pairs...)
 			check(b, err)
 		}
 	}
@@ -86,7 +75,7 @@ func BenchmarkFile(b *testing.B) {
 	for _, kind := range []string{"string", "hash"} {
 		n := map[string]int{"string": *keys, "hash": *keys / 10}[kind]
 		b.Run(fmt.Sprintf("type=%s/n=%d", kind, n), func(b *testing.B) {
-			server, s := redistest.Start(b, "--rdbcompression", "no"), filled(b, kind, newNames(n))
+			server, s := redistest.Start(b, "--rdbcompression", "no"), filled(b, kind, n)
 			path := filepath.Join(server.Dir, "dump.rdb")
 			save := func(b *testing.B) {
 				_, err := s.SaveFile(b.Context(), path, inred.SaveOptions{})
@@ -97,6 +86,7 @@ func BenchmarkFile(b *testing.B) {
 				for b.Loop() {
 					b.StopTimer()
 					do(b, server, "FLUSHALL", "SYNC")
+					do(b, server, "MEMORY", "PURGE")
 					b.StartTimer()
 					do(b, server, "DEBUG", "RELOAD", "NOSAVE")
 				}
@@ -131,8 +121,7 @@ func BenchmarkFile(b *testing.B) {
 // BenchmarkSetDuringSave times each Set of one writer that never rests, beside
 // a save or, for comparison, for half a second alone.
 func BenchmarkSetDuringSave(b *testing.B) {
-	all := newNames(*keys)
-	s, path := filled(b, "string", all), filepath.Join(b.TempDir(), "dump.rdb")
+	s, path := filled(b, "string", *keys), filepath.Join(b.TempDir(), "dump.rdb")
 	for _, saving := range []bool{false, true} {
 		b.Run(fmt.Sprintf("n=%d/saving=%t", *keys, saving), func(b *testing.B) {
 			took := make([]time.Duration, 0, 1<<23)
@@ -141,7 +130,7 @@ func BenchmarkSetDuringSave(b *testing.B) {
 				var writer sync.WaitGroup
 				writer.Go(func() {
 					for ctx.Err() == nil && len(took) < cap(took) {
-						key, start := all.any(), time.Now()
+						key, start := name(rand.IntN(*keys)), time.Now()
 						if err := s.Set(key, value); err != nil {
 							b.Error(err)
 						}
@@ -165,19 +154,20 @@ func BenchmarkSetDuringSave(b *testing.B) {
 }
 
 // BenchmarkLoggedSet writes random keys into an empty store, which rewrites its
-// log by default as Redis does. Redis has 50 clients with pipelines of 64.
+// log by default as Redis does. Redis always has 50 clients, which pipeline
+// unless each write is synced.
 func BenchmarkLoggedSet(b *testing.B) {
-	all := newNames(*keys)
 	for _, c := range []struct {
 		policy        aof.SyncPolicy
 		sets, writers int
 		pipeline      string
 	}{
 		{aof.SyncEverySecond, 3_000_000, 1, "64"},
+		{aof.SyncEverySecond, 3_000_000, 50, "64"},
 		{aof.SyncAlways, 20_000, 50, "1"},
 	} {
-		name := fmt.Sprintf("sync=%v/n=%d", c.policy, *keys)
-		b.Run(name+"/impl=redis", func(b *testing.B) {
+		row := fmt.Sprintf("sync=%v/writers=%d/n=%d", c.policy, c.writers, *keys)
+		b.Run(row+"/impl=redis", func(b *testing.B) {
 			server := redistest.Start(b, "--appendonly", "yes", "--appendfsync", c.policy.String(), "--rdbcompression", "no")
 			var perSecond float64
 			for b.Loop() {
@@ -191,7 +181,7 @@ func BenchmarkLoggedSet(b *testing.B) {
 			}
 			b.ReportMetric(1e9/perSecond, "ns/op")
 		})
-		b.Run(name+"/impl=inred", func(b *testing.B) {
+		b.Run(row+"/impl=inred", func(b *testing.B) {
 			s, err := aof.Open(b.TempDir(), aof.Options{Sync: c.policy})
 			check(b, err)
 			defer s.Close()
@@ -201,7 +191,7 @@ func BenchmarkLoggedSet(b *testing.B) {
 				for range c.writers {
 					writers.Go(func() {
 						for range c.sets / c.writers {
-							_ = s.Set(all.any(), value) // a failure stays in the Status
+							_ = s.Set(name(rand.IntN(*keys)), value) // a failure stays in the Status
 						}
 					})
 				}

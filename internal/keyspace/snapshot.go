@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"context"
+	"math/bits"
 	"strings"
 	"sync"
 
@@ -20,7 +21,8 @@ type Snapshot struct {
 	Perishing bool
 
 	ks      *Keyspace
-	shard   int
+	shards  uint64 // yet to be walked to their end
+	turn    int
 	entries []*Entry
 	lent    []Record // by the last call of Next
 
@@ -62,7 +64,7 @@ func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) 
 		return nil, err
 	}
 	op.collect()
-	s := &Snapshot{ks: ks, budget: budget}
+	s := &Snapshot{ks: ks, budget: budget, shards: allShards}
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.save = &shardSave{snapshot: s}
@@ -184,7 +186,7 @@ func (s *Snapshot) Next() (records []Record, more bool, err error) {
 	}
 	clear(s.lent)
 	s.lent = s.lent[:0]
-	if s.shard < shardCount {
+	if s.shards != 0 {
 		cost, err := s.advance()
 		if err != nil {
 			return nil, false, err
@@ -200,14 +202,27 @@ func (s *Snapshot) Next() (records []Record, more bool, err error) {
 	return s.lent, more || len(s.lent) > 0, nil
 }
 
+// nextShard goes round a few shards. A writer would starve for a lock that the
+// snapshot took again at once, and a shard's notes are kept until it is done.
+func (s *Snapshot) nextShard() int {
+	const width = 8
+	first := bits.TrailingZeros64(s.shards) &^ (width - 1)
+	for {
+		if s.turn = (s.turn + 1) % width; s.shards&(1<<(first+s.turn)) != 0 {
+			return first + s.turn
+		}
+	}
+}
+
 // advance moves the cursor on, and returns the cost of what it no longer needs.
 func (s *Snapshot) advance() (refund int64, err error) {
 	const perLock = 128
-	op, err := s.ks.lock(1<<s.shard, Inspect)
+	i := s.nextShard()
+	op, err := s.ks.lock(1<<i, Inspect)
 	if err != nil {
 		return 0, err
 	}
-	sh := &s.ks.shards[s.shard]
+	sh := &s.ks.shards[i]
 	save, table := sh.save, &sh.table
 	if save.flushed != nil {
 		table = save.flushed
@@ -226,7 +241,7 @@ func (s *Snapshot) advance() (refund int64, err error) {
 	if save.done {
 		refund, save.flushed = save.cost, nil
 		save.changed.Clear()
-		s.shard++
+		s.shards &^= 1 << i
 	}
 	return refund, op.end(nil)
 }

@@ -1,11 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"sync"
 
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
@@ -37,6 +39,7 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 		}
 	}
 	l.file, l.stage = rdb.NewReader(contextReader{ctx, src}, options), ks.Stage(opts.Evict)
+	l.horizon = l.stage.Horizon()
 	err := l.fill(ctx)
 	if l.Bytes = l.file.Offset(); err != nil {
 		return l.Progress, err
@@ -63,42 +66,78 @@ func (r contextReader) Read(p []byte) (int, error) {
 
 type loader struct {
 	meter
-	scope keyspace.Scope
-	file  *rdb.Reader
-	stage *keyspace.Stage
+	scope   keyspace.Scope
+	file    *rdb.Reader
+	stage   *keyspace.Stage
+	horizon int64
 }
 
-func (l *loader) fill(ctx context.Context) error {
-	batch := make([]keyspace.Arrival, 0, 128)
-	for more := true; more; {
-		var err error
-		if batch, more, err = l.decode(batch[:0]); err != nil {
+// A batch is keys on their way from the file to the stage.
+type batch struct {
+	keys  []keyspace.Arrival
+	total int64
+}
+
+// fill decodes on the caller's goroutine, where its reader and its functions
+// belong, and inserts on another.
+func (l *loader) fill(ctx context.Context) (err error) {
+	const inFlight = 8
+	full, empty := make(chan batch, inFlight), make(chan batch, inFlight)
+	for range inFlight {
+		empty <- batch{}
+	}
+	var refused error
+	var inserter sync.WaitGroup
+	inserter.Go(func() {
+		defer close(empty)
+		for b := range full {
+			if refused = l.insert(b); refused != nil {
+				return
+			}
+			empty <- b
+		}
+	})
+	defer func() {
+		close(full)
+		inserter.Wait()
+		err = cmp.Or(refused, err)
+	}()
+	for b := range empty {
+		var more bool
+		if b.keys, more, err = l.decode(b.keys[:0]); err != nil {
 			return err
 		}
-		l.Total = int64(l.file.KeysHint())
-		l.stage.Reserve(l.Total)
-		if name, err := l.stage.Add(batch); errors.Is(err, keyspace.ErrRepeated) {
-			return keyError(name, fmt.Errorf("%w: %w", rdb.ErrCorrupt, err))
-		} else if err != nil {
-			return keyError(name, err)
-		}
-		l.Keys += int64(len(batch))
-		if err := l.tick(ctx, l.file.Offset()); err != nil {
+		b.total = int64(l.file.KeysHint())
+		l.Keys, l.Total = l.Keys+int64(len(b.keys)), b.total
+		full <- b
+		if err := l.tick(ctx, l.file.Offset()); err != nil || !more {
 			return err
 		}
 	}
 	return nil
 }
 
+func (l *loader) insert(b batch) error {
+	l.stage.Reserve(b.total)
+	name, err := l.stage.Add(b.keys)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, keyspace.ErrRepeated):
+		err = fmt.Errorf("%w: %w", rdb.ErrCorrupt, err)
+	}
+	return keyError(name, err)
+}
+
 func keyError(name string, err error) error { return fmt.Errorf("%w (key %.100q)", err, name) }
 
-// decode reads live keys until the batch is full or holds much memory.
-func (l *loader) decode(batch []keyspace.Arrival) (_ []keyspace.Arrival, more bool, _ error) {
-	const batchBytes = 64 << 10
-	for end := l.file.Offset() + batchBytes; len(batch) < cap(batch) && l.file.Offset() < end; {
+// decode appends the live keys of the next stretch of the file.
+func (l *loader) decode(keys []keyspace.Arrival) (_ []keyspace.Arrival, more bool, _ error) {
+	const stretch = 64 << 10
+	for end := l.file.Offset() + stretch; l.file.Offset() < end; {
 		r, err := l.file.Next()
 		if err == io.EOF { //nolint:errorlint // only the bare error is a sound end
-			return batch, false, nil
+			return keys, false, nil
 		} else if err != nil {
 			return nil, false, err
 		}
@@ -115,16 +154,16 @@ func (l *loader) decode(batch []keyspace.Arrival) (_ []keyspace.Arrival, more bo
 		if r.HasFreq {
 			a.Freq = int(r.Freq)
 		}
-		batch = append(batch, a)
+		keys = append(keys, a)
 	}
-	return batch, true, nil
+	return keys, true, nil
 }
 
 // dead drops a hash's dead fields, and reports whether nothing of the key is left.
 func (l *loader) dead(r *rdb.Record) bool {
-	if r.Deadline != 0 && r.Deadline < l.stage.Horizon() {
+	if r.Deadline != 0 && r.Deadline < l.horizon {
 		return true
 	}
 	h, ok := r.Object.(*object.Hash)
-	return ok && len(h.Expire(l.stage.Horizon(), math.MaxInt)) > 0 && h.Len() == 0
+	return ok && len(h.Expire(l.horizon, math.MaxInt)) > 0 && h.Len() == 0
 }

@@ -47,23 +47,23 @@ type WriteOptions struct {
 	Progress func(Progress)
 }
 
-// Begin starts a snapshot with a budget, which by default is half of what the
-// keyspace holds, and at least 64 MiB.
-func Begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started func()) (*keyspace.Snapshot, error) {
+// begin starts a snapshot. The default budget covers every old value, because a
+// single collection that is written to may be nearly all of them.
+func begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started func()) (*keyspace.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if budget == 0 {
 		scope := ks.Scope()
 		stats, _ := scope.Stats(false) // Snapshot reports a closed keyspace
-		budget = max(stats.Bytes/2, 64<<20)
+		budget = stats.Bytes + 64<<20
 	}
 	return ks.Snapshot(ctx, budget, started)
 }
 
 // Write saves the keyspace as it is at one instant.
 func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts WriteOptions) (Progress, error) {
-	snap, err := Begin(ctx, ks, opts.Budget, opts.Started)
+	snap, err := begin(ctx, ks, opts.Budget, opts.Started)
 	if err != nil {
 		return Progress{}, err
 	}
