@@ -16,7 +16,7 @@ func (c *Cache[V]) serves(ctx context.Context, key string, it *item[V], left int
 	switch {
 	case left == math.MaxInt64:
 	case fresh < 0:
-		if it.tried.Load() != c.second() {
+		if it.tried.Load() != c.second()|failed {
 			return false
 		}
 		c.counts.stale.Add(1)
@@ -32,7 +32,11 @@ func (c *Cache[V]) serves(ctx context.Context, key string, it *item[V], left int
 	return true
 }
 
-func (c *Cache[V]) second() uint32 { return uint32(c.scope.Now() / 1000) }
+// failed marks a second in which a stale item's load failed, as against one in
+// which a refresh began.
+const failed = 1
+
+func (c *Cache[V]) second() uint32 { return uint32(c.scope.Now()/1000) << 1 }
 
 // ifCurrent runs fn on a locked key, if that still holds the item.
 func (c *Cache[V]) ifCurrent(name string, it *item[V], fn func(*keyspace.Key)) {
@@ -78,11 +82,13 @@ func (c *Cache[V]) orStale(name string, err error) (value V, _ error) {
 	if c.stale == 0 || errors.Is(err, ErrNotFound) || errors.Is(err, context.Canceled) {
 		return value, err
 	}
-	it, _ := c.inspect(name)
+	it, left := c.inspect(name)
 	if it == nil {
 		return value, err
 	}
-	it.tried.Store(c.second())
-	c.counts.stale.Add(1)
+	if left < c.stale { // or else a Set has come meanwhile
+		it.tried.Store(c.second() | failed)
+		c.counts.stale.Add(1)
+	}
 	return it.value, nil
 }

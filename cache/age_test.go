@@ -136,6 +136,17 @@ func TestStaleOnlyWhileTheSourceFailsAndWithinTheWindow(t *testing.T) {
 	})
 }
 
+func TestRefreshUnderWayIsNoReasonToServeStale(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, _ := (&source{delay: time.Second}).open(t, cache.Options[int]{RefreshAhead: time.Hour, StaleFor: time.Hour, Jitter: -1})
+		require.NoError(t, c.SetEx("k", 7, 100*ms))
+		time.Sleep(90 * ms)
+		gets(t, c, "k", 7)
+		time.Sleep(20 * ms)
+		gets(t, c, "k", 1)
+	})
+}
+
 func TestStaleAndASlowSource(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &source{delay: 5 * time.Second}

@@ -19,7 +19,7 @@ type User struct {
 func Example() {
 	store, err := inred.New(inred.Options{MaxMemory: 64 << 20})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer store.Close()
 
@@ -37,7 +37,7 @@ func Example() {
 		},
 	})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	ctx := context.Background()
@@ -49,7 +49,7 @@ func Example() {
 
 	database["1"] = User{"Ada", 37} // the source first, then the cache
 	if err := users.Delete("1"); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(users.Get(ctx, "1"))
 	// Output:

@@ -85,10 +85,10 @@ func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
 			return c.orStale(f.name, ctx.Err())
 		}
 	}
-	switch f.err { //nolint:errorlint // never wrapped
-	case nil:
+	switch {
+	case f.err == nil:
 		return f.value, nil
-	case errAbandoned:
+	case errors.Is(f.err, errAbandoned):
 		return c.Get(ctx, c.keyOf(f))
 	}
 	return c.orStale(f.name, f.err)
@@ -125,7 +125,7 @@ func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
 			err = &PanicError{Value: recover(), Stack: debug.Stack()}
 		}
 		shared.end()
-		if err != nil && err != errAbandoned { //nolint:errorlint // never wrapped
+		if err != nil && !errors.Is(err, errAbandoned) {
 			if c.counts.loadErrors.Add(1); c.open.Err() != nil {
 				err = inred.ErrClosed
 			}
@@ -217,6 +217,11 @@ func (c *Cache[V]) land(f *flight[V]) {
 	if f.stage.Load() != loaded || !f.stage.CompareAndSwap(loaded, storing) {
 		return
 	}
+	defer func() {
+		if f.stage.Store(landed); f.done != nil {
+			close(f.done)
+		}
+	}()
 	k, refused := c.scope.Open(f.name, keyspace.Write)
 	if refused != nil {
 		k, _ = c.scope.Open(f.name, keyspace.Inspect) // nil if closed, with no ticket to take back
@@ -224,16 +229,12 @@ func (c *Cache[V]) land(f *flight[V]) {
 	if k != nil {
 		k.Reclaim(&f.ticket)
 		c.keep(k, f, refused == nil)
-		defer k.Close(nil) //nolint:errcheck // a value that the log lost is loaded again
-	}
-	f.stage.Store(landed)
-	if f.done != nil {
-		close(f.done)
+		_ = k.Close(nil) // a value that the log lost is loaded again
 	}
 }
 
 func (c *Cache[V]) keep(k *keyspace.Key, f *flight[V], writable bool) {
-	if f.err != nil && f.err != ErrNotFound { //nolint:errorlint // never wrapped
+	if f.err != nil && !errors.Is(f.err, ErrNotFound) {
 		return
 	}
 	if f.ticket.Void() || !writable {

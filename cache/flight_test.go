@@ -141,6 +141,15 @@ func TestHungLoadEndsWithTheTimeoutOrTheStore(t *testing.T) {
 	})
 }
 
+func TestBoundHoldsWhenGetReturns(t *testing.T) {
+	store := newStore(t, inred.Options{MaxKeys: 10})
+	c := newCache(t, store, cache.Options[int]{Load: new(source).load})
+	for i := 1; i <= 2000; i++ {
+		gets(t, c, strconv.Itoa(i), i)
+		require.LessOrEqual(t, store.Stats().Keys, int64(10))
+	}
+}
+
 func TestMaxLoads(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, start := &source{delay: time.Second}, time.Now()

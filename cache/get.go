@@ -88,6 +88,8 @@ func (c *Cache[V]) freshItem(k *keyspace.Key) (*item[V], error) {
 
 // GetMany is Get for several keys, with one call of Options.LoadMany for those
 // that are neither cached nor being loaded. So it also serves to warm a cache.
+// Without LoadMany it loads them in turn.
+//
 // The result leaves out keys that do not exist. If some keys fail, it holds the
 // others, beside the first error.
 func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, error) {

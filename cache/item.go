@@ -27,7 +27,7 @@ type item[V any] struct {
 	codec *Codec[V]
 	ttl   int64 // in milliseconds, after jitter; zero for none
 	size  int32
-	tried atomic.Uint32 // the Unix second in which a refresh last began or a load last failed
+	tried atomic.Uint32 // the second in which the source was last asked
 }
 
 func (*item[V]) Type() object.Type       { return object.TypeValue }

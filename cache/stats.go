@@ -20,7 +20,7 @@ type Stats struct {
 	Loads, LoadErrors int64
 	// Refreshes were started by RefreshAhead.
 	Refreshes int64
-	// Stale were answered with an expired value.
+	// Stale were answered with an expired value. Each is also a hit or a miss.
 	Stale int64
 	// Discarded were loaded and not stored, because a write had overtaken the
 	// load or the store refused them.

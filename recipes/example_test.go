@@ -15,7 +15,7 @@ func ExampleLocker() {
 	defer store.Close()
 	locker, err := recipes.NewLocker(store, "locks")
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	err = locker.Do(context.Background(), "report", 10*time.Second, func(context.Context, int64) error {
@@ -34,7 +34,7 @@ func ExampleLimiter() {
 	defer store.Close()
 	limiter, err := recipes.NewLimiter(store, "logins", recipes.LimiterOptions{Rate: 1, Per: time.Hour, Burst: 2})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	for range 3 {
@@ -52,15 +52,15 @@ func ExampleQueue() {
 	defer store.Close()
 	queue, err := recipes.NewQueue(store, "mail", recipes.QueueOptions{Lease: time.Minute})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	if _, err := queue.Push("remind ada", 10*time.Millisecond); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	job, err := queue.Claim(context.Background())
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(job.Payload, job.Attempt)
 	fmt.Println(queue.Ack(job.ID))

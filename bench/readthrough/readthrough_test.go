@@ -77,7 +77,7 @@ var impls = []struct {
 	{"sturdyc", func(_ *testing.B, bound int, _ time.Duration, s *source) (getter, func()) {
 		const shards, evictPercent = 16, 10
 		c := sturdyc.New[user](bound, shards, time.Hour, evictPercent, sturdyc.WithNoContinuousEvictions())
-		load := func(context.Context) (user, error) { return s.load(), nil }
+		load := sturdyc.FetchFn[user](func(context.Context) (user, error) { return s.load(), nil })
 		return func(ctx context.Context, key string) (int, error) {
 			u, err := c.GetOrFetch(ctx, key, load)
 			return u.Age, err

@@ -139,6 +139,9 @@ func (ks *Keyspace) hashJoined(prefix, key string) uint64 {
 	}
 	long := longNames.Get().(*[]byte)
 	defer longNames.Put(long)
+	if n := len(prefix) + len(key); n > cap(*long) {
+		*long = make([]byte, n)
+	}
 	*long = append(append((*long)[:0], prefix...), key...)
 	return ks.hash(view.String(*long))
 }
