@@ -47,9 +47,9 @@ type WriteOptions struct {
 	Progress func(Progress)
 }
 
-// begin starts a snapshot. The default budget covers every old value, because a
+// Begin starts a snapshot. The default budget covers every old value, because a
 // single collection that is written to may be nearly all of them.
-func begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started func()) (*keyspace.Snapshot, error) {
+func Begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started func()) (*keyspace.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started fun
 
 // Write saves the keyspace as it is at one instant.
 func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts WriteOptions) (Progress, error) {
-	snap, err := begin(ctx, ks, opts.Budget, opts.Started)
+	snap, err := Begin(ctx, ks, opts.Budget, opts.Started)
 	if err != nil {
 		return Progress{}, err
 	}
