@@ -104,29 +104,33 @@ func countSketch(k *keyspace.Key) (uint64, error) {
 
 // sketches returns the sketches of those of a batch's keys that exist.
 func (c *commands) sketches(keys []string) ([]hll.Bytes, error) {
-	all, _, err := borrowAll[hll.Bytes](c, keys)
-	sketches := all[:0]
-	for _, b := range all {
-		if b != nil {
-			sketches, err = append(sketches, b), cmp.Or(err, b.CheckHeader())
+	sketches := make([]hll.Bytes, 0, len(keys))
+	for _, key := range keys {
+		if e := c.scope.Lookup(key, keyspace.Read); e != nil {
+			s, err := borrow(e)
+			b := hll.Bytes(view.Bytes(s))
+			if err = cmp.Or(err, b.CheckHeader()); err != nil {
+				return nil, sketchError(err)
+			}
+			sketches = append(sketches, b)
 		}
 	}
-	return sketches, sketchError(err)
+	return sketches, nil
 }
 
 // PFMerge adds the elements of the keys' HyperLogLogs to that of dst.
 func (c *commands) PFMerge(dst string, keys ...string) error {
-	return only(batch(c, keyspace.Write, append([]string{dst}, keys...), func(c commands) (none, error) {
-		sources, err := c.sketches(keys)
+	all := append([]string{dst}, keys...)
+	return only(batch(c, keyspace.Write, all, func(c commands) (none, error) {
+		sources, err := c.sketches(all)
 		if err != nil {
 			return none{}, err
 		}
 		return open(&c, dst, keyspace.Write, func(k *keyspace.Key) (none, error) {
-			if k.Entry() == nil {
-				// Find any damage before the key comes to exist.
-				if _, err := hll.CountUnion(sources...); err != nil {
-					return none{}, err
-				}
+			if k.Entry() != nil {
+				sources = sources[1:] // the first is its own
+			} else if _, err := hll.CountUnion(sources...); err != nil {
+				return none{}, err // damage is found before the key comes to exist
 			}
 			err := editSketch(k, hll.DenseLen, func(b hll.Bytes, limit int) (hll.Bytes, error) { return b.Merge(limit, sources...) })
 			if err == nil {

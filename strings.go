@@ -35,6 +35,24 @@ func valueOf(e *keyspace.Entry) (string, error) {
 	return borrow(e)
 }
 
+// copies is valueOf for one call that may name a key many times. It copies a
+// string that changes in place only once, so that arguments cannot multiply it.
+type copies map[*keyspace.Entry]string
+
+func (seen *copies) valueOf(e *keyspace.Entry) (string, bool) {
+	if value, ok := (*seen)[e]; ok {
+		return value, true
+	}
+	value, err := valueOf(e)
+	if err == nil && e.Object() != nil {
+		if *seen == nil {
+			*seen = copies{}
+		}
+		(*seen)[e] = value
+	}
+	return value, err == nil
+}
+
 // readString runs fn on a key's string, or on an empty one if it is missing.
 // The string is valid only during fn.
 func readString[R any](c *commands, key string, fn func(s string, exists bool) (R, error)) (R, error) {
@@ -213,6 +231,9 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err er
 	if args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0 || args.If > IfNe {
 		return r, invalid("SetArgs takes one of NX, XX, IfEq and IfNe")
 	}
+	if args.Match != "" && args.If < IfEq {
+		return r, invalid("Match needs IfEq or IfNe")
+	}
 	k, e, err := c.scope.OpenToSet(key, value, args.Expiry.timed())
 	if err != nil {
 		return r, err
@@ -240,7 +261,7 @@ func storeString(k *keyspace.Key, e *keyspace.Entry, value string, expiry *Expir
 	switch deadline := expiry.deadline(k.Op); {
 	case expiry.Keep:
 		return putString(k, e, value, k.Deadline(), expireNever)
-	case deadline != 0 && k.Reached(deadline):
+	case deadline != 0 && k.Reached(deadline) && order == expireLast: // MSETEX leaves the key to expire
 		k.Delete()
 		return nil
 	default:

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,8 +116,13 @@ func zScan(c *Call) error {
 	if err != nil {
 		return err
 	}
+	encoding, _ := c.Tx.ObjectEncoding(c.Args[1]) // the scan reports any error
 	return scanReply(c, s, c.Tx.ZScan, func(z inred.Z) string { return z.Member }, func(z inred.Z) {
 		var digits [32]byte
-		c.Bulk(view.String(number.AppendFloat(digits[:0], z.Score)))
+		if encoding == "skiplist" && !math.IsInf(z.Score, 0) { // here alone Redis prints 17 digits
+			c.Bulk(view.String(strconv.AppendFloat(digits[:0], z.Score, 'g', 17, 64)))
+		} else {
+			c.Bulk(view.String(number.AppendFloat(digits[:0], z.Score)))
+		}
 	})
 }

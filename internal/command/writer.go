@@ -3,6 +3,7 @@ package command
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/view"
@@ -84,7 +85,7 @@ func (w *Writer) OK() { w.Buf = append(w.Buf, "+OK\r\n"...) }
 func (w *Writer) Status(text string) { w.line('+', text) }
 
 // Error appends the Text of an error, with spaces for its line breaks.
-func (w *Writer) Error(err error) { w.line('-', Text(err)) }
+func (w *Writer) Error(err error) { w.line('-', strings.TrimRight(Text(err), "\r\n")) }
 
 // Int appends an integer.
 func (w *Writer) Int(n int64) { w.Buf = appendHeader(w.Buf, ':', n) }

@@ -1,5 +1,15 @@
 package differential
 
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inred-go/inred/geo"
+)
+
 type verdict int
 
 const (
@@ -8,12 +18,47 @@ const (
 	parted           // the two states may differ now, so the episode ends
 )
 
+func (v verdict) when(applies bool) verdict {
+	if applies {
+		return v
+	}
+	return faulty
+}
+
 // A difference is a row of docs/differences.md.
 type difference struct {
-	topic   string
+	topic string
+	// example is a script that shows it. There is none where Redis's answer is
+	// itself a matter of chance, or cannot be had from commands.
 	example string
-	excuse  func(*mismatch) verdict
+	// excuse recognises it. There is none where random commands do not reach it.
+	excuse func(*mismatch) verdict
 }
+
+var differences = []difference{
+	{"Commands", "DIGEST k", nil},
+	{"Databases", "", nil},
+	{"Order and chance", "", sortTies},
+	{"Server details", "", nil},
+	{"String encodings", "SET k " + strings.Repeat("x", 44) + "\nOBJECT ENCODING k", stringEncoding},
+	{"Other encodings", "ZADD z 1 1\nSORT z\nOBJECT ENCODING z", otherEncoding},
+	{"Idle time", "SET k v\nOBJECT IDLETIME k", idleTime},
+	{"Eviction", "", nil},
+	{"Dead keys", "SET k v PX 1\nDEBUG SLEEP 0.002 ; TIME\nDBSIZE", deadKeys},
+	{"Events", "CONFIG SET notify-keyspace-events Em\nEXISTS k", events},
+	{"Odd arguments", "RPUSH l a\nLSET l 4294967296 b", oddArguments},
+	{"Scores", "CONFIG SET zset-max-listpack-entries 0\nZADD z -0 a\nZSCORE z a", negativeZero},
+	{"Ranges by member", "", mixedScores},
+	{"Places", "GEOADD g 180 85.05112878 a\nGEORADIUS g -180 85.05112878 1 km", geography},
+	{"HyperLogLogs", "PFADD p a\nAPPEND p a\nPFADD p b", damagedSketch},
+	{"Bloom filters", "", nil},
+	{"Dumps", "", activeTime},
+	{"Size limits", "SADD s a\nSRANDMEMBER s -1048577", nil},
+}
+
+// mayDiffer holds the commands that stay out of scripts, where no excuse would know them.
+var mayDiffer = wordSet(`object|encoding sort sort_ro geosearchstore dbsize lset zrangestore zrange zlexcount
+	zrangebylex zrevrangebylex zremrangebylex lcs xread xreadgroup xinfo|groups xinfo|consumers`)
 
 func excuse(rules []difference, m *mismatch) (string, verdict) {
 	for _, d := range rules {
@@ -26,6 +71,215 @@ func excuse(rules []difference, m *mismatch) (string, verdict) {
 	return "", faulty
 }
 
-var mayDiffer = wordSet("object|encoding sort sort_ro geosearchstore")
+// is reports whether the reply to one of these commands differs.
+func (m *mismatch) is(names ...string) bool {
+	return !m.inEvents && slices.Contains(names, m.cmd.name())
+}
 
-var differences = []difference{}
+// bothWorked reports whether neither reply is an error.
+func (m *mismatch) bothWorked() bool {
+	return !strings.HasPrefix(m.want, "-") && !strings.HasPrefix(m.has, "-")
+}
+
+// among reports whether some steps hold one of these commands.
+func among(steps []step, names ...string) bool {
+	return anyCommand(steps, func(cmd command) bool { return slices.Contains(names, cmd.name()) })
+}
+
+func anyCommand(steps []step, is func(command) bool) bool {
+	return slices.ContainsFunc(steps, func(s step) bool { return slices.ContainsFunc(s.commands, is) })
+}
+
+func sortTies(m *mismatch) verdict {
+	if !m.is("sort", "sort_ro") || !m.bothWorked() {
+		return faulty
+	} else if !m.cmd.has("by") { // Redis compares up to a zero byte
+		return harmless.when(m.cmd.has("alpha") && strings.Contains(m.store.ask("SORT", m.cmd[1], "ALPHA").String(), `\x00`))
+	}
+	words := func(answer string) []string { return slices.Sorted(strings.FieldsSeq(strings.Trim(answer, "*[]"))) }
+	if !m.cmd.has("limit") && !slices.Equal(words(m.want), words(m.has)) {
+		return faulty
+	}
+	return harmless.when(m.cmd.has("alpha") || m.store.ask("TYPE", m.cmd[1]).text == "set")
+}
+
+func stringEncoding(m *mismatch) verdict {
+	if !m.is("object|encoding") || m.want != `"raw"` || m.has != `"embstr"` {
+		return faulty
+	}
+	n, _ := strconv.Atoi(m.store.ask("STRLEN", m.cmd[2]).text)
+	return harmless.when(n <= 44 && n+len(m.cmd[2]) > 40)
+}
+
+func otherEncoding(m *mismatch) verdict {
+	if m.is("zscan") { // a skip list's scores have more digits
+		return harmless.when(among(m.history, "sort", "sort_ro") && nearlyEqual(m.want, m.has))
+	} else if !m.is("object|encoding") {
+		return faulty
+	}
+	switch m.want + m.has {
+	case `"skiplist""listpack"`:
+		return harmless.when(among(m.history, "sort", "sort_ro"))
+	case `"hashtable""listpack"`, `"listpackex""listpack"`:
+		return harmless.when(among(m.history, "restore"))
+	}
+	return faulty
+}
+
+func idleTime(m *mismatch) verdict {
+	return harmless.when(m.is("object|idletime") && strings.HasPrefix(m.has, "-ERR An LRU maxmemory policy is not selected"))
+}
+
+// sameEventsBut reports whether only events that match a pattern differ.
+func (m *mismatch) sameEventsBut(pattern *regexp.Regexp) bool {
+	rest := func(events string) []string {
+		return slices.DeleteFunc(strings.Split(events, ", "), func(e string) bool { return e == "" || pattern.MatchString(e) })
+	}
+	return m.inEvents && slices.Equal(rest(m.want), rest(m.has))
+}
+
+var (
+	expiredEvent = regexp.MustCompile(`^(h?expired|keymiss) | h?expired$`)
+	replaceEvent = regexp.MustCompile(`(^| )(expired|keymiss|del|new|overwritten|type_changed)( |$)`)
+	missEvent    = regexp.MustCompile(`^keymiss |^expired `)
+	setBitEvent  = regexp.MustCompile(`^setbit | setbit$|^keymiss `)
+	plainReads   = wordSet("get mget strlen hget hgetall lrange llen smembers sismember zscore zrange")
+)
+
+func deadKeys(m *mismatch) verdict {
+	if !among(m.history, "debug|sleep", "msetex") {
+		return faulty
+	}
+	// Redis replaces a destination without looking whether it is dead.
+	replaces := func(cmd command) bool {
+		return strings.HasSuffix(cmd.name(), "store") || cmd.has("store", "storedist") || cmd.name() == "bitop"
+	}
+	if anyCommand([]step{m.step}, replaces) && strings.Contains(m.has, "expired") && m.sameEventsBut(replaceEvent) {
+		return harmless
+	}
+	walked := among(m.history, "watch", "keys", "scan", "randomkey", "dbsize", "hpexpire")
+	return harmless.when(m.is("dbsize") || (walked && m.sameEventsBut(expiredEvent)))
+}
+
+func events(m *mismatch) verdict {
+	// Redis tells nobody when BITFIELD only pads a string, every write having failed.
+	padded := slices.ContainsFunc(m.step.commands, func(cmd command) bool { return cmd.name() == "bitfield" && cmd.has("fail") })
+	if (padded || m.cmd.has("fail")) && m.sameEventsBut(setBitEvent) {
+		return harmless
+	} else if padded && m.step.commands[0].name() == "watch" && len(m.got.answers) < len(m.step.answers) {
+		return parted
+	}
+	renamed := *m
+	if renamed.want = strings.ReplaceAll(m.want, "georadiusstore", "geosearchstore"); renamed.want == m.has {
+		return harmless
+	}
+	plain := len(m.step.commands) == 1 && plainReads[m.cmd.name()] && !m.got.replies[0].isError()
+	return harmless.when(!plain && strings.Contains(m.want+m.has, "keymiss") && renamed.sameEventsBut(missEvent))
+}
+
+func oddArguments(m *mismatch) verdict {
+	return max(
+		parted.when(slices.ContainsFunc(m.step.commands, func(cmd command) bool { return misread(cmd, m) })),
+		harmless.when(among([]step{m.step}, "pubsub|shardchannels") && m.want == "*[]" && m.has == `*[""]`))
+}
+
+// misread reports whether Redis took a command, or one in a script, for another.
+func misread(cmd command, m *mismatch) bool {
+	index, _ := strconv.ParseInt(cmd.arg(2), 10, 64)
+	hugeOffset := func(arg string) bool { return len(arg) > 18 && arg[0] == '#' }
+	got := m.got.String()
+	switch name := cmd.name(); {
+	case name == "lset":
+		return index != int64(int32(index)) && m.want == "+OK"
+	case name == "xreadgroup":
+		return cmd.has("18446744073709551615-18446744073709551615")
+	case cmd.has("ifeq", "ifne") && cmd.has("nx", "xx"):
+		return strings.Contains(got, "syntax error")
+	}
+	return slices.ContainsFunc(cmd, hugeOffset) && strings.Contains(got, "bit offset is not")
+}
+
+func mixedScores(m *mismatch) verdict {
+	for _, cmd := range m.step.commands {
+		key := cmd.arg(1)
+		if cmd.name() == "zrangestore" {
+			key = cmd.arg(2)
+		}
+		if (cmd.has("bylex") || strings.Contains(cmd.name(), "lex")) && m.bothWorked() {
+			if zeros := m.store.ask("ZCOUNT", key, "0", "0"); zeros.text != m.store.ask("ZCARD", key).text {
+				return parted
+			}
+		}
+	}
+	return faulty
+}
+
+func unsignZeros(answer string) string {
+	return strings.NewReplacer(`"-0"`, `"0"`, ",-0 ", ",0 ", ",-0]", ",0]").Replace(answer + " ")
+}
+
+func activeTime(m *mismatch) verdict {
+	isOurs := func(cmd command) bool { return strings.Contains(cmd.arg(3), "inred-active") }
+	hide := func(answer string) string { return activeField.ReplaceAllString(answer, "") }
+	return harmless.when(m.is("xinfo|consumers", "xinfo|stream") && anyCommand(m.history, isOurs) && hide(m.want) == hide(m.has))
+}
+
+var activeField = regexp.MustCompile(`"(inactive|active-time)" :-?\d+`)
+
+func negativeZero(m *mismatch) verdict {
+	isZSet := strings.HasPrefix(strings.TrimPrefix(m.cmd.name(), "b"), "z") || m.is("eval", "eval_ro")
+	return harmless.when(isZSet && m.want != m.has && unsignZeros(m.want) == unsignZeros(m.has))
+}
+
+var decimal = regexp.MustCompile(`\d+\.\d+`)
+
+// nearlyEqual reports whether two answers differ only in the last digits of fractions.
+func nearlyEqual(a, b string) bool {
+	return decimal.ReplaceAllString(a, "") == decimal.ReplaceAllString(b, "") &&
+		slices.EqualFunc(decimal.FindAllString(a, -1), decimal.FindAllString(b, -1), func(a, b string) bool {
+			x, _ := strconv.ParseFloat(a, 64)
+			y, _ := strconv.ParseFloat(b, 64)
+			return math.Abs(x-y) <= 1e-9*x
+		})
+}
+
+func isSearch(cmd command) bool {
+	return strings.HasPrefix(cmd.name(), "geosearch") || strings.HasPrefix(cmd.name(), "georadius")
+}
+
+func stores(cmd command) bool {
+	return isSearch(cmd) && (cmd.name() == "geosearchstore" || cmd.has("store", "storedist"))
+}
+
+func geography(m *mismatch) verdict {
+	switch {
+	case m.inEvents || !m.bothWorked():
+		return faulty
+	case anyCommand(m.history, func(cmd command) bool { return cmd.has("storedist") }) && nearlyEqual(m.want, m.has):
+		return parted
+	case !isSearch(m.cmd):
+		return faulty
+	}
+	key := m.cmd[1]
+	if m.cmd.name() == "geosearchstore" {
+		key = m.cmd[2]
+	}
+	// The source may have been replaced by the result.
+	odd := stores(m.cmd) && slices.Contains(m.cmd[3:], key)
+	odd = odd || m.cmd.has("180", "-180", "85.05112878", "-85.05112878")
+	seen := map[string]bool{}
+	for entry := range slices.Chunk(m.store.ask("ZRANGE", key, "0", "-1", "WITHSCORES").leaves(), 2) {
+		score, _ := strconv.ParseFloat(entry[len(entry)-1], 64)
+		at := geo.FromScore(score)
+		odd = odd || seen[entry[len(entry)-1]] || score < 0 || score >= 1<<52 || math.Abs(at.Longitude) > 179 || math.Abs(at.Latitude) > 85
+		seen[entry[len(entry)-1]] = true
+	}
+	if stores(m.cmd) {
+		return parted.when(odd)
+	}
+	return harmless.when(odd)
+}
+
+func damagedSketch(m *mismatch) verdict {
+	return parted.when(!m.inEvents && strings.Contains(m.has, "INVALIDOBJ") && !strings.Contains(m.want, "INVALIDOBJ"))
+}

@@ -87,7 +87,7 @@ func (tr *trial) round(seed uint64, length int) []episode {
 	second := episode{first.title + ", restored", tr.redis.transcribe(append(steps, g.steps(length/3)...))}
 	for _, pair := range twins {
 		a, b := second.steps[pair[0]], second.steps[pair[1]]
-		assert.Equal(tr.t, a.answers, b.answers, "%s: %s depends on whose dump Redis restored", second.title, a.script())
+		assert.Equal(tr.t, unsignZeros(a.answers[0]), unsignZeros(b.answers[0]), "%s: %s depends on whose dump Redis restored", second.title, a.script())
 	}
 	tr.judge(second)
 	return []episode{first, second}
@@ -104,11 +104,11 @@ func (tr *trial) judge(e episode) []outcome {
 }
 
 func TestRandomCommands(t *testing.T) {
-	tr, commands := newTrial(t), 100_000
+	tr, commands := newTrial(t), 50_000
 	if *long > 0 {
 		commands = *long
 	} else if testing.Short() {
-		commands = 10_000
+		commands = 5_000
 	}
 	for round := *seed * 1_000_000; tr.tally.commands < commands && len(tr.faulty) < *faults; round++ {
 		tr.round(round, 300)

@@ -67,8 +67,9 @@ func (g *generator) steps(n int) (steps []step) {
 		case roll < 73:
 			steps = append(steps, g.script())
 		case roll < 78:
-			cmd, _ := g.command()
-			steps = append(steps, newStep(append(command{"COMMAND", "GETKEYS"}, cmd...)))
+			if cmd, garbled := g.command(); !garbled {
+				steps = append(steps, newStep(append(command{"COMMAND", "GETKEYS"}, cmd...)))
+			}
 		default:
 			cmd, garbled := g.command()
 			steps = append(steps, g.alone(cmd, garbled))
@@ -96,7 +97,7 @@ func (g *generator) verbatim(section string) step {
 // expiry lets a key or some fields die, and leaves them for later steps to find.
 func (g *generator) expiry() []step {
 	doom := g.verbatim("dying")
-	steps := []step{doom, newStep(command{"DEBUG", "SLEEP", "0.002"}), newStep(command{"TIME"})}
+	steps := []step{doom, newStep(command{"DEBUG", "SLEEP", "0.002"}, command{"TIME"})}
 	if cmd := doom.commands[0]; cmd.name() == "hpexpire" {
 		// Until something looks at a dead field, Redis goes on counting it.
 		steps = append(steps, newStep(slices.Concat(command{"HMGET", cmd[1]}, cmd[5:])))
@@ -118,7 +119,7 @@ func (g *generator) command() (cmd command, garbled bool) {
 			cmd = g.garble(cmd, g.expand(rule))
 		}
 	}
-	if tooCostly(cmd) {
+	if tooCostly(cmd) || storesByChance(cmd) {
 		return g.command()
 	}
 	return cmd, garbled
@@ -154,6 +155,8 @@ func tooCostly(cmd command) bool {
 	switch cmd.name() {
 	case "setbit", "bitfield", "setrange":
 		low, high = 200_000, math.MaxUint32
+	case "xautoclaim":
+		low, high = 1_000_000, 1<<59
 	case "srandmember", "hrandfield", "zrandmember":
 		low, high = -math.MaxInt64, -1000
 	default:
@@ -163,6 +166,11 @@ func tooCostly(cmd command) bool {
 		n, err := strconv.ParseInt(strings.TrimPrefix(arg, "#"), 10, 64)
 		return err == nil && low <= n && n <= high
 	})
+}
+
+// storesByChance reports whether two right servers might store different results.
+func storesByChance(cmd command) bool {
+	return (cmd.name() == "sort" && cmd.has("by") && cmd.has("alpha") && cmd.has("store")) || (stores(cmd) && cmd.has("any"))
 }
 
 // escort surrounds a command with those that make it checkable and repeatable.

@@ -14,6 +14,7 @@ type mismatch struct {
 	want, has string
 	inEvents  bool
 	store     *store // for questions, in the state after the step
+	history   []step // up to and including the step
 	index     int    // of the step
 }
 
@@ -76,7 +77,7 @@ func judge(t testing.TB, transcript []step, rules []difference, n *tally) (outco
 		got := s.play(st)
 		n.count(st, got)
 		for _, m := range mismatches(st, got) {
-			m.store, m.index = s, i
+			m.store, m.history, m.index = s, transcript[:i+1], i
 			topic, v := excuse(rules, &m)
 			if v == faulty {
 				return outcomes, &m
