@@ -85,15 +85,11 @@ func (c *commands) Bitmap(key string) (bitmap.Bitmap, error) {
 func borrowAll[B ~[]byte](c *commands, keys []string) (all []B, longest int, err error) {
 	all = make([]B, len(keys))
 	for i, key := range keys {
-		e := c.scope.Lookup(key, keyspace.Read)
-		s, err := borrow(e)
+		s, err := borrow(c.scope.Lookup(key, keyspace.Read))
 		if err != nil {
 			return nil, 0, err
 		}
-		if all[i] = view.Bytes(s); e != nil && s == "" {
-			all[i] = B{}
-		}
-		longest = max(longest, len(s))
+		all[i], longest = view.Bytes(s), max(longest, len(s))
 	}
 	return all, longest, nil
 }

@@ -3,6 +3,7 @@ package inred
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
@@ -27,7 +28,7 @@ func await[R any](ctx context.Context, c *commands, wait keyspace.Wait, try func
 }
 
 // A popper takes from one key, or returns ErrNotFound.
-type popper[R any] func(c *commands, key string) (R, error)
+type popper[R any] func(c commands, key string) (R, error)
 
 // popped is a result and the key that it came from.
 type popped[R any] struct {
@@ -38,7 +39,7 @@ type popped[R any] struct {
 // first pops from the first of a batch's keys that exists.
 func (pop popper[R]) first(c commands, keys []string) (p popped[R], err error) {
 	for _, key := range keys {
-		if p.result, err = pop(&c, key); !errors.Is(err, ErrNotFound) {
+		if p.result, err = pop(c, key); !errors.Is(err, ErrNotFound) {
 			p.key = key
 			break
 		}
@@ -53,6 +54,15 @@ func popNow[R any](c *commands, keys []string, pop popper[R]) (string, R, error)
 
 // popWaiting is popNow that waits for one of the keys to hold a type.
 func popWaiting[R any](ctx context.Context, c *commands, t object.Type, keys []string, pop popper[R]) (string, R, error) {
-	p, err := await(ctx, c, keyspace.Wait{Keys: keys, Type: t, Mode: keyspace.Write}, pop.first)
+	// With nobody to queue behind and something to pop, there is no wait to set up.
+	p, err := batch(c, keyspace.Write, keys, func(c commands) (p popped[R], err error) {
+		if c.scope.Awaited() {
+			return p, ErrNotFound
+		}
+		return pop.first(c, keys)
+	})
+	if errors.Is(err, ErrNotFound) {
+		p, err = await(ctx, c, keyspace.Wait{Keys: slices.Clone(keys), Type: t, Mode: keyspace.Write}, pop.first)
+	}
 	return p.key, p.result, err
 }

@@ -20,7 +20,7 @@
 //     key reads as an empty collection, and an emptied collection's key is gone.
 //   - A key of another type gives [ErrWrongType].
 //   - A call that returns an error has changed nothing, except with [ErrNotDurable]
-//     and where [Store.Atomic], [Store.BFInsert] and [Store.DelPrefix] say so.
+//     and where Atomic, BFInsert, DelPrefix and XReadGroup say so.
 //   - Strings that a call returns are yours for good, and it keeps none of your buffers.
 //   - Your code runs under a lock only inside [Store.Atomic]. A listener, or the
 //     body of a loop over one of the iterators, may call the store.

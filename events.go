@@ -27,6 +27,7 @@ type EventArgs struct {
 
 // Events receives changes to keys from now on, in the order in which they
 // happened, expiry and eviction included. Without a subscriber they cost nothing.
+// Closing the subscription uses the store, so it must not happen inside Atomic.
 func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 	sub := new(Subscription[Event])
 	if err := sub.init(args.Backlog); err != nil {

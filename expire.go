@@ -134,8 +134,12 @@ func persistKey(k *keyspace.Key) bool {
 }
 
 // Expire sets a key's TTL, and reports whether the key exists and met the
-// conditions. A TTL of zero or less, even NoTTL, deletes the key. It is also PEXPIRE.
+// conditions. A TTL of zero or less deletes the key, except that NoTTL is
+// ErrInvalidTTL: Persist removes a TTL. It is also PEXPIRE.
 func (c *commands) Expire(key string, ttl time.Duration, conditions ...Condition) (bool, error) {
+	if ttl == NoTTL {
+		return false, ErrInvalidTTL
+	}
 	return c.expire(key, conditions, func(op *keyspace.Op) int64 { return after(op, ttl) })
 }
 

@@ -67,7 +67,10 @@ func oneIf(b bool) int {
 }
 
 func (c *commands) countKeys(keys []string, mode keyspace.Mode, counts func(*keyspace.Key) bool) (int, error) {
-	if len(keys) == 1 {
+	switch len(keys) {
+	case 0:
+		return 0, nil
+	case 1:
 		return open(c, keys[0], mode, func(k *keyspace.Key) (int, error) { return oneIf(counts(k)), nil })
 	}
 	return batch(c, mode, keys, func(c commands) (n int, err error) {

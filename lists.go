@@ -68,13 +68,13 @@ func (c *commands) push(key string, side Side, create bool, values []string) (in
 }
 
 // LPop removes and returns the first element of a list.
-func (c *commands) LPop(key string) (string, error) { return Left.pop(c, key) }
+func (c *commands) LPop(key string) (string, error) { return Left.pop(*c, key) }
 
 // RPop removes and returns the last element of a list.
-func (c *commands) RPop(key string) (string, error) { return Right.pop(c, key) }
+func (c *commands) RPop(key string) (string, error) { return Right.pop(*c, key) }
 
-func (s Side) pop(c *commands, key string) (string, error) {
-	return edit(c, key, ErrNotFound, func(k *keyspace.Key, l *object.List) (string, error) {
+func (s Side) pop(c commands, key string) (string, error) {
+	return edit(&c, key, ErrNotFound, func(k *keyspace.Key, l *object.List) (string, error) {
 		w := s.words()
 		value, _ := l.Pop(k.Limits(), w.side)
 		k.Changed(w.popped).Log(w.pop)
@@ -107,7 +107,7 @@ func (c *commands) popCount(key string, side Side, count int) ([]string, error) 
 }
 
 func (s Side) popUpTo(count int) popper[[]string] {
-	return func(c *commands, key string) ([]string, error) { return c.popCount(key, s, count) }
+	return func(c commands, key string) ([]string, error) { return c.popCount(key, s, count) }
 }
 
 // LMPop pops up to count elements from the first of the lists that exists.
@@ -170,7 +170,7 @@ func (c *commands) move(src, dst string, from, to Side) (string, error) {
 	if _, err := c.push(dst, to, true, []string{value}); err != nil {
 		return "", err
 	}
-	return from.pop(c, src)
+	return from.pop(*c, src)
 }
 
 // LLen returns the length of a list.

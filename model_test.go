@@ -123,6 +123,9 @@ func (m *stringModel) setArgs(key string) {
 	value, match := m.value(), pick(m.r, old.text, "other")
 	expiry, deadline := m.expiry(old.deadline)
 	condition := pick(m.r, 0, inred.NX, inred.XX, inred.IfEq, inred.IfNe)
+	if condition < inred.IfEq {
+		match = ""
+	}
 	equal := had && match == old.text
 	stores := map[inred.Condition]bool{0: true, inred.NX: !had, inred.XX: had, inred.IfEq: equal, inred.IfNe: !equal}[condition]
 	got := must(m.s.SetArgs(key, value, inred.SetArgs{If: condition, Match: match, Expiry: expiry, Get: true}))

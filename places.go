@@ -77,8 +77,13 @@ type GeoQuery struct {
 // GeoSearch returns the places in an area. If the key exists and FromMember is
 // not in it, the error is ErrNotFound.
 func (c *commands) GeoSearch(key string, q GeoQuery) ([]geo.Hit[string], error) {
+	if q.Radius != 0 && q.isBox() {
+		return nil, invalid("a GeoQuery takes a radius or a box, not both")
+	}
 	return read(c, key, nil, q.search)
 }
+
+func (q *GeoQuery) isBox() bool { return q.Box || q.Width != 0 || q.Height != 0 }
 
 func (q *GeoQuery) search(z *object.SortedSet) ([]geo.Hit[string], error) {
 	centre := q.From
@@ -90,7 +95,7 @@ func (q *GeoQuery) search(z *object.SortedSet) ([]geo.Hit[string], error) {
 		centre = geo.FromScore(score)
 	}
 	query := geo.Query{Order: q.Order, Count: q.Count, Any: q.Any, WithDistance: true}
-	if q.Box || q.Width != 0 || q.Height != 0 {
+	if q.isBox() {
 		query.Area = geo.Box(centre, q.Width, q.Height)
 	} else {
 		query.Area = geo.Circle(centre, q.Radius)

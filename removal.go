@@ -11,22 +11,23 @@ type Cause uint8
 
 // The causes of a Removal.
 const (
-	// Overflow is no removal. It reports that the listener fell about 65,000
+	// Dropped is no removal. It reports that the listener fell about 65,000
 	// removals behind, so that some were dropped.
-	Overflow Cause = 0
+	Dropped Cause = 0
 
 	Deleted  = Cause(keyspace.Deleted)  // by a command, or by losing its last element
 	Replaced = Cause(keyspace.Replaced) // by a command that stores a whole new value
 	Expired  = Cause(keyspace.Expired)
 	Evicted  = Cause(keyspace.Evicted)
+	Renamed  = Cause(keyspace.Renamed) // the value lives on under another key
 )
 
 // String returns the cause in lower case, such as "evicted".
 func (c Cause) String() string {
-	if c > Evicted {
+	if c > Renamed {
 		return "unknown"
 	}
-	return [...]string{"overflow", "deleted", "replaced", "expired", "evicted"}[c]
+	return [...]string{"dropped", "deleted", "replaced", "expired", "evicted", "renamed"}[c]
 }
 
 // A Removal tells Options.OnRemove that a value has left the store.
@@ -35,7 +36,7 @@ type Removal struct {
 	Cause Cause
 	Type  Type
 	Value string // if it was a string
-	Lost  int    // how many changes an Overflow stands for
+	Lost  int    // how many changes Dropped stands for
 }
 
 func removalListener(onRemove func(Removal)) *keyspace.Listener {

@@ -48,7 +48,7 @@ func TestEachValueLeavesOnceAndInOrder(t *testing.T) {
 	last := map[string]int{}
 	s := newStore(t, inred.Options{MaxKeys: 20, OnRemove: func(r inred.Removal) {
 		assert.False(t, inside.Swap(true), "one call at a time")
-		if r.Cause != inred.Overflow {
+		if r.Cause != inred.Dropped {
 			version := must(strconv.Atoi(r.Value))
 			assert.Greater(t, version, last[r.Key])
 			last[r.Key] = version
@@ -116,7 +116,7 @@ func TestASlowListenerIsToldWhatItMissed(t *testing.T) {
 		release, heard, lost := make(chan struct{}), 0, 0
 		s := newStore(t, inred.Options{OnRemove: func(r inred.Removal) {
 			<-release
-			if lost += r.Lost; r.Cause != inred.Overflow {
+			if lost += r.Lost; r.Cause != inred.Dropped {
 				heard++
 			}
 		}})

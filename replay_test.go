@@ -30,7 +30,7 @@ func writeAtRandom(s *inred.Store, r *rand.Rand, step int) {
 	case 3:
 		_ = s.XGroupCreateMkStream("stream", "stream", stream.Position{After: id()})
 	case 4, 5:
-		history := pick(r, nil, nil, map[int]stream.ID{0: {}})
+		history := pick(r, nil, nil, []inred.Maybe[stream.ID]{{Found: true}})
 		_, _ = s.XReadGroup(inred.XReadGroupArgs{Group: "stream", Consumer: who, Keys: []string{"stream"}, History: history, Count: 2, NoAck: count == 0})
 	case 6:
 		opts := stream.ClaimOptions{Force: r.IntN(2) == 0, JustID: r.IntN(2) == 0, Idle: time.Duration(count) * time.Second, RetryCount: pick(r, nil, &count)}

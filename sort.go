@@ -18,9 +18,10 @@ type SortArgs struct {
 	Alpha bool     // compare bytes instead of numbers
 	Desc  bool
 
-	// If Limit is set, skip Offset elements and take Count, or all if that is negative.
-	Limit         bool
+	// Skip Offset elements and take Count, or all if that is negative. If both are
+	// zero they are ignored, unless Limit is set.
 	Offset, Count int
+	Limit         bool
 }
 
 // Sort returns the elements of a list, set or sorted set in order. A numeric
@@ -39,9 +40,12 @@ func (c *commands) SortStore(dst, key string, args SortArgs) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		values := make([]string, len(sorted))
+		values, size := make([]string, len(sorted)), int64(0)
 		for i, v := range sorted {
-			values[i] = v.Value
+			values[i], size = v.Value, size+int64(len(v.Value))
+		}
+		if len(args.Get) > 1 && size > keyspace.MaxString {
+			return 0, ErrTooLarge
 		}
 		return store(&c, dst, object.NewList(c.scope.Op().Limits(), values), EventSortStore)
 	})
@@ -60,19 +64,21 @@ func (c *commands) sort(key string, args *SortArgs, stored bool) ([]Maybe[string
 	if err != nil {
 		return nil, err
 	}
+	var seen copies
+	follow := sorting.Lookup(func(key, field string) (string, bool) { return c.follow(key, field, &seen) })
 	order := sorting.Order{By: args.By, Alpha: args.Alpha, Descending: args.Desc}
 	if order.Keeps() && stored && !ordered {
 		order.By, order.Alpha = "", true // so that the stored list does not depend on the encoding
 	}
 	switch {
 	case !order.Keeps():
-		if order.Sort(elements, c.follow) != nil {
+		if order.Sort(elements, follow) != nil {
 			return nil, ErrNotFloat
 		}
 	case ordered && args.Desc:
 		slices.Reverse(elements)
 	}
-	if args.Limit {
+	if args.Limit || args.Offset != 0 || args.Count != 0 {
 		elements = elements[min(max(args.Offset, 0), len(elements)):]
 		if args.Count >= 0 {
 			elements = elements[:min(args.Count, len(elements))]
@@ -89,7 +95,7 @@ func (c *commands) sort(key string, args *SortArgs, stored bool) ([]Maybe[string
 	results := make([]Maybe[string], 0, len(elements)*len(patterns))
 	for _, element := range elements {
 		for _, pattern := range patterns {
-			value, ok := sorting.Lookup(c.follow).Follow(pattern, element)
+			value, ok := follow.Follow(pattern, element)
 			results = append(results, Maybe[string]{value, ok})
 		}
 	}
@@ -112,11 +118,10 @@ func elementsOf(e *keyspace.Entry) (elements []string, ordered bool, err error) 
 	return nil, false, ErrWrongType
 }
 
-func (c *commands) follow(key, field string) (string, bool) {
+func (c *commands) follow(key, field string, seen *copies) (string, bool) {
 	e := c.scope.Lookup(key, keyspace.Read)
 	if field == "" {
-		value, err := valueOf(e)
-		return value, err == nil
+		return seen.valueOf(e)
 	}
 	if h, _ := as[*object.Hash](e); h != nil {
 		return h.Get(field)

@@ -192,10 +192,10 @@ func (c *commands) popScored(key string, end End, count int, missing error) ([]Z
 }
 
 func (e End) popUpTo(count int) popper[[]Z] {
-	return func(c *commands, key string) ([]Z, error) { return c.popScored(key, e, count, ErrNotFound) }
+	return func(c commands, key string) ([]Z, error) { return c.popScored(key, e, count, ErrNotFound) }
 }
 
-func (e End) pop(c *commands, key string) (Z, error) { return one(c.popScored(key, e, 1, nil)) }
+func (e End) pop(c commands, key string) (Z, error) { return one(c.popScored(key, e, 1, nil)) }
 
 // ZMPop pops up to count elements from the first of the sorted sets that exists.
 func (c *commands) ZMPop(end End, count int, keys ...string) (key string, elements []Z, err error) {

@@ -125,16 +125,17 @@ func logMove(k *keyspace.Key, s *object.Stream, group string) {
 type XReadGroupArgs struct {
 	Group, Consumer string
 	Keys            []string
-	// History maps the places of some Keys to IDs. For those streams the read returns
-	// the consumer's own pending entries after the ID, instead of new ones.
-	History map[int]stream.ID
+	// History is nil, or has an element for each of Keys. Where that is Found, the
+	// read returns the consumer's own pending entries after the ID, not new ones.
+	History []Maybe[stream.ID]
 	Count   int  // the most entries from each stream; all if zero
 	NoAck   bool // do not make the entries pending
 }
 
 // XReadGroup delivers entries that a group has not delivered yet. They stay
 // pending until XAck. If there are none, the error is ErrNotFound; if a stream
-// or its group is missing, it is stream.ErrNoGroup.
+// or its group is missing, it is stream.ErrNoGroup. Even a read that finds nothing
+// creates the consumer.
 func (c *commands) XReadGroup(args XReadGroupArgs) ([]XEntries, error) {
 	return batch(c, keyspace.Write, args.Keys, func(c commands) ([]XEntries, error) { return args.try(c, nil) })
 }
@@ -145,6 +146,9 @@ func (c *commands) XReadGroupBlock(ctx context.Context, args XReadGroupArgs) ([]
 }
 
 func (args *XReadGroupArgs) try(c commands, _ []string) (results []XEntries, err error) {
+	if args.History != nil && len(args.History) != len(args.Keys) {
+		return nil, invalid("History needs an element for each key")
+	}
 	for _, key := range args.Keys {
 		s, err := as[*object.Stream](c.scope.Lookup(key, keyspace.Read))
 		if err != nil {
@@ -156,7 +160,9 @@ func (args *XReadGroupArgs) try(c commands, _ []string) (results []XEntries, err
 	}
 	for i, key := range args.Keys {
 		opts := stream.ReadGroupOptions{Count: args.Count, NoAck: args.NoAck}
-		opts.After, opts.History = args.History[i]
+		if args.History != nil {
+			opts.After, opts.History = args.History[i].Value, args.History[i].Found
+		}
 		d, err := c.deliver(key, args.Group, args.Consumer, false, func(k *keyspace.Key, s *object.Stream) (stream.Delivery, error) {
 			return s.ReadGroup(timeOf(k), args.Group, args.Consumer, opts)
 		})

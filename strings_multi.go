@@ -9,16 +9,16 @@ import (
 // than a Get for each.
 func (c *commands) MGet(keys ...string) ([]Maybe[string], error) {
 	if len(keys) == 0 {
-		return nil, ErrNoKeys
+		return nil, nil
 	}
 	values := make([]Maybe[string], len(keys))
 	if c.scope.PeekMany(keys, func(i int, value string) { values[i] = Maybe[string]{value, true} }) {
 		return values, nil
 	}
 	return batch(c, keyspace.Read, keys, func(c commands) ([]Maybe[string], error) {
+		var seen copies
 		for i, key := range keys {
-			value, err := valueOf(c.scope.Lookup(key, keyspace.Read))
-			values[i] = Maybe[string]{value, err == nil}
+			values[i].Value, values[i].Found = seen.valueOf(c.scope.Lookup(key, keyspace.Read))
 		}
 		return values, nil
 	})

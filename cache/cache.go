@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"strconv"
 	"strings"
@@ -123,10 +122,8 @@ func (c *Cache[V]) Delete(keys ...string) error {
 		c.mayExist(key)
 		names[i] = c.Key(key)
 	}
-	if _, err := c.store.Del(names...); !errors.Is(err, inred.ErrNoKeys) {
-		return err
-	}
-	return nil
+	_, err := c.store.Del(names...)
+	return err
 }
 
 // DeletePrefix is Delete for every key that starts with prefix. It walks the

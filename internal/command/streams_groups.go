@@ -140,9 +140,10 @@ func xReadGroup(c *Call) error {
 			err = Errorf("ERR The %[1]s ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer by specifying a proper ID, or use the > ID to get new messages. The %[1]s ID would just return an empty result set.", id)
 		default:
 			if r.History == nil {
-				r.History = map[int]stream.ID{}
+				r.History = make([]inred.Maybe[stream.ID], len(r.ids))
 			}
-			r.History[i], err = stream.ParseID(id)
+			r.History[i].Found = true
+			r.History[i].Value, err = stream.ParseID(id)
 		}
 		if err != nil {
 			return c.groupErrorOr(r.Keys[:i+1], r.Group, err)

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"container/list"
 	"context"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -76,6 +77,16 @@ func (s *Scope) beginInTurn(wait *Wait) (Scope, error) {
 		}
 		_ = batch.End(nil) // the waiters learn of a failed log
 	}
+}
+
+// Awaited reports whether anyone may be waiting on the batch's keys.
+func (s *Scope) Awaited() bool {
+	for rest := s.op.shards; rest != 0; rest &= rest - 1 {
+		if s.ks.shards[bits.TrailingZeros64(rest)%shardCount].interests.Len() != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (op *Op) inspect(name string) *Key { return op.open(op.ks.hash(name), name, Inspect) }

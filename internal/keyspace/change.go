@@ -32,6 +32,7 @@ const (
 	Replaced
 	Expired
 	Evicted
+	Renamed
 )
 
 // Interest is a set of kinds of change.

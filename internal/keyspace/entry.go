@@ -35,7 +35,7 @@ const (
 	pinned     shape = 1 << 28
 	text       shape = 1 << 29 // never reports the int encoding
 	longKey    shape = 1 << 30 // the box holds a string header, not the key's bytes
-	perishable shape = 1 << 31 // the object has parts that expire
+	perishable shape = 1 << 31 // the object is a hash, whose parts can expire
 )
 
 const (
@@ -56,15 +56,6 @@ func (s shape) has(f shape) bool { return s&f != 0 }
 // empty key, whose address would otherwise be that of the next allocation.
 func (s shape) flatSize() int { return (s.keyStart() + max(s.keyLen()+s.valueLen(), 1) + 7) &^ 7 }
 
-// A Perishable object has parts with deadlines of their own.
-type Perishable interface {
-	Len() int
-	// NextDeadline returns the earliest deadline, or zero.
-	NextDeadline() int64
-	// Expire removes up to limit parts that are dead at now, and names them.
-	Expire(now int64, limit int) []string
-}
-
 func newString(key, value string, flags shape) *Entry {
 	if len(value) > maxShort || len(key) > maxLength {
 		return newBox(key, strings.Clone(value), flags|kindLong)
@@ -82,7 +73,7 @@ func newCounter(key string, n int64, flags shape) *Entry {
 }
 
 func newObject(key string, o object.Object, flags shape) *Entry {
-	if _, ok := o.(Perishable); ok {
+	if _, ok := o.(*object.Hash); ok {
 		flags |= perishable
 	}
 	return newBox(key, o, flags|kindObject)
@@ -186,7 +177,7 @@ func (e *Entry) partDeadline() int64 {
 	if !e.shape.has(perishable) {
 		return 0
 	}
-	return e.Object().(Perishable).NextDeadline()
+	return e.Object().(*object.Hash).NextDeadline()
 }
 
 // due returns the earliest deadline of the key or of a part of it, or never.

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 	"weak"
+
+	"github.com/inred-go/inred/internal/object"
 )
 
 const (
@@ -30,7 +32,7 @@ func (k *Key) expire(limit int) {
 	if !e.shape.has(perishable) || !k.passed(orNever(e.partDeadline())) {
 		return
 	}
-	parts := k.Edit().(Perishable)
+	parts := k.Edit().(*object.Hash)
 	k.effect("HDEL", false).Text(k.name).Text(parts.Expire(k.Now(), limit)...)
 	k.reweigh()
 	k.signal(false)
@@ -58,7 +60,8 @@ func (ks *Keyspace) schedule(sh *shard, hash uint64, due int64) {
 // A sweeper collects dead keys that nobody reads. It has a timer only while
 // some key has a deadline, and the timer holds the keyspace weakly.
 type sweeper struct {
-	due atomic.Int64 // what the timer is set for
+	due     atomic.Int64 // what the timer is set for
+	soonest atomic.Int64 // no key is due before this, even during a sweep
 
 	mu      sync.Mutex
 	run     func()
@@ -71,6 +74,7 @@ type sweeper struct {
 
 func (s *sweeper) init(ks *Keyspace) {
 	s.due.Store(never)
+	s.soonest.Store(never)
 	ref := weak.Make(ks)
 	s.run = func() {
 		if ks := ref.Value(); ks != nil {
@@ -87,6 +91,7 @@ func (s *sweeper) wake(c *clock, due int64) {
 	defer s.mu.Unlock()
 	if due < s.due.Load() {
 		s.due.Store(due)
+		s.soonest.Store(min(due, s.soonest.Load()))
 		s.arm(c)
 	}
 }
@@ -154,6 +159,7 @@ func (ks *Keyspace) sweepInBackground() {
 	s.running = false
 	s.resting = time.Now().Add(min(max(10*time.Since(start), minSweepPause), maxSweepPause))
 	s.due.Store(min(due, s.due.Load()))
+	s.soonest.Store(s.due.Load())
 	s.arm(&ks.clock)
 }
 

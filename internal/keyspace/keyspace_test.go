@@ -110,7 +110,7 @@ func TestEntriesHoldTheirTextInTheHeapThatTheyClaim(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	entries := make([]*Entry, 500)
+	entries := make([]*Entry, 4000) // enough to drown what the runtime allocates meanwhile
 	for _, keyLen := range []int{0, 16, 17, 33, 49, maxBoxKey, maxBoxKey + 1, maxLength, maxLength + 1} {
 		key := strings.Repeat("k", keyLen)
 		for value, build := range map[string]func(value string) *Entry{

@@ -20,7 +20,7 @@ func (s *Scope) Move(from, to string, left, arrived Event) error {
 		k.Edit() // the new key must not share an object with a snapshot
 	}
 	e = k.entry
-	k.Remove()
+	k.remove(Renamed)
 	k.signal(true)
 
 	k = op.inspect(to)
@@ -29,8 +29,11 @@ func (s *Scope) Move(from, to string, left, arrived Event) error {
 	k.swap(moved, e.Deadline())
 	moved.word.Store(e.word.Load())
 	k.renewed(old)
-	op.inspect(from).Notify(left)
-	op.inspect(to).arrived(old, arrived)
+	if op.config.interest&Events != 0 {
+		op.inspect(from).Notify(left)
+		k = op.inspect(to)
+	}
+	k.arrived(old, arrived)
 	return nil
 }
 

@@ -143,7 +143,7 @@ func (op *Op) unlock() {
 		return
 	}
 	if op.dirty != 0 {
-		bump(&op.home.writes)
+		op.home.finishWrite()
 	}
 	op.home.mu.Unlock()
 }
@@ -151,7 +151,7 @@ func (op *Op) unlock() {
 func (op *Op) unlockBatch() {
 	for dirty := op.dirty; dirty != 0; dirty &= dirty - 1 {
 		sh := &op.ks.shards[bits.TrailingZeros64(dirty)%shardCount]
-		bump(&sh.writes)
+		sh.finishWrite()
 		bump(&sh.batches)
 	}
 	op.ks.unlock(op.shards)

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"math"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/inred-go/inred/dict"
@@ -30,15 +29,14 @@ func (op *Op) collect() {
 
 // sweepBacklog removes most of what collect would, in steps that hold nobody up.
 func (ks *Keyspace) sweepBacklog(pause func()) {
-	if due := ks.sweeper.due.Load(); due != never && ks.clock.now() > due {
+	if ks.mayHoldDead() {
 		ks.sweep(pause)
 	}
 }
 
-// CollectThrough removes what is due at or before a time, within a batch of all keys.
-func (s *Scope) CollectThrough(deadline int64) {
-	s.op.now = deadline + 1
-	s.op.collect()
+func (ks *Keyspace) mayHoldDead() bool {
+	due := ks.sweeper.soonest.Load()
+	return due != never && ks.clock.now() > due
 }
 
 // lockLive locks all the shards and leaves only live keys in them.
@@ -51,23 +49,6 @@ func (s *Scope) lockLive() (*Op, error) {
 		op.collect()
 	}
 	return op, err
-}
-
-func (ks *Keyspace) len() (n int) {
-	for i := range ks.shards {
-		n += ks.shards[i].table.Len()
-	}
-	return n
-}
-
-// Len returns the number of live keys.
-func (s *Scope) Len() (int, error) {
-	op, err := s.lockLive()
-	if err != nil {
-		return 0, err
-	}
-	n := s.ks.len()
-	return n, op.end(nil)
 }
 
 // Each visits the live entries at one instant, under the locks.
@@ -159,36 +140,6 @@ func (s *Scope) DeletePrefix(prefix string) (deleted int, err error) {
 		}
 	}
 	return deleted, nil
-}
-
-// Random returns the name of any live key.
-func (s *Scope) Random() (name string, found bool, err error) {
-	// Shards this full are close enough in size to stand for the whole.
-	const typical = 256
-	i := rand.Uint64N(shardCount)
-	op, err := s.lockShard(i, Inspect)
-	if err != nil {
-		return "", false, err
-	}
-	if sh := &s.ks.shards[i]; sh.table.Len() >= typical {
-		if e := sh.table.Random(); op.alive(sh, e) {
-			return strings.Clone(e.Name()), true, op.end(nil)
-		}
-	}
-	if err := op.end(nil); err != nil {
-		return "", false, err
-	}
-	if op, err = s.lockLive(); err != nil {
-		return "", false, err
-	}
-	if total := s.ks.len(); total > 0 {
-		n, i := rand.IntN(total), 0
-		for ; n >= s.ks.shards[i].table.Len(); i++ {
-			n -= s.ks.shards[i].table.Len()
-		}
-		name, found = strings.Clone(s.ks.shards[i].table.Random().Name()), true
-	}
-	return name, found, op.end(nil)
 }
 
 // Flush deletes every key, in a time that does not depend on their number.

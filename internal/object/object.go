@@ -65,9 +65,15 @@ func DefaultLimits() Limits {
 // Vanishes reports whether o is a collection that has no elements, and so no
 // key. Strings, streams and filters outlive their contents.
 func Vanishes(o Object) bool {
-	switch o.Type() {
-	case TypeList, TypeSet, TypeSortedSet, TypeHash:
-		return o.(interface{ Len() int }).Len() == 0
+	switch o := o.(type) {
+	case *List:
+		return o.Len() == 0
+	case *Set:
+		return o.Len() == 0
+	case *SortedSet:
+		return o.Len() == 0
+	case *Hash:
+		return o.Len() == 0
 	}
 	return false
 }
