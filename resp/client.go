@@ -23,6 +23,8 @@ import (
 const (
 	// flushSize is how many bytes of replies are sent though more requests wait.
 	flushSize = 32 << 10
+	// strangerBytes bounds the backlog and the waiting input before a peer logs in.
+	strangerBytes = 64 << 10
 	// linger is how long a peer that is being dropped has to read why.
 	linger = time.Second
 )
@@ -145,7 +147,7 @@ func (c *client) work(mayWait bool) bool {
 
 // next parses a request into call.Args, if a whole one has arrived.
 func (c *client) next() bool {
-	c.parser.Untrusted = !c.authed
+	c.parser.Untrusted = c.stranger()
 	c.parser.MaxBulk, c.parser.MaxRequest = int(c.server.maxBulk.Load()), int(c.server.maxRequest.Load())
 	var err error
 	if c.call.Args, err = c.parser.Next(); err != nil {
@@ -175,7 +177,13 @@ func (c *client) flush() {
 	c.show()
 	c.full = c.out.send(c.call.Buf[c.sent:])
 	c.call.Buf, c.sent = reuse(c.call.Buf), 0
+	if c.stranger() && c.out.size() > strangerBytes {
+		c.cutOff(nil)
+	}
 }
+
+// stranger reports whether the peer has yet to give the password.
+func (c *client) stranger() bool { return !c.authed && *c.server.password.Load() != "" }
 
 // awaitBacklog waits for the peer to leave at most n bytes unread. It may not
 // read at all until it has written its whole pipeline.
@@ -199,9 +207,13 @@ func (c *client) show() {
 // ended if the input ends first.
 func (c *client) readAhead(ended func()) (stop func()) {
 	done := make(chan struct{})
+	limit := c.server.maxRequest.Load()
+	if c.stranger() {
+		limit = strangerBytes
+	}
 	go func() {
 		defer close(done)
-		room := &io.LimitedReader{R: c.conn, N: c.server.maxRequest.Load() - int64(c.ahead.Len())}
+		room := &io.LimitedReader{R: c.conn, N: limit - int64(c.ahead.Len())}
 		switch _, err := c.ahead.ReadFrom(room); {
 		case room.N <= 0:
 			c.cutOff(errPiledUp)
@@ -286,7 +298,7 @@ func (c *client) kill() {
 }
 
 func (c *client) finish() {
-	defer c.conn.Close() //nolint:errcheck // nobody is left to tell
+	defer c.conn.Close()
 	defer c.server.forget(c)
 	if v := recover(); v != nil {
 		slog.Error("resp: a command panicked", "panic", v, "stack", string(debug.Stack()))

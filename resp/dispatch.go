@@ -61,7 +61,7 @@ func (c *client) silence() {
 
 // permit says why the client may not run a command now, if so.
 func (c *client) permit(cmd *command.Command) error {
-	if !c.authed && cmd.Flags&command.NoAuth == 0 && *c.server.password.Load() != "" {
+	if c.stranger() && cmd.Flags&command.NoAuth == 0 {
 		return command.Error("NOAUTH Authentication required.")
 	}
 	if c.subscriber != nil && c.subscribed() && !c.call.RESP3 && !suitsSubscriber(cmd) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/pubsub"
@@ -78,7 +79,7 @@ var sections = []struct {
 
 func (c *client) info(call *command.Call) error {
 	r := &report{client: c, server: c.server}
-	if err := r.survey(scopeOf(call)); err != nil {
+	if err := r.survey(bridge.Scope(call.Tx)); err != nil {
 		return err
 	}
 	asked := func(name string) bool {

@@ -113,7 +113,7 @@ func families() []command.Family {
 // Serve accepts connections until the listener fails or the server is closed.
 // It closes the listener, and always returns an error.
 func (s *Server) Serve(l net.Listener) error {
-	defer l.Close() //nolint:errcheck // the error of Accept says more
+	defer l.Close()
 	s.mu.Lock()
 	s.listeners[&l] = struct{}{}
 	s.mu.Unlock()

@@ -35,6 +35,18 @@ func TestPeersFromAfarNeedAPassword(t *testing.T) {
 	p.expect("GET k", "$-1")
 }
 
+func TestAPeerThatHasNotLoggedInHoldsLittleMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := inMemory(t, serverWith(t, resp.Options{Password: "secret"}))
+		var err error
+		for i := 0; err == nil; i++ {
+			require.Less(t, i, 200, "the server still reads")
+			_, err = io.WriteString(p, strings.Repeat("PING\n", 1000))
+		}
+		require.ErrorIs(t, err, io.ErrClosedPipe)
+	})
+}
+
 func TestTheBodyOfAnHTTPRequestDoesNotRun(t *testing.T) {
 	s := resptest.NewServer(t)
 	for _, method := range []string{"POST", "PUT"} {
@@ -214,6 +226,61 @@ func TestTrackingHearsOfExpiryAndFlush(t *testing.T) {
 	require.Equal(t, ">[invalidate *[a]]", p.read())
 	require.NoError(t, s.Store.FlushAll())
 	require.Equal(t, ">[invalidate *[b]]", p.read())
+}
+
+func TestTrackingIsBounded(t *testing.T) {
+	const bound = 1 << 17
+	p := inMemory(t, resptest.NewServer(t))
+	p.do("HELLO 3")
+	p.expect("CLIENT TRACKING ON", "+OK")
+	request := []string{fmt.Sprint("*", bound+2), "$6", "EXISTS"}
+	for i := range bound + 1 {
+		request = append(request, "$6", strconv.Itoa(100_000+i))
+	}
+	p.send(request...)
+	require.Equal(t, ":0", p.read())
+	require.Contains(t, p.read(), ">[invalidate")
+	p.expect("PING", "+PONG")
+}
+
+func TestSubscribersLearnOfLostEvents(t *testing.T) {
+	var burst func()
+	s := resptest.NewServerWith(t, resptest.Options{Store: inred.Options{OnRemove: func(inred.Removal) { burst() }}})
+	burst = func() { // a listener's own writes can only queue their events
+		for range 1 << 17 {
+			_, _ = s.Store.IncrBy("n", 1)
+		}
+	}
+	events, news := inMemory(t, s), inMemory(t, s)
+	events.expect("CONFIG SET notify-keyspace-events Kg", "+OK")
+	events.do("PSUBSCRIBE *:n")
+	news.do("PSUBSCRIBE news*")
+	require.NoError(t, s.Store.SetEx("k", "v", time.Second))
+	s.FastForward(time.Second)
+	require.Contains(t, events.read(), "fell too far behind")
+	news.expect("PING", "*[pong ]")
+}
+
+func TestDebug(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := inMemory(t, resptest.NewServerWith(t, resptest.Options{
+			Store: inred.Options{Now: time.Now, Pinned: []string{"pinned"}}, Server: resp.Options{Debug: true},
+		}))
+		p.expect("DEBUG SET-ACTIVE-EXPIRE 0", "+OK")
+		p.expect("MSET k hello pinned:1 v", "+OK")
+		p.expect("SET pinned:2 v PX 10", "+OK")
+		require.Contains(t, p.do("DEBUG OBJECT k"), "encoding:embstr serializedlength:6")
+		p.expect("DEBUG OBJECT missing", "-ERR no such key")
+		p.expect("DEBUG PROTOCOL map", "*[:0 :0 :1 :1 :2 :0]")
+		time.Sleep(time.Second)
+		require.Contains(t, p.do("INFO keyspace"), "keys=3,expires=1")
+		p.expect("DEBUG SET-ACTIVE-EXPIRE 1", "+OK")
+		time.Sleep(time.Second)
+		require.Contains(t, p.do("INFO keyspace"), "keys=2,expires=0")
+		start := time.Now()
+		p.expect("DEBUG SLEEP 1.5", "+OK")
+		require.Equal(t, 1500*time.Millisecond, time.Since(start))
+	})
 }
 
 func TestTransactionsAreAtomic(t *testing.T) {

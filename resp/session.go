@@ -101,7 +101,7 @@ func (c *client) hello(call *command.Call) error {
 			return err
 		}
 	}
-	if !c.authed && *c.server.password.Load() != "" {
+	if c.stranger() {
 		return command.Error("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time")
 	}
 	c.name, call.RESP3 = name, resp3

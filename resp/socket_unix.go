@@ -82,11 +82,11 @@ func (s *socket) pump(p *wire.Parser, work func() bool) (err error) {
 	reads := 0
 	waitErr := s.raw.Read(func(fd uintptr) (done bool) {
 		for s.fd = fd; ; {
-			switch err = p.Fill(s); err { //nolint:errorlint // straight from the system call
-			case nil:
-			case syscall.EINTR:
+			switch err = p.Fill(s); {
+			case err == nil:
+			case errors.Is(err, syscall.EINTR):
 				continue
-			case syscall.EAGAIN:
+			case errors.Is(err, syscall.EAGAIN):
 				err = nil
 				return false
 			default:
@@ -109,5 +109,5 @@ func (s *socket) pump(p *wire.Parser, work func() bool) (err error) {
 	return errors.Join(err, waitErr, s.conn.SetReadDeadline(time.Time{}))
 }
 
-// hangUp ends the stream without waiting, as Close would, for pump to return.
+// hangUp ends the stream. Close would wait for pump, and so for a running command.
 func (s *socket) hangUp() { _ = s.conn.CloseWrite() }

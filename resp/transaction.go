@@ -57,9 +57,7 @@ func aborted(why error) error {
 }
 
 // scope returns where the client's commands run at the moment.
-func (c *client) scope() *keyspace.Scope { return scopeOf(&c.call) }
-
-func scopeOf(call *command.Call) *keyspace.Scope { return bridge.Scope(call.Tx) }
+func (c *client) scope() *keyspace.Scope { return bridge.Scope(c.call.Tx) }
 
 func (c *client) begin(call *command.Call) error {
 	if c.multi {
@@ -109,7 +107,7 @@ func (c *client) mayQueue(cmd *command.Command) error {
 	if settings := scope.Keyspace().Settings(); settings.MaxMemory == 0 && settings.MaxKeys == 0 {
 		return nil
 	}
-	batch, err := scope.Begin(keyspace.Inspect, c.call.Args[1:2]) // any one lock will do
+	batch, err := scope.Begin(keyspace.Inspect, c.call.Args[len(c.call.Args)-1:]) // any one lock will do
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ package wire
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"math"
 
@@ -88,7 +89,7 @@ func (p *Parser) Read(src io.Reader) ([]string, error) {
 		if args, err := p.Next(); args != nil || err != nil {
 			return args, err
 		}
-		if err := p.Fill(src); err == io.EOF && p.Pending() > 0 {
+		if err := p.Fill(src); errors.Is(err, io.EOF) && p.Pending() > 0 {
 			return nil, io.ErrUnexpectedEOF
 		} else if err != nil {
 			return nil, err
@@ -133,7 +134,8 @@ func (p *Parser) makeRoom() {
 		p.args = nil // which may pin old buffers
 	}
 	p.base += int64(p.pos)
-	p.buf, p.pos = append(into, tail...), 0
+	into = append(into, tail...)
+	p.buf, p.pos = into, 0
 }
 
 // Next returns the next request among the bytes that have been read, or nil if
