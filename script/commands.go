@@ -1,6 +1,8 @@
 package script
 
 import (
+	"crypto/sha1"
+
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/number"
 )
@@ -41,6 +43,8 @@ func (e *Engine) Commands() command.Family {
 func (e *Engine) serveEval(c *command.Call, byDigest, readOnly bool) error {
 	rest := c.Args[3:]
 	switch n, ok := number.ParseInt(c.Args[2]); {
+	case byDigest && len(c.Args[1]) != 2*sha1.Size:
+		return errNoScript()
 	case !ok:
 		return command.ErrNotInteger
 	case n > int64(len(rest)):

@@ -130,7 +130,7 @@ func (e *Engine) eval(c *command.Call, req request) (err error) {
 	if !req.byDigest {
 		s, err = e.cache.bySource(req.script, false)
 	} else if s = e.cache.byDigest(req.script, true); s == nil {
-		err = &Error{"NOSCRIPT No matching script. Please use EVAL.", ErrNoScript}
+		err = errNoScript()
 	}
 	if err != nil {
 		return err

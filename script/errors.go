@@ -39,6 +39,8 @@ func (e *Error) Unwrap() []error {
 
 func refusal(text string) error { return &Error{Text: text} }
 
+func errNoScript() error { return &Error{"NOSCRIPT No matching script. Please use EVAL.", ErrNoScript} }
+
 var stopTexts = map[error]string{
 	ErrTimeout: "ERR Script stopped at its deadline",
 	ErrMemory:  "ERR Script stopped at its memory limit",

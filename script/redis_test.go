@@ -70,6 +70,10 @@ func newEngine(t testing.TB, storeOpts inred.Options, opts script.Options) (*inr
 // serve returns a function that connects to a new server with scripts.
 func serve(t testing.TB, opts resp.Options) func() *peer {
 	store, engine := newEngine(t, inred.Options{}, script.Options{})
+	return serveEngine(t, store, engine, opts)
+}
+
+func serveEngine(t testing.TB, store *inred.Store, engine *script.Engine, opts resp.Options) func() *peer {
 	opts.Scripts = engine
 	server, err := resp.NewServer(store, opts)
 	require.NoError(t, err)

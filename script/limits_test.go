@@ -1,0 +1,168 @@
+package script_test
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/script"
+)
+
+func TestTheDeadlineStopsEveryLoop(t *testing.T) {
+	_, e := newEngine(t, inred.Options{}, script.Options{Timeout: 3 * time.Millisecond})
+	goroutines := runtime.NumGoroutine()
+	for _, source := range []string{
+		`while true do end`,
+		`local function f() return f() end f()`,
+		`while true do pcall(function() while true do end end) end`,
+		`while true do xpcall(error, function() while true do end end) end`,
+		`coroutine.wrap(function() coroutine.yield() end)() while true do coroutine.resume(coroutine.create(function() while true do end end)) end`,
+		`while true do redis.pcall('ping') end`,
+		`return ('a'):rep(60):find(('a*'):rep(30) .. 'b')`,
+		`return ('a'):rep(60):find(('a?'):rep(60) .. ('a'):rep(60) .. 'b')`,
+		`return ('('):rep(1e6):find('%b()')`,
+		`return ('a'):rep(4e6):find(('a'):rep(2e6) .. 'b', 1, true)`,
+		`table.insert({}, -1e9, 1)`,
+		`local t = {1} for i = 1, 60 do t = {t, t} end return t`,
+		`local t = {1} for i = 1, 60 do t = {t, t} end return cjson.encode(t)`,
+		`local t = {} for i = 1, 9 do t[i] = t end return cmsgpack.pack(t)`,
+		`cjson.encode_sparse_array(false, 0) return cjson.encode({[2e9]=1})`,
+		`while true do loadstring('return 1') end`,
+	} {
+		_, err := e.Eval(source, nil)
+		require.ErrorIs(t, err, script.ErrTimeout, source)
+		require.Equal(t, "1", eval(t, e, `return 1`))
+	}
+	require.LessOrEqual(t, runtime.NumGoroutine(), goroutines)
+}
+
+func TestTheMemoryLimitStopsEveryGrowth(t *testing.T) {
+	for _, source := range []string{
+		`return ('x'):rep(1e12)`,
+		`return pcall(string.rep, 'x', 1e8)`,
+		`local s = 'x' while true do s = s .. s end`,
+		`local t = {} while true do t[#t+1] = ('x'):rep(1e4) end`,
+		`local t = {} for i = 1, 1e9 do t[i] = {} end`,
+		`local t while true do t = {t} end`,
+		`local s = ('x'):rep(1e5) return s:gsub('.', s)`,
+		`local s, t = ('x'):rep(1e5), {} for i = 1, 1e4 do t[i] = s end return table.concat(t)`,
+		`local s, t = ('x'):rep(1e5), {} for i = 1, 1e4 do t[i] = s end return t`,
+		`local s, t = ('x'):rep(1e5), {} for i = 1, 5e3 do t[i] = s end return ('%s'):rep(#t):format(unpack(t))`,
+		`local s, t = ('x'):rep(1e5), {} for i = 1, 5e3 do t[i] = s end redis.call('rpush', 'l', unpack(t))`,
+		`return cjson.decode('[' .. ('{},'):rep(3e5) .. '1]')`,
+		`local s = ('x'):rep(1e4) for i = 1, 1e9 do redis.call('set', i, s) end`,
+	} {
+		store, e := newEngine(t, inred.Options{}, script.Options{MaxMemory: 2 << 20, Timeout: time.Minute})
+		runtime.GC()
+		_, err := e.Eval(source, nil)
+		require.ErrorIs(t, err, script.ErrMemory, source)
+		require.NoError(t, store.Close())
+	}
+}
+
+func TestGarbageAndSparseKeysCostNothing(t *testing.T) {
+	_, e := newEngine(t, inred.Options{}, script.Options{MaxMemory: 2 << 20})
+	require.Equal(t, "10000", eval(t, e, `local s for i = 1, 2000 do s = ('x'):rep(1e4) end return #s`))
+	require.Equal(t, "3", eval(t, e, `local t = {[6e7]=1} t[5e7] = 1 rawset(t, 4e7, 1) table.insert(t, 3e7, 1) return t[6e7] + t[5e7] + t[3e7]`))
+}
+
+func TestRecursionIsAnError(t *testing.T) {
+	_, e := newEngine(t, inred.Options{}, script.Options{Timeout: time.Minute})
+	for source, complaint := range map[string]string{
+		`local t = setmetatable({}, {__index=function(t, k) return t[k] .. 'x' end}) return t.x`: "stack overflow",
+		`local function f() return (('a'):gsub('.', f)) end f()`:                                 "stack overflow",
+		`local function f() error(select(2, pcall(f)), 0) end f()`:                               "stack overflow",
+		`local function f() coroutine.wrap(f)() end f()`:                                         "stack overflow",
+		`return ('a'):rep(1e4):find(('a?'):rep(1e4))`:                                            "pattern too complex",
+		`cjson.decode_max_depth(1e9) cjson.decode(('['):rep(1e6))`:                               "too many nested",
+		`cjson.encode_max_depth(1e9) local t = {} t[1] = t cjson.encode(t)`:                      "excessive nesting",
+		`cmsgpack.unpack(('\145'):rep(1e6))`:                                                     "stack overflow",
+		"return " + strings.Repeat("{", 1e4) + strings.Repeat("}", 1e4):                          "too many syntax levels",
+		"return 1" + strings.Repeat("+1", 1e4):                                                   "too many syntax levels",
+		"return x" + strings.Repeat(".x", 1e4) + "()":                                            "too many syntax levels",
+		strings.Repeat("do ", 1e4) + strings.Repeat("end ", 1e4):                                 "too many syntax levels",
+		"return {" + strings.Repeat("1,", 3e4) + "}":                                             "constant table overflow",
+		strings.Repeat(" ", 2<<20):                                                               "longer than",
+	} {
+		_, err := e.Eval(source, nil)
+		require.ErrorContains(t, err, complaint, "%.80s", source)
+	}
+	require.Contains(t, eval(t, e, `local t = {} t[1] = t return t`), "reached lua stack limit")
+}
+
+// noPanic fails on a Go panic, which the sandbox would report as a script's error.
+func noPanic(t *testing.T, err error) {
+	if err != nil {
+		require.NotContains(t, err.Error(), "runtime error: ")
+		require.NotContains(t, err.Error(), "interface conversion: ")
+	}
+}
+
+func FuzzScript(f *testing.F) {
+	for i, source := range scripts(f) {
+		if i%8 == 0 {
+			f.Add(source)
+		}
+	}
+	_, e := newEngine(f, inred.Options{MaxMemory: 16 << 20}, script.Options{Timeout: 10 * time.Millisecond})
+	f.Fuzz(func(t *testing.T, source string) {
+		_, err := e.Eval(source, []string{"k"}, "a")
+		noPanic(t, err)
+		require.Equal(t, "1", eval(t, e, "return 1"))
+	})
+}
+
+func FuzzParsers(f *testing.F) {
+	f.Add(`{"a":[1,-2e3,"\ud83d\ude00"]}`, "(%b{})%f[%w]()[^a-z%]]-%1$")
+	f.Add("\x82\xa1a\xdc\x00\x01\xcb12345678\xd1\xff", ">!4Bc0si3d")
+	f.Add("12", "%-5.2s%#x%%")
+	_, e := newEngine(f, inred.Options{}, script.Options{Timeout: 10 * time.Millisecond})
+	f.Fuzz(func(t *testing.T, data, form string) {
+		for _, source := range []string{
+			`cjson.encode(cjson.decode(ARGV[1]))`, `cmsgpack.pack(1, cmsgpack.unpack(ARGV[1]))`,
+			`struct.unpack(ARGV[2], ARGV[1])`, `struct.pack(ARGV[2], ARGV[1], 1, 2)`,
+			`ARGV[1]:gsub(ARGV[2], ARGV[1])`, `ARGV[2]:format(ARGV[1], 1, 2)`, `tonumber(ARGV[1])`,
+		} {
+			_, err := e.Eval(source, nil, data, form)
+			noPanic(t, err)
+		}
+		reply, err := e.Eval(`return cmsgpack.unpack(cmsgpack.pack(cjson.decode(cjson.encode(ARGV[1]))))`, nil, data)
+		if err == nil {
+			require.Equal(t, data, reply.Text)
+		} else {
+			require.ErrorIs(t, err, script.ErrTimeout)
+		}
+	})
+}
+
+// The model is a table with string keys, which takes none of the paths for numbers.
+func TestTablesAgainstAModel(t *testing.T) {
+	_, e := newEngine(t, inred.Options{}, script.Options{Timeout: time.Minute})
+	require.Equal(t, `"done"`, eval(t, e, `
+math.randomseed(7)
+for round = 1, 60 do
+	local t, model = {1, nil, 3, [6]=6}, {k1=1, k3=3, k6=6}
+	for step = 1, 40 do
+		local k, v = math.random(0, 9), math.random(3) > 1 and step or nil
+		if step % 10 > 0 then
+			t[k], model['k' .. k] = v, v
+		else
+			local left = 0
+			for _ in pairs(model) do left = left + 1 end
+			for key, value in pairs(t) do
+				assert(model['k' .. key] == value)
+				left = left - 1
+				if math.random(2) == 1 then t[key], model['k' .. key] = nil, nil end
+			end
+			assert(left == 0, 'a walk missed or repeated a key')
+		end
+		for i = 0, 10 do assert(t[i] == model['k' .. i]) end
+		assert(t[#t + 1] == nil and (#t == 0 or t[#t] ~= nil), 'the length is no border')
+	end
+end
+return 'done'`))
+}
