@@ -71,10 +71,10 @@ func (e *Entry) weigh() weight {
 	if e == nil {
 		return weight{}
 	}
-	if !e.shape.has(kindLong) { // nor kindObject, which shares its bit
+	if !e.shape.has(boxed) {
 		return weight{tally: tally{int64(alloc.Bytes(e.shape.flatSize())), 1}, class: classOf(e.shape, e.Deadline())}
 	}
-	w := weight{tally: tally{int64(e.Size()), 1}, class: classOf(e.shape, e.Deadline())}
+	w := weight{tally: tally{int64(e.boxedSize()), 1}, class: classOf(e.shape, e.Deadline())}
 	if e.shape.has(perishable) && e.partDeadline() != 0 {
 		w.perishing = 1
 	}
@@ -83,14 +83,14 @@ func (e *Entry) weigh() weight {
 
 // weighsAs is a quick test that e, with this deadline, has the weight of old.
 func (e *Entry) weighsAs(old *Entry, deadline int64) bool {
-	return e.shape == old.shape && !e.shape.has(kindLong) && (deadline == 0) == (old.Deadline() == 0)
+	return e.shape == old.shape && !e.shape.has(boxed) && (deadline == 0) == (old.Deadline() == 0)
 }
 
 // reweigh brings the tallies and the expiry schedule up to date with the key.
 func (k *Key) reweigh() {
 	sh, old, now := k.shard, k.weight, k.entry.weigh()
 	k.edited = false
-	if e := k.entry; e != nil && e.shape.has(timed) {
+	if e := k.entry; e != nil && e.mayBeDue() {
 		k.ks.schedule(sh, k.hash, e.due())
 	}
 	if now == old {

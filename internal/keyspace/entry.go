@@ -30,6 +30,7 @@ const (
 	kindLong    shape = 2 << 25
 	kindObject  shape = 3 << 25
 	kindMask    shape = 3 << 25
+	boxed       shape = 2 << 25 // either of the last two
 
 	timed      shape = 1 << 27 // has room for a deadline
 	pinned     shape = 1 << 28
@@ -163,13 +164,17 @@ func (e *Entry) Encoding() string {
 
 // Size returns the heap that the entry and its value hold.
 func (e *Entry) Size() int {
-	switch e.shape.kind() {
-	case kindLong:
-		return e.boxSize() + alloc.Bytes(len(*payload[string](e)))
-	case kindObject:
-		return e.boxSize() + e.Object().Size()
+	if e.shape.has(boxed) {
+		return e.boxedSize()
 	}
 	return alloc.Bytes(e.shape.flatSize())
+}
+
+func (e *Entry) boxedSize() int {
+	if e.shape.kind() == kindLong {
+		return e.boxSize() + alloc.Bytes(len(*payload[string](e)))
+	}
+	return e.boxSize() + (*payload[object.Object](e)).Size()
 }
 
 // partDeadline returns the earliest deadline of a part of the value, or zero.
@@ -177,8 +182,11 @@ func (e *Entry) partDeadline() int64 {
 	if !e.shape.has(perishable) {
 		return 0
 	}
-	return e.Object().(*object.Hash).NextDeadline()
+	return (*payload[object.Object](e)).(*object.Hash).NextDeadline()
 }
+
+// mayBeDue is a quick test that due could be other than never.
+func (e *Entry) mayBeDue() bool { return e.shape.has(perishable) || e.Deadline() != 0 }
 
 // due returns the earliest deadline of the key or of a part of it, or never.
 func (e *Entry) due() int64 { return min(orNever(e.Deadline()), orNever(e.partDeadline())) }

@@ -34,7 +34,7 @@ func (op *Op) open(hash uint64, name string, mode Mode) *Key {
 	}
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
-		if e.shape.has(timed) && op.passed(e.due()) {
+		if e.mayBeDue() && op.passed(e.due()) {
 			k.expire(math.MaxInt)
 		}
 	} else {
@@ -290,6 +290,19 @@ func (k *Key) Changed(event Event) *Key {
 		k.Convert(o)
 	}
 	k.signal(true)
+	k.Notify(event)
+	return k
+}
+
+// Adjusted is Changed for a stream's groups and counters. As in Redis, that
+// breaks no watch unless it creates the key.
+func (k *Key) Adjusted(event Event) *Key {
+	if k.staged != nil {
+		return k.Changed(event)
+	}
+	if in := k.interest(); in != nil {
+		k.markReady(in)
+	}
 	k.Notify(event)
 	return k
 }
