@@ -25,6 +25,7 @@ require (
 	github.com/maypok86/otter/v2 v2.4.0 // indirect
 	github.com/phuslu/lru v1.0.18 // indirect
 	github.com/pkg/errors v0.8.0 // indirect
+	github.com/redis/rueidis v1.0.80 // indirect
 	github.com/segmentio/go-hll v1.0.1 // indirect
 	github.com/stretchr/testify v1.12.1 // indirect
 	github.com/tidwall/btree v1.8.2 // indirect
@@ -32,7 +33,7 @@ require (
 	github.com/tidwall/rtree v1.10.0 // indirect
 	github.com/viccon/sturdyc v1.1.5 // indirect
 	github.com/zeebo/xxh3 v1.0.2 // indirect
-	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )
 
