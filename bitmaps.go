@@ -81,9 +81,8 @@ func (c *commands) Bitmap(key string) (bitmap.Bitmap, error) {
 }
 
 // borrowAll returns the strings of keys that a batch has locked, for reading.
-// Those of missing keys are nil, and no others are.
-func borrowAll[B ~[]byte](c *commands, keys []string) (all []B, longest int, err error) {
-	all = make([]B, len(keys))
+func borrowAll(c *commands, keys []string) (all []bitmap.Bitmap, longest int, err error) {
+	all = make([]bitmap.Bitmap, len(keys))
 	for i, key := range keys {
 		s, err := borrow(c.scope.Lookup(key, keyspace.Read))
 		if err != nil {
@@ -101,7 +100,7 @@ func (c *commands) BitOp(op bitmap.Op, dst string, keys ...string) (int, error) 
 		return 0, invalid(err.Error())
 	}
 	return batchTo(c, dst, keys, func(c commands) (int, error) {
-		sources, size, err := borrowAll[bitmap.Bitmap](&c, keys)
+		sources, size, err := borrowAll(&c, keys)
 		if err != nil {
 			return 0, err
 		}

@@ -80,7 +80,7 @@ func (c *commands) XSetID(key string, id stream.ID, opts stream.SetIDOptions) er
 		if err := s.SetID(id, opts); err != nil {
 			return none{}, err
 		}
-		log := logIDs(k.Changed(EventXSetID).Log("XSETID"), id)
+		log := logIDs(k.Adjusted(EventXSetID).Log("XSETID"), id)
 		if opts.EntriesAdded != nil {
 			log.Text("ENTRIESADDED").Int(*opts.EntriesAdded)
 		}

@@ -34,7 +34,7 @@ func groupCreator(group string, at stream.Position) func(*keyspace.Key, *object.
 	return func(k *keyspace.Key, s *object.Stream) (none, error) {
 		err := s.CreateGroup(group, at)
 		if err == nil {
-			logGroup(k.Changed(EventXGroupCreate), s, "CREATE", group).Text("MKSTREAM")
+			logGroup(k.Adjusted(EventXGroupCreate), s, "CREATE", group).Text("MKSTREAM")
 		}
 		return none{}, err
 	}
@@ -45,7 +45,7 @@ func (c *commands) XGroupSetID(key, group string, at stream.Position) error {
 	return only(edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (none, error) {
 		err := s.SetGroupID(group, at)
 		if err == nil {
-			logGroup(k.Changed(EventXGroupSetID), s, "SETID", group)
+			logGroup(k.Adjusted(EventXGroupSetID), s, "SETID", group)
 		}
 		return none{}, err
 	}))
@@ -56,7 +56,7 @@ func (c *commands) XGroupDestroy(key, group string) (bool, error) {
 	return edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (bool, error) {
 		existed := s.DeleteGroup(group)
 		if existed {
-			k.Changed(EventXGroupDestroy).LogBare("XGROUP").Text("DESTROY", key, group)
+			k.Adjusted(EventXGroupDestroy).LogBare("XGROUP").Text("DESTROY", key, group)
 		}
 		return existed, nil
 	})

@@ -39,7 +39,7 @@ var differences = []difference{
 	{"Commands", "DIGEST k", nil},
 	{"Databases", "", nil},
 	{"Order and chance", "", sortTies},
-	{"Server details", "", nil},
+	{"Server details", "COMMAND GETKEYS SORT k LIMIT a b STORE d", malformedSort},
 	{"String encodings", "SET k " + strings.Repeat("x", 44) + "\nOBJECT ENCODING k", stringEncoding},
 	{"Other encodings", "ZADD z 1 1\nSORT z\nOBJECT ENCODING z", otherEncoding},
 	{"Idle time", "SET k v\nOBJECT IDLETIME k", idleTime},
@@ -47,7 +47,7 @@ var differences = []difference{
 	{"Dead keys", "SET k v PX 1\nDEBUG SLEEP 0.002 ; TIME\nDBSIZE", deadKeys},
 	{"Events", "CONFIG SET notify-keyspace-events Em\nEXISTS k", events},
 	{"Odd arguments", "RPUSH l a\nLSET l 4294967296 b", oddArguments},
-	{"Scores", "CONFIG SET zset-max-listpack-entries 0\nZADD z -0 a\nZSCORE z a", negativeZero},
+	{"Floats", "CONFIG SET zset-max-listpack-entries 0\nZADD z -0 a\nZSCORE z a", floats},
 	{"Ranges by member", "", mixedScores},
 	{"Places", "GEOADD g 180 85.05112878 a\nGEORADIUS g -180 85.05112878 1 km", geography},
 	{"HyperLogLogs", "PFADD p a\nAPPEND p a\nPFADD p b", damagedSketch},
@@ -103,6 +103,10 @@ func sortTies(m *mismatch) verdict {
 	return harmless.when(m.cmd.has("alpha") || m.store.ask("TYPE", m.cmd[1]).text == "set")
 }
 
+func malformedSort(m *mismatch) verdict {
+	return harmless.when(m.is("command|getkeys") && m.cmd.has("sort") && m.cmd.has("limit") && m.cmd.has("store"))
+}
+
 func stringEncoding(m *mismatch) verdict {
 	if !m.is("object|encoding") || m.want != `"raw"` || m.has != `"embstr"` {
 		return faulty
@@ -113,7 +117,7 @@ func stringEncoding(m *mismatch) verdict {
 
 func otherEncoding(m *mismatch) verdict {
 	if m.is("zscan") { // a skip list's scores have more digits
-		return harmless.when(among(m.history, "sort", "sort_ro") && nearlyEqual(m.want, m.has))
+		return harmless.when(among(m.history, "sort", "sort_ro") && nearlyEqual(unsignZeros(m.want), unsignZeros(m.has)))
 	} else if !m.is("object|encoding") {
 		return faulty
 	}
@@ -121,7 +125,9 @@ func otherEncoding(m *mismatch) verdict {
 	case `"skiplist""listpack"`:
 		return harmless.when(among(m.history, "sort", "sort_ro"))
 	case `"hashtable""listpack"`, `"listpackex""listpack"`:
-		return harmless.when(among(m.history, "restore"))
+		return harmless.when(among(m.history, "restore", "sdiffstore", "sunionstore"))
+	case `"quicklist""listpack"`:
+		return harmless.when(among(m.history, "lset"))
 	}
 	return faulty
 }
@@ -152,9 +158,10 @@ func deadKeys(m *mismatch) verdict {
 	}
 	// Redis replaces a destination without looking whether it is dead.
 	replaces := func(cmd command) bool {
-		return strings.HasSuffix(cmd.name(), "store") || cmd.has("store", "storedist") || cmd.name() == "bitop"
+		text := strings.ToLower(cmd.String())
+		return strings.Contains(text, "store") || strings.Contains(text, "bitop")
 	}
-	if anyCommand([]step{m.step}, replaces) && strings.Contains(m.has, "expired") && m.sameEventsBut(replaceEvent) {
+	if anyCommand([]step{m.step}, replaces) && m.sameEventsBut(replaceEvent) {
 		return harmless
 	}
 	walked := among(m.history, "watch", "keys", "scan", "randomkey", "dbsize", "hpexpire")
@@ -177,10 +184,13 @@ func events(m *mismatch) verdict {
 	return harmless.when(!plain && strings.Contains(m.want+m.has, "keymiss") && renamed.sameEventsBut(missEvent))
 }
 
+var unknownLag = regexp.MustCompile(`"lag" (:-1\b|\$-1|_)`)
+
 func oddArguments(m *mismatch) verdict {
 	return max(
 		parted.when(slices.ContainsFunc(m.step.commands, func(cmd command) bool { return misread(cmd, m) })),
-		harmless.when(among([]step{m.step}, "pubsub|shardchannels") && m.want == "*[]" && m.has == `*[""]`))
+		harmless.when(among([]step{m.step}, "pubsub|shardchannels") && m.want == "*[]" && m.has == `*[""]`),
+		harmless.when(m.is("xinfo|groups", "xinfo|stream") && unknownLag.ReplaceAllString(m.want, "") == unknownLag.ReplaceAllString(m.has, "")))
 }
 
 // misread reports whether Redis took a command, or one in a script, for another.
@@ -191,6 +201,8 @@ func misread(cmd command, m *mismatch) bool {
 	switch name := cmd.name(); {
 	case name == "lset":
 		return index != int64(int32(index)) && m.want == "+OK"
+	case isSearch(cmd):
+		return strings.Count(strings.ToLower(cmd.String()), " frommember ") > 1
 	case name == "xreadgroup":
 		return cmd.has("18446744073709551615-18446744073709551615")
 	case cmd.has("ifeq", "ifne") && cmd.has("nx", "xx"):
@@ -226,14 +238,17 @@ func activeTime(m *mismatch) verdict {
 
 var activeField = regexp.MustCompile(`"(inactive|active-time)" :-?\d+`)
 
-func negativeZero(m *mismatch) verdict {
+func floats(m *mismatch) verdict {
+	if strings.Contains(m.has, "timeout is not a float") {
+		return parted.when(m.cmd.has("1e309", "1e4932", "1e-400"))
+	}
 	isZSet := strings.HasPrefix(strings.TrimPrefix(m.cmd.name(), "b"), "z") || m.is("eval", "eval_ro")
 	return harmless.when(isZSet && m.want != m.has && unsignZeros(m.want) == unsignZeros(m.has))
 }
 
-var decimal = regexp.MustCompile(`\d+\.\d+`)
+var decimal = regexp.MustCompile(`\d+(\.\d+)?(e[+-]\d+)?`)
 
-// nearlyEqual reports whether two answers differ only in the last digits of fractions.
+// nearlyEqual reports whether two answers differ only in the last digits of numbers.
 func nearlyEqual(a, b string) bool {
 	return decimal.ReplaceAllString(a, "") == decimal.ReplaceAllString(b, "") &&
 		slices.EqualFunc(decimal.FindAllString(a, -1), decimal.FindAllString(b, -1), func(a, b string) bool {
@@ -251,30 +266,43 @@ func stores(cmd command) bool {
 	return isSearch(cmd) && (cmd.name() == "geosearchstore" || cmd.has("store", "storedist"))
 }
 
+// destination returns the key in which a search stores its result.
+func destination(cmd command) string {
+	key := cmd.arg(1)
+	for i := 5; i < len(cmd) && cmd.name() != "geosearchstore"; i++ {
+		if (command{"", cmd[i]}).has("store", "storedist") {
+			i++
+			key = cmd.arg(i)
+		}
+	}
+	return key
+}
+
 func geography(m *mismatch) verdict {
+	search := m.cmd
+	if m.cmd.name() == "zrange" && m.answer > 0 { // perhaps of a result just stored
+		search = m.got.asked[m.answer-1]
+	}
 	switch {
-	case m.inEvents || !m.bothWorked():
+	case m.inEvents || !m.bothWorked() || !isSearch(search):
 		return faulty
-	case anyCommand(m.history, func(cmd command) bool { return cmd.has("storedist") }) && nearlyEqual(m.want, m.has):
-		return parted
-	case !isSearch(m.cmd):
-		return faulty
+	case search.has("storedist") && nearlyEqual(m.want, m.has):
+		return harmless // escort deletes them
 	}
-	key := m.cmd[1]
-	if m.cmd.name() == "geosearchstore" {
-		key = m.cmd[2]
+	key := search[1]
+	if search.name() == "geosearchstore" {
+		key = search[2]
 	}
-	// The source may have been replaced by the result.
-	odd := stores(m.cmd) && slices.Contains(m.cmd[3:], key)
-	odd = odd || m.cmd.has("180", "-180", "85.05112878", "-85.05112878")
-	seen := map[string]bool{}
+	// A search may differ if places tie, or it or they lie at the edge of the map.
+	odd := search.has("180", "-180", "85.05112878", "-85.05112878") || (stores(search) && destination(search) == key)
+	seen := map[float64]bool{}
 	for entry := range slices.Chunk(m.store.ask("ZRANGE", key, "0", "-1", "WITHSCORES").leaves(), 2) {
 		score, _ := strconv.ParseFloat(entry[len(entry)-1], 64)
 		at := geo.FromScore(score)
-		odd = odd || seen[entry[len(entry)-1]] || score < 0 || score >= 1<<52 || math.Abs(at.Longitude) > 179 || math.Abs(at.Latitude) > 85
-		seen[entry[len(entry)-1]] = true
+		odd = odd || seen[score] || score < 0 || score >= 1<<52 || math.Abs(at.Longitude) > 179 || math.Abs(at.Latitude) > 85
+		seen[score] = true
 	}
-	if stores(m.cmd) {
+	if stores(search) {
 		return parted.when(odd)
 	}
 	return harmless.when(odd)

@@ -188,6 +188,12 @@ func escort(cmd command, garbled bool) []command {
 		return []command{{"ZRANGE", key, "0", "-1", "WITHSCORES"}, cmd}
 	case name == "randomkey":
 		return []command{{"KEYS", "*"}, cmd}
+	case stores(cmd):
+		commands := []command{cmd, {"ZRANGE", destination(cmd), "0", "-1", "WITHSCORES"}}
+		if cmd.has("storedist") {
+			commands = append(commands, command{"DEL", destination(cmd)})
+		}
+		return commands
 	case garbled && setsDeadline[name]: // the deadline might be near
 		return []command{cmd, {"PEXPIRETIME", key}, append(command{"DEL", key}, cmd[1:]...)}
 	}
@@ -208,7 +214,8 @@ func (g *generator) transaction() step {
 	var before, queued []command
 	if g.percent(50) {
 		cmd, _ := g.command()
-		before = append(before, append(command{"WATCH", cmd.arg(1)}, g.value("key")...))
+		watched := cmd.arg(1 + g.IntN(3)/2)
+		before = append(before, append(command{"WATCH", watched}, g.value("key")...))
 		if !readsClock(cmd) && !blocks[cmd.name()] {
 			before = append(before, escort(cmd, false)...)
 		}

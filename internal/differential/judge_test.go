@@ -11,6 +11,7 @@ type mismatch struct {
 	step      step // with Redis's outcome
 	got       outcome
 	cmd       command // whose answer differs; the first of the step if the events do
+	answer    int     // its place among the answers
 	want, has string
 	inEvents  bool
 	store     *store // for questions, in the state after the step
@@ -26,7 +27,7 @@ func (m *mismatch) String() string {
 func mismatches(s step, got outcome) (found []mismatch) {
 	for i := range max(len(s.answers), len(got.answers)) {
 		if want, has := command(s.answers).arg(i), command(got.answers).arg(i); want != has {
-			m := mismatch{step: s, got: got, cmd: s.commands[0], want: want, has: has}
+			m := mismatch{step: s, got: got, cmd: s.commands[0], answer: i, want: want, has: has}
 			if i < len(got.asked) {
 				m.cmd = got.asked[i]
 			}
