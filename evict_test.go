@@ -15,6 +15,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/heaptest"
 	"github.com/inred-go/inred/internal/keyspace"
 )
 
@@ -180,17 +181,17 @@ func TestTheLiveHeapStaysAtTheBound(t *testing.T) {
 	forPolicies(t, []inred.Policy{inred.Adaptive, inred.AllKeysLRU}, func(t *testing.T, policy inred.Policy) {
 		s, r := newStore(t, inred.Options{MaxMemory: bound, Policy: policy}), seeded(1)
 		filler := strings.Repeat("v", 3000)
-		start := liveHeap()
+		start := heaptest.Live()
 		for step, total := 0, 0; total < work(20)*bound; step++ {
 			total += must(churn(s, step, numbered("", 10_000+r.IntN(90_000)), filler[:r.IntN(pick(r, 50, 300, 3000))]))
 			if step%64 == 0 {
 				require.LessOrEqual(t, s.Stats().Bytes, int64(bound))
 			}
 		}
-		require.InEpsilon(t, bound, liveHeap()-start, 0.05)
+		require.InEpsilon(t, bound, heaptest.Live()-start, 0.05)
 		must(s.DelPrefix(""))
 		require.Zero(t, s.Stats().Bytes)
-		require.Less(t, liveHeap()-start, int64(bound/20))
+		require.Less(t, heaptest.Live()-start, int64(bound/20))
 	})
 }
 

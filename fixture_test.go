@@ -122,14 +122,6 @@ func meanwhile(fn func(round int)) (stop func()) {
 	}
 }
 
-func liveHeap() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // the second empties the pools
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
 func sorted(s []string) []string { return slices.Sorted(slices.Values(s)) }
 
 // contents describes every key: its type, its deadline and its value.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 // BenchmarkFootprint reports the live heap per element of a million, and what
@@ -34,11 +35,11 @@ func BenchmarkFootprint(b *testing.B) {
 			var heap, counted int64
 			for b.Loop() {
 				s := must(inred.New(inred.Options{MaxMemory: 1 << 30}))
-				start := liveHeap()
+				start := heaptest.Live()
 				for i := range n {
 					must(0, c.add(s, i))
 				}
-				heap, counted = liveHeap()-start, s.Stats().Bytes
+				heap, counted = heaptest.Live()-start, s.Stats().Bytes
 				must(0, s.Close())
 			}
 			b.ReportMetric(float64(heap)/n, "B/element")

@@ -21,6 +21,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/heaptest"
 	"github.com/inred-go/inred/internal/invariants"
 	"github.com/inred-go/inred/stream"
 )
@@ -109,13 +110,13 @@ func TestADroppedStoreIsCollected(t *testing.T) {
 	must(s.Watch("key"))
 	require.LessOrEqual(t, runtime.NumGoroutine(), before)
 	data := weak.Make(bridge.Scope(s).Keyspace())
-	liveHeap()
+	heaptest.Live()
 	require.Nil(t, data.Value())
 }
 
 func TestEndedCallsKeepNothing(t *testing.T) {
 	s := newStore(t, inred.Options{MaxMemory: 1 << 30, OnRemove: func(inred.Removal) {}})
-	start := liveHeap()
+	start := heaptest.Live()
 	for _, key := range series("key", 5000) {
 		must(s.Watch(key)).Close()
 		watch := must(s.Watch(key))
@@ -129,7 +130,7 @@ func TestEndedCallsKeepNothing(t *testing.T) {
 	must(0, s.MSet("a", big, big, "v"))
 	kept := must(s.Keys("a"))
 	must(s.Del("a", big))
-	require.Less(t, liveHeap()-start, int64(200<<10))
+	require.Less(t, heaptest.Live()-start, int64(200<<10))
 	runtime.KeepAlive(kept)
 }
 

@@ -13,28 +13,22 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/cache"
+	"github.com/inred-go/inred/internal/heaptest"
 )
-
-func liveHeap() int64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return int64(m.HeapAlloc)
-}
 
 // matchesHeap fills a cache, and compares the store's count with the runtime's.
 func matchesHeap[V any](t *testing.T, name string, build func() V) {
 	t.Run(name, func(t *testing.T) {
 		store := newStore(t, inred.Options{MaxMemory: 1 << 30})
 		c := newCache(t, store, cache.Options[V]{})
-		before, counted := liveHeap(), int64(0)
+		before, counted := heaptest.Live(), int64(0)
 		for i := 0; counted < 2<<20; i++ {
 			require.NoError(t, c.Set(strconv.Itoa(i)+strings.Repeat("k", i%128), build()))
 			if i%32 == 0 {
 				counted = store.Stats().Bytes
 			}
 		}
-		ratio := float64(store.Stats().Bytes) / float64(liveHeap()-before)
+		ratio := float64(store.Stats().Bytes) / float64(heaptest.Live()-before)
 		t.Logf("%.2f of the heap", ratio)
 		assert.InDelta(t, 1.05, ratio, 0.1)
 	})

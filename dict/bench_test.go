@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 var benchSizes = []int{8, 1000, 45_000, 1_000_000}
@@ -170,7 +172,7 @@ func lifetime(b *testing.B, create func() (set, remove func(int))) {
 	const n = 10_000_000
 	took := slices.Repeat([]time.Duration{1}, n) // written, so that its pages are there
 	for b.Loop() {
-		before := liveHeap()
+		before := int(heaptest.Live())
 		set, remove := create()
 		start, last := time.Now(), time.Duration(0)
 		for i := range took {
@@ -178,11 +180,11 @@ func lifetime(b *testing.B, create func() (set, remove func(int))) {
 			now := time.Since(start)
 			took[i], last = now-last, now
 		}
-		b.ReportMetric(float64(liveHeap()-before)/n, "B/key")
+		b.ReportMetric(float64(int(heaptest.Live())-before)/n, "B/key")
 		for i := range n * 99 / 100 {
 			remove(intKey(i))
 		}
-		b.ReportMetric(float64(liveHeap()-before)/1e6, "MB-left")
+		b.ReportMetric(float64(int(heaptest.Live())-before)/1e6, "MB-left")
 		runtime.KeepAlive(set)
 		slices.Sort(took)
 		slow, _ := slices.BinarySearch(took, 10*time.Microsecond)
@@ -193,12 +195,4 @@ func lifetime(b *testing.B, create func() (set, remove func(int))) {
 		b.ReportMetric(float64(took[n-n/100_000]), "p99.999-ns")
 		b.ReportMetric(float64(took[n-1]), "max-ns")
 	}
-}
-
-func liveHeap() int {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 func TestDictGrowsAndShrinksAcrossChunks(t *testing.T) {
@@ -177,12 +178,12 @@ func TestValuesLargerThanAChunk(t *testing.T) {
 func requireSize[S interface{ Size() int }](t *testing.T, n int, build func() S) {
 	t.Helper()
 	all := make([]S, 1+10_000/n)
-	before, want := liveHeap(), 0
+	before, want := int(heaptest.Live()), 0
 	for i := range all {
 		all[i] = build()
 		want += all[i].Size() + alloc.Bytes(int(reflect.TypeFor[S]().Elem().Size()))
 	}
-	require.InEpsilon(t, want, liveHeap()-before, 0.02, "%T of %d", all[0], n)
+	require.InEpsilon(t, want, int(heaptest.Live())-before, 0.02, "%T of %d", all[0], n)
 	runtime.KeepAlive(all)
 }
 

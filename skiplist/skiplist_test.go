@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/internal/heaptest"
 	"github.com/inred-go/inred/internal/invariants"
 )
 
@@ -182,14 +183,6 @@ func TestReadsAllocateNothing(t *testing.T) {
 	}))
 }
 
-func liveHeap() int {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return int(m.HeapAlloc)
-}
-
 func TestSizeIsTheHeap(t *testing.T) {
 	if invariants.Enabled {
 		t.Skip("a check after each write is too slow for a large set")
@@ -199,18 +192,18 @@ func TestSizeIsTheHeap(t *testing.T) {
 		members[i] = fmt.Sprint("member:", i)
 	}
 	r := rand.New(rand.NewPCG(3, 4))
-	start := liveHeap()
+	start := int(heaptest.Live())
 	var z SortedSet[string]
 	for _, member := range members {
 		z.Add(member, r.Float64())
 	}
-	assert.InEpsilon(t, liveHeap()-start, z.Size(), 0.02)
+	assert.InEpsilon(t, int(heaptest.Live())-start, z.Size(), 0.02)
 	assert.Greater(t, float64(z.Len())/slots/float64(z.size/blockSize[string](0)), 0.8, "how full blocks are")
 	require.NoError(t, z.check())
 	for _, member := range members[:40_000] {
 		z.Remove(member)
 	}
-	assert.InEpsilon(t, liveHeap()-start, z.Size(), 0.03)
+	assert.InEpsilon(t, int(heaptest.Live())-start, z.Size(), 0.03)
 	require.NoError(t, z.check())
 	runtime.KeepAlive(members)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/heaptest"
 	"github.com/inred-go/inred/internal/invariants"
 	"github.com/inred-go/inred/ziplist"
 )
@@ -253,14 +254,6 @@ func TestRangeAllocatesByCall(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(10, func() { s.Read(s.last, 1) }))
 }
 
-func liveHeap() int {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return int(m.HeapAlloc)
-}
-
 func TestSize(t *testing.T) {
 	if invariants.Enabled {
 		t.Skip("checks make large streams slow")
@@ -289,12 +282,12 @@ func TestSize(t *testing.T) {
 		{"many consumers", 1, 0.1, func() *Stream { return deliver(10_000, 3000) }},
 	} {
 		streams := make([]*Stream, c.copies)
-		before, size := liveHeap(), 0
+		before, size := int(heaptest.Live()), 0
 		for i := range streams {
 			streams[i] = c.build()
 			size += alloc.Of[Stream]() + streams[i].Size()
 		}
-		assert.InEpsilon(t, liveHeap()-before, size, c.tolerance, c.name)
+		assert.InEpsilon(t, int(heaptest.Live())-before, size, c.tolerance, c.name)
 		runtime.KeepAlive(streams)
 	}
 	var s Stream

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 // measure runs an experiment whose result is not its running time.
@@ -19,14 +20,6 @@ func measure(b *testing.B, name string, experiment func(*testing.B)) {
 	})
 }
 
-func liveHeap() float64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.GC() // for what cleanups and pools let go of
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc)
-}
-
 // BenchmarkHeap counts keys and values too. It overfills each cache, so that
 // whatever eviction needs is there.
 func BenchmarkHeap(b *testing.B) {
@@ -34,11 +27,11 @@ func BenchmarkHeap(b *testing.B) {
 	for _, ttl := range ttls {
 		for _, im := range impls {
 			measure(b, sized(million, ttl)+"/impl="+im.name, func(b *testing.B) {
-				before := liveHeap()
+				before := float64(heaptest.Live())
 				c := im.open(config{bound: million, ttl: ttl, entry: keyLen + valueLen})
 				defer c.close()
 				c.fill(offered, keyLen, valueLen)
-				held, entries := liveHeap()-before, 0
+				held, entries := float64(heaptest.Live())-before, 0
 				for id := range offered {
 					if c.get(key(id, keyLen)) {
 						entries++
@@ -60,11 +53,11 @@ func BenchmarkMassExpiry(b *testing.B) {
 		defer s.Close()
 		c := wrapStore(s, 0)
 		c.fill(others, keyLen, valueLen)
-		before, deadline := liveHeap(), time.Now().Add(lead)
+		before, deadline := float64(heaptest.Live()), time.Now().Add(lead)
 		for id := range million {
 			must(s.SetArgs(key(others+id, keyLen), value, inred.SetArgs{Expiry: inred.Expiry{At: deadline}}))
 		}
-		full := liveHeap()
+		full := float64(heaptest.Live())
 		if time.Until(deadline) < 0 {
 			b.Skip("storing the keys took longer than", lead)
 		}
@@ -80,7 +73,7 @@ func BenchmarkMassExpiry(b *testing.B) {
 			}
 		}
 		b.ReportMetric(time.Since(deadline).Seconds(), "s-to-collect")
-		b.ReportMetric((liveHeap()-before)/(full-before)*100, "left%")
+		b.ReportMetric((float64(heaptest.Live())-before)/(full-before)*100, "left%")
 		slices.Sort(calls)
 		b.ReportMetric(float64(calls[len(calls)-1-len(calls)/10_000])/1e3, "p99.99-µs")
 		b.ReportMetric(float64(calls[len(calls)-1])/1e3, "max-µs")

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 func residentBytes() float64 {
@@ -32,7 +33,7 @@ func BenchmarkChurn(b *testing.B) {
 			if limited {
 				defer debug.SetMemoryLimit(debug.SetMemoryLimit(limit))
 			}
-			before := liveHeap()
+			before := float64(heaptest.Live())
 			debug.FreeOSMemory()
 			s := must(inred.New(inred.Options{MaxMemory: bound}))
 			defer s.Close()
@@ -50,7 +51,7 @@ func BenchmarkChurn(b *testing.B) {
 					peak = max(peak, residentBytes())
 				}
 			}
-			b.ReportMetric(100*(liveHeap()-before)/float64(bound), "live/bound%")
+			b.ReportMetric(100*(float64(heaptest.Live())-before)/float64(bound), "live/bound%")
 			if limited {
 				b.ReportMetric(100*peak/float64(limit), "resident/limit%")
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 var evicting = []Kind{Default, AllKeysLRU, AllKeysLFU, AllKeysRandom, VolatileLRU, VolatileLFU, VolatileRandom, VolatileTTL}
@@ -204,14 +205,6 @@ func TestFrequency(t *testing.T) {
 	assert.Equal(t, 0, c.Frequency(w))
 }
 
-func liveHeap() int {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return int(m.HeapAlloc)
-}
-
 func TestSize(t *testing.T) {
 	const n = 40_000
 	c := newCache(Default, n)
@@ -225,10 +218,10 @@ func TestSize(t *testing.T) {
 	size := c.Size()
 	assert.InDelta(t, 5.6*n, size, n/5)
 
-	with := liveHeap()
+	with := int(heaptest.Live())
 	h := c.history.Swap(nil)
 	chunks := len(h.chunks)
-	assert.InEpsilon(t, size, with-liveHeap(), 0.03)
+	assert.InEpsilon(t, size, with-int(heaptest.Live()), 0.03)
 	assert.Equal(t, chunks, c.chunks)
 	runtime.KeepAlive(c)
 }

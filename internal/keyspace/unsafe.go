@@ -63,19 +63,22 @@ func newBox[P any](key string, p P, flags shape) *Entry {
 }
 
 func (b *box[P, K]) init(key string, p P, flags shape) *Entry {
-	b.shape = flags | timed | shape(len(key)) | shape(boxKeyStart/8)<<startShift | shape(alloc.Of[box[P, K]]())<<valueShift
+	b.shape = flags | timed | shape(len(key)) | shape(boxKeyStart/8)<<startShift
 	b.payload = p
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.key)), len(key)), key)
 	return &b.Entry
 }
 
-// boxSize returns the heap taken by a box and its key. A box has no value
-// inline, so it keeps its own size in the place of the value's length.
+// boxSize returns the heap taken by a box and its key.
 func (e *Entry) boxSize() int {
-	if e.shape.has(longKey) {
-		return e.shape.valueLen() + alloc.Bytes(len(*(*string)(e.at(int(boxKeyStart)))))
+	n := e.shape.keyLen()
+	switch {
+	case e.shape.has(longKey):
+		return alloc.Of[box[string, string]]() + alloc.Bytes(len(e.Name()))
+	case n > 48:
+		n = maxBoxKey
 	}
-	return e.shape.valueLen()
+	return alloc.Bytes(int(boxKeyStart) + (max(n, 1)+15)&^15)
 }
 
 func (e *Entry) at(offset int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(e), offset) }

@@ -1,0 +1,13 @@
+// Package heaptest measures the heap, for tests that hold sizes to it.
+package heaptest
+
+import "runtime"
+
+// Live returns the bytes that are reachable.
+func Live() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
