@@ -52,7 +52,7 @@ var differences = []difference{
 	{"Places", "GEOADD g 180 85.05112878 a\nGEORADIUS g -180 85.05112878 1 km", geography},
 	{"HyperLogLogs", "PFADD p a\nAPPEND p a\nPFADD p b", damagedSketch},
 	{"Bloom filters", "", nil},
-	{"Dumps", "", activeTime},
+	{"Dumps", "", dumps},
 	{"Size limits", "SADD s a\nSRANDMEMBER s -1048577", nil},
 }
 
@@ -125,7 +125,9 @@ func otherEncoding(m *mismatch) verdict {
 	case `"skiplist""listpack"`:
 		return harmless.when(among(m.history, "sort", "sort_ro"))
 	case `"hashtable""listpack"`, `"listpackex""listpack"`:
-		return harmless.when(among(m.history, "restore", "sdiffstore", "sunionstore"))
+		return harmless.when(among(m.history, "restore", "sdiffstore", "sunionstore", "hsetex"))
+	case `"hashtable""listpackex"`:
+		return harmless.when(among(m.history, "hsetex"))
 	case `"quicklist""listpack"`:
 		return harmless.when(among(m.history, "lset"))
 	}
@@ -230,9 +232,21 @@ func unsignZeros(answer string) string {
 	return strings.NewReplacer(`"-0"`, `"0"`, ",-0 ", ",0 ", ",-0]", ",0]").Replace(answer + " ")
 }
 
-func activeTime(m *mismatch) verdict {
+// refusesOwnDump reports whether Redis could not restore a stream that it had
+// dumped, which happens if a block has no live entries.
+func refusesOwnDump(s step) bool {
+	const streamType = "\x1b" // which the Store never writes
+	return strings.HasPrefix(s.commands[0].arg(3), streamType) && s.answers[0] == "-ERR Bad data format"
+}
+
+func dumps(m *mismatch) verdict {
+	if refusesOwnDump(m.step) {
+		return parted
+	}
 	isOurs := func(cmd command) bool { return strings.Contains(cmd.arg(3), "inred-active") }
-	hide := func(answer string) string { return activeField.ReplaceAllString(answer, "") }
+	hide := func(answer string) string {
+		return unknownLag.ReplaceAllString(activeField.ReplaceAllString(answer, ""), "")
+	}
 	return harmless.when(m.is("xinfo|consumers", "xinfo|stream") && anyCommand(m.history, isOurs) && hide(m.want) == hide(m.has))
 }
 
@@ -294,7 +308,9 @@ func geography(m *mismatch) verdict {
 		key = search[2]
 	}
 	// A search may differ if places tie, or it or they lie at the edge of the map.
-	odd := search.has("180", "-180", "85.05112878", "-85.05112878") || (stores(search) && destination(search) == key)
+	odd := search.has("180", "-180", "85.05112878", "-85.05112878")
+	// Nothing can be said of places that the step has since changed.
+	odd = odd || (stores(search) && destination(search) == key) || among([]step{m.step}, "multi")
 	seen := map[float64]bool{}
 	for entry := range slices.Chunk(m.store.ask("ZRANGE", key, "0", "-1", "WITHSCORES").leaves(), 2) {
 		score, _ := strconv.ParseFloat(entry[len(entry)-1], 64)

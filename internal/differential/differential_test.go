@@ -85,6 +85,9 @@ func (tr *trial) round(seed uint64, length int) []episode {
 		}
 	}
 	second := episode{first.title + ", restored", tr.redis.transcribe(append(steps, g.steps(length/3)...))}
+	if slices.ContainsFunc(second.steps, refusesOwnDump) {
+		twins = nil
+	}
 	for _, pair := range twins {
 		a, b := second.steps[pair[0]], second.steps[pair[1]]
 		assert.Equal(tr.t, unsignZeros(a.answers[0]), unsignZeros(b.answers[0]), "%s: %s depends on whose dump Redis restored", second.title, a.script())
