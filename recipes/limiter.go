@@ -135,9 +135,9 @@ func (l *Limiter) write(tx *inred.Tx, key string, whole int64, own bool) error {
 		if err != nil {
 			return err
 		}
-		// The last quarter is for the hash's growth, which comes in steps.
+		// The hash may double at its next field, so it gets a third, and the table a quarter.
 		budget := cmp.Or(l.maxMemory, l.store.MaxMemory()/16, 64<<20)
-		if int64(used)+int64(len(key)) > budget/2 {
+		if int64(used)+int64(len(key)) > budget/3 {
 			return l.writeCell(tx, key, whole, int(min(max(budget/4, cellSize), largestTable)))
 		}
 	}
