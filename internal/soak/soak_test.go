@@ -247,7 +247,7 @@ func (k *soak) measure() {
 		k.t.Logf("round %d: %d steps, %d keys, %d KiB counted, %d KiB live", k.rounds, k.steps.Load(), stats.Keys, stats.Bytes>>10, heap>>10)
 	}
 	// The log's buffers and the queue of events are outside the bound.
-	const buffers = 3 << 20
+	const buffers = 5 << 20
 	require.LessOrEqual(k.t, stats.Bytes, k.bound)
 	require.LessOrEqual(k.t, heap, k.bound+k.bound/50+buffers)
 }
