@@ -7,18 +7,13 @@ import (
 
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // A Field is a field of a hash and its value.
 type Field struct{ Name, Value string }
 
-func fieldsOf(pairs []string) []Field {
-	fields := make([]Field, len(pairs)/2)
-	for i := range fields {
-		fields[i] = Field{pairs[2*i], pairs[2*i+1]}
-	}
-	return fields
-}
+func fieldsOf(pairs []string) []Field { return view.Pairs[Field](pairs) }
 
 func checkPairs(pairs []string) error {
 	if len(pairs) == 0 || len(pairs)%2 != 0 {

@@ -57,6 +57,35 @@ func (l *List) ViewsBackward(start, end int) iter.Seq[ziplist.Value] {
 	return func(yield func(ziplist.Value) bool) { l.descend(start, end, yield) }
 }
 
+// Indexes yields, in order, each index below end at which the element equals s.
+// The loop must not change the list.
+func (l *List) Indexes(s string, end int) iter.Seq[int] {
+	return func(yield func(int) bool) { l.find(pack.Parse(s), min(end, l.length), yield) }
+}
+
+func (l *List) find(v pack.Value, end int, yield func(int) bool) {
+	if end <= 0 {
+		return
+	}
+	var r reader
+	defer r.close()
+	k, _ := l.locate(0)
+	for start := 0; start < end; k++ {
+		n := l.node(k)
+		b := r.entries(n)
+		for at, i := 0, start; ; at, i = pack.Next(b, at), i+1 {
+			var passed int
+			if at, passed = pack.Find(b, at, v, 1); at < 0 {
+				break
+			}
+			if i += passed; i >= end || !yield(i) {
+				return
+			}
+		}
+		start += int(n.count)
+	}
+}
+
 func (l *List) ascend(start, end int, yield func(ziplist.Value) bool) {
 	if l.checkRange(start, end); start == end {
 		return

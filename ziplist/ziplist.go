@@ -138,13 +138,20 @@ func (l *List) Find(v Value, stride int) Cursor { return l.FindFrom(l.First(), v
 
 // FindFrom is Find, starting with the element at c.
 func (l *List) FindFrom(c Cursor, v Value, stride int) Cursor {
+	c, _ = l.Locate(c, v, stride)
+	return c
+}
+
+// Locate is FindFrom that also returns how many strides lie before the match.
+func (l *List) Locate(c Cursor, v Value, stride int) (found Cursor, strides int) {
 	if stride < 1 {
 		panic("ziplist: stride must be positive")
 	}
 	if c == End {
-		return End
+		return End, 0
 	}
-	return Cursor(max(pack.Find(l.body(), int(c), v.v, stride), 0))
+	at, strides := pack.Find(l.body(), int(c), v.v, stride)
+	return Cursor(max(at, 0)), strides
 }
 
 // All yields the elements from first to last. The loop must not change the list.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -59,11 +61,15 @@ func HashFromPacked(list ziplist.List, lim *Limits) (*Hash, error) {
 
 // hasRepeats reports whether two of every stride-th element are equal.
 func hasRepeats(list *ziplist.List, stride int) bool {
-	seen := make(map[ziplist.Value]struct{}, list.Len()/stride)
-	for c := list.First(); c != ziplist.End; c = list.Skip(c, stride) {
-		seen[list.At(c)] = struct{}{}
+	seen, b := newRoll(list.Len()/stride), list.Bytes()
+	for at := pack.HeaderLen; at < len(b)-1; {
+		end := pack.Next(b, at) // equal elements have equal bytes
+		if _, isNew := seen.enter(view.String(b[at:end])); !isNew {
+			return true
+		}
+		at = pack.Skip(b[:len(b)-1], end, stride-1)
 	}
-	return len(seen) != list.Len()/stride
+	return false
 }
 
 func longestOf(list *ziplist.List) (n int) {

@@ -99,10 +99,10 @@ func (h *Hash) Random(count int, withValues bool) ([]string, error) {
 		p = bothParts
 	}
 	if t := h.table(); t != nil {
-		records, err := t.pool().pick(count)
+		records, err := t.pick(new([1]*record), count)
 		return p.ofRecords(records), err
 	}
-	picks, err := ranks(h.Len()).pick(count)
+	picks, err := pickRanks(new([1]int), h.Len(), count)
 	return pickPacked(&h.packed, picks, 2, p.width()), err
 }
 
@@ -113,7 +113,10 @@ func pickPacked(list *ziplist.List, picks []int, stride, width int) []string {
 	out := make([]string, 0, len(picks)*width)
 	if len(picks) <= few {
 		for _, i := range picks {
-			for v := range list.Range(i*stride, i*stride+width) {
+			c := list.Seek(i * stride)
+			for range width {
+				var v ziplist.Value
+				v, c = list.Read(c)
 				out = append(out, v.String())
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/hashing"
+	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
@@ -122,7 +123,14 @@ func (t *recordTable) scan(cursor uint64, count int) (found []*record, next uint
 	return found, cursor
 }
 
-func (t *recordTable) pool() pool[*record] { return pool[*record]{t.Len(), t.All(), t.Random} }
+// pick is pickRanks for records.
+func (t *recordTable) pick(one *[1]*record, count int) ([]*record, error) {
+	if count == 1 && t.Len() > 0 {
+		one[0] = t.Random()
+		return one[:], nil
+	}
+	return pool[*record]{t.Len(), t.All(), t.Random}.pick(count)
+}
 
 func (t *recordTable) check() error {
 	total := 0
@@ -180,6 +188,10 @@ func (p part) ofTable(t *recordTable) []string {
 type textArena []byte
 
 func (a *textArena) keep(v ziplist.Value) string {
+	// Integers are longer as text. When they use up the room, what is kept stays put.
+	if room := cap(*a) - len(*a); room < number.MaxIntLen && room < v.Len() {
+		*a = make(textArena, 0, max(cap(*a), v.Len()))
+	}
 	start := len(*a)
 	*a = v.AppendTo(*a)
 	return view.String((*a)[start:])

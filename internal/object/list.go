@@ -219,9 +219,16 @@ func (l *List) Insert(lim *Limits, side Side, pivot, value string) int {
 func (l *List) Remove(lim *Limits, count int, value string) (removed int) {
 	start, end := 0, l.Len()
 	if count != 0 {
-		if i, ok := l.Pos(value, count, 0); ok && count > 0 {
+		switch i, ok := l.Pos(value, count, 0); {
+		case (count == 1 || count == -1) && !ok:
+			return 0
+		case count == 1 || count == -1:
+			l.delete(i, i+1)
+			l.shrink(lim)
+			return 1
+		case ok && count > 0:
 			end = i + 1
-		} else if ok {
+		case ok:
 			start = i
 		}
 	}

@@ -85,20 +85,30 @@ func (l *List) matches(value string, rank, maxLen int, visit func(int) bool) {
 	if maxLen <= 0 || maxLen > length {
 		maxLen = length
 	}
-	start, from, i, step := 0, Left, -1, 1
+	early := rank - 1 // matches to pass over
 	if rank < 0 {
-		start, from, i, step = length-maxLen, Right, length, -1
+		early = -1 - rank
 	}
-	want := ziplist.String(value)
-	l.walk(start, start+maxLen, from, func(v ziplist.Value) bool {
-		i += step
-		switch {
-		case v != want:
-		case rank != step:
-			rank -= step
-		default:
-			return visit(i)
+	match := func(i int) bool {
+		early--
+		return early >= 0 || visit(i)
+	}
+	switch want := ziplist.String(value); {
+	case rank < 0:
+		i := length
+		l.walk(length-maxLen, length, Right, func(v ziplist.Value) bool {
+			i--
+			return v != want || match(i)
+		})
+	case l.large != nil:
+		l.large.Indexes(value, maxLen)(match)
+	default:
+		for c, i := l.small.First(), 0; ; c, i = l.small.Next(c), i+1 {
+			var passed int
+			c, passed = l.small.Locate(c, want, 1)
+			if i += passed; c == ziplist.End || i >= maxLen || !match(i) {
+				return
+			}
 		}
-		return true
-	})
+	}
 }

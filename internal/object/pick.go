@@ -33,6 +33,15 @@ func ranks(n int) pool[int] {
 	return pool[int]{n, all, func() int { return rand.IntN(n) }}
 }
 
+// pickRanks is ranks(n).pick(count). A single pick goes in one, and allocates nothing.
+func pickRanks(one *[1]int, n, count int) ([]int, error) {
+	if count == 1 && n > 0 {
+		one[0] = rand.IntN(n)
+		return one[:], nil
+	}
+	return ranks(n).pick(count)
+}
+
 // pick reads count as SRANDMEMBER does: up to count distinct things, or, if it
 // is negative, exactly -count that may repeat.
 func (p pool[T]) pick(count int) ([]T, error) {

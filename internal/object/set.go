@@ -307,10 +307,10 @@ func (s *Set) Scan(cursor uint64, count int) (members []string, next uint64) {
 // -count that may repeat (SRANDMEMBER).
 func (s *Set) Random(count int) ([]string, error) {
 	if s.table != nil {
-		records, err := s.table.pool().pick(count)
+		records, err := s.table.pick(new([1]*record), count)
 		return keyPart.ofRecords(records), err
 	}
-	picks, err := ranks(s.Len()).pick(count)
+	picks, err := pickRanks(new([1]int), s.Len(), count)
 	if s.isPacked() {
 		return pickPacked(&s.packed, picks, 1, 1), err
 	}

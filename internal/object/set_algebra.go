@@ -21,17 +21,41 @@ func (sets Sets) Union(lim *Limits) *Set {
 	largest, result := slices.MaxFunc(sets, bySetLen), new(Set)
 	if largest.table != nil && largest.Len() > max(lim.SetIntegers, lim.SetEntries) {
 		result = largest.clone()
-	} else {
-		largest = nil
-	}
-	for _, s := range sets {
-		if s != largest {
-			for member := range s.each {
-				result.Add(member, lim)
+		for _, s := range sets {
+			if s != largest {
+				for member := range s.each {
+					result.table.put(member, "")
+				}
 			}
 		}
+		return result
+	}
+	members := sets.distinct()
+	if len(members) == 0 {
+		return result
+	}
+	if _, ok := number.ParseInt(members[0]); !ok {
+		return packedSet(members, lim)
+	}
+	for _, member := range members { // the form depends on how far the integers go
+		result.Add(member, lim)
 	}
 	return result
+}
+
+// distinct returns each member of any set once.
+func (sets Sets) distinct() []string {
+	largest, total := 0, 0
+	for _, s := range sets {
+		largest, total = max(largest, s.Len()), total+s.Len()
+	}
+	seen := newRoll(min(total, 2*largest))
+	for _, s := range sets {
+		for member := range s.each {
+			seen.enter(member)
+		}
+	}
+	return seen.names
 }
 
 // UnionMembers returns the members of Union (SUNION).
@@ -39,7 +63,7 @@ func (sets Sets) UnionMembers() []string {
 	if ints := sets.foldInts((*intset.Set).Union); ints != nil {
 		return (&Set{ints: *ints}).Members()
 	}
-	return sets.Union(&Limits{}).Members()
+	return sets.distinct()
 }
 
 // Intersection returns a new set of the members that are in every set
@@ -56,7 +80,7 @@ func (sets Sets) IntersectionMembers() []string {
 	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
 		return (&Set{ints: *ints}).Members()
 	}
-	members := []string{}
+	members := make([]string, 0, min(slices.MinFunc(sets, bySetLen).Len(), lookupBatch))
 	for batch := range sets.common {
 		members = append(members, batch...)
 	}
@@ -82,7 +106,8 @@ func (sets Sets) IntersectionLen(limit int) (n int) {
 
 // common yields, in batches, the members of the smallest set that all others have.
 func (sets Sets) common(yield func([]string) bool) {
-	sorted := Sets(slices.SortedStableFunc(slices.Values(sets), bySetLen))
+	sorted := slices.Clone(sets)
+	slices.SortStableFunc(sorted, bySetLen)
 	left := sorted[0].Len()
 	others := sorted[1:].forLookups(left)
 	batch := make([]string, 0, min(left, lookupBatch))

@@ -1,7 +1,6 @@
 package object
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -30,8 +29,11 @@ type Scored struct {
 }
 
 func compareScored(a, b Scored) int {
-	if a.Score != b.Score {
-		return cmp.Compare(a.Score, b.Score)
+	switch {
+	case a.Score < b.Score:
+		return -1
+	case a.Score > b.Score:
+		return 1
 	}
 	return strings.Compare(a.Member, b.Member)
 }
@@ -89,30 +91,30 @@ func NewSortedSet(elements []Scored, lim *Limits) (*SortedSet, error) {
 }
 
 func repeatsMember(elements []Scored) bool {
-	members := make([]string, len(elements))
-	for i, e := range elements {
-		members[i] = e.Member
+	seen := newRoll(len(elements))
+	for _, e := range elements {
+		seen.enter(e.Member)
 	}
-	slices.Sort(members)
-	return len(slices.Compact(members)) != len(elements)
+	return len(seen.names) != len(elements)
 }
 
 // SortedSetFromPacked returns the set that a listpack of members and scores
 // holds. No elements, half an element, a score that is no number, disorder and
-// a repeated member are ErrSortedSetCorrupt. It does not keep list.
+// a repeated member are ErrSortedSetCorrupt. It takes over list.
 func SortedSetFromPacked(list ziplist.List, lim *Limits) (*SortedSet, error) {
 	n := list.Len()
 	if n == 0 || n%2 != 0 {
 		return nil, ErrSortedSetCorrupt
 	}
-	elements := make([]Scored, 0, n/2)
-	for member, score := range list.Pairs() {
-		elements = append(elements, Scored{member.View(), unpackScore(score)})
-	}
-	if !slices.IsSortedFunc(elements, compareScored) {
+	z := &SortedSet{packed: packedScores{list}}
+	ordered, ready := z.packed.inspect(lim)
+	switch {
+	case !ordered || hasRepeats(&list, 2):
 		return nil, ErrSortedSetCorrupt
+	case ready:
+		return z, nil
 	}
-	return NewSortedSet(elements, lim)
+	return NewSortedSet(z.collect(rankSpan{To: n / 2}, false), lim)
 }
 
 // Packed returns the listpack of members and scores, for reading only, or nil
@@ -164,8 +166,8 @@ func (z *SortedSet) Score(member string) (float64, bool) {
 	if z.indexed != nil {
 		return z.indexed.score(member)
 	}
-	_, score, ok := z.packed.find(member)
-	return score, ok
+	at, _, score := z.packed.find(member)
+	return score, at != ziplist.End
 }
 
 // Rank returns a member's score and its rank from the bottom, or from the top
@@ -283,8 +285,8 @@ func (z *SortedSet) change(lim *Limits, member string, c scoreChange) (float64, 
 	if z.indexed != nil {
 		return z.indexed.change(member, c)
 	}
-	at, old, found := z.packed.find(member)
-	score, outcome := c.decide(old, found)
+	at, _, old := z.packed.find(member)
+	score, outcome := c.decide(old, at != ziplist.End)
 	switch {
 	case outcome == ScoreUpdated:
 		z.packed.list.Delete(at, 2)
@@ -332,7 +334,7 @@ func (z *SortedSet) Random(count int) ([]Scored, error) {
 	if count >= whole.To {
 		return z.collect(whole, true), nil
 	}
-	picks, err := ranks(whole.To).pick(count)
+	picks, err := pickRanks(new([1]int), whole.To, count)
 	if len(picks) == 0 {
 		return nil, err
 	}

@@ -6,8 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-
-	"github.com/inred-go/inred/dict"
 )
 
 // Errors of weighted union and intersection.
@@ -65,6 +63,9 @@ func (o operand) len() int {
 	}
 	return o.plain.Len()
 }
+
+// likely returns the room to start with for a result that is part of o.
+func (o operand) likely() int { return min(o.len(), 128) }
 
 func (o operand) score(member string) (float64, bool) {
 	if o.sorted != nil {
@@ -128,18 +129,18 @@ func (sets SortedSets) Union(weights []float64, a Aggregate) ([]Scored, error) {
 	if len(operands) == 0 {
 		return nil, err
 	}
-	largest := operands[len(operands)-1].len()
-	union := make([]Scored, 0, largest)
-	var places dict.Dict[string, int]
-	places.Grow(largest)
+	room := operands[len(operands)-1].len()
+	if len(operands) > 1 {
+		room += operands[len(operands)-2].len()
+	}
+	union, places := make([]Scored, 0, room), newRoll(room)
 	for _, o := range operands {
 		for member, score := range o.all() {
 			score = zeroIfNaN(o.weigh(score, a))
-			if i, found := places.GetOrInsert(member); found {
-				union[*i].Score = a.combine(union[*i].Score, score)
-			} else {
-				*i = len(union)
+			if i, isNew := places.enter(member); isNew {
 				union = append(union, Scored{member, score})
+			} else {
+				union[i].Score = a.combine(union[i].Score, score)
 			}
 		}
 	}
@@ -150,9 +151,12 @@ func (sets SortedSets) Union(weights []float64, a Aggregate) ([]Scored, error) {
 // Intersection is ZINTER. Give no weights, or one for each input.
 func (sets SortedSets) Intersection(weights []float64, a Aggregate) ([]Scored, error) {
 	operands, err := sets.weighted(weights)
-	common := slices.Collect(commonScored(operands, a))
+	if len(operands) == 0 {
+		return nil, err
+	}
+	common := slices.AppendSeq(make([]Scored, 0, operands[0].likely()), commonScored(operands, a))
 	slices.SortFunc(common, compareScored)
-	return common, err
+	return common, nil
 }
 
 // IntersectionLen is ZINTERCARD. It stops counting at limit, if that is positive.
@@ -204,14 +208,15 @@ func (sets SortedSets) Difference() (rest []Scored) {
 		total += o.len()
 	}
 	if len(others) > 2 && total/(len(others)-2) < first.len() {
-		var union dict.Dict[string, struct{}]
+		union := newRoll(0)
 		for _, o := range others {
 			for member := range o.all() {
-				union.Set(member, struct{}{})
+				union.enter(member)
 			}
 		}
-		excluded = func(member string) bool { _, ok := union.Get(member); return ok }
+		excluded = func(member string) bool { return union.find(member) >= 0 }
 	}
+	rest = make([]Scored, 0, first.likely())
 	for member, score := range first.all() {
 		if !excluded(member) {
 			rest = append(rest, Scored{member, score})

@@ -15,9 +15,11 @@ const scoredOverhead = 48
 // packedScores is a small sorted set: member, score, member, score, in order.
 type packedScores struct{ list ziplist.List }
 
+func isWhole(score float64) bool { return math.Abs(score) <= 1<<53 && score == math.Trunc(score) }
+
 // packScore spells a score as Redis does, in buf if it needs text.
 func packScore(buf []byte, score float64) ziplist.Value {
-	if math.Abs(score) <= 1<<53 && score == math.Trunc(score) {
+	if isWhole(score) {
 		return ziplist.Int(int64(score))
 	}
 	return ziplist.String(view.String(number.AppendFloat(buf, score)))
@@ -51,6 +53,17 @@ func (p *packedScores) fits(lim *Limits, member string) bool {
 
 // load fills an empty set with distinct elements that are in order.
 func (p *packedScores) load(elements []Scored) {
+	const fractionSize = 21 // as for 17 digits, a point and a sign
+	size := 0
+	for _, e := range elements {
+		size += ziplist.String(e.Member).EncodedLen()
+		if isWhole(e.Score) {
+			size += ziplist.Int(int64(e.Score)).EncodedLen()
+		} else {
+			size += fractionSize
+		}
+	}
+	p.list.Grow(size)
 	var buf [32]byte
 	for _, e := range elements {
 		p.list.Append(ziplist.String(e.Member), packScore(buf[:0], e.Score))
@@ -58,19 +71,40 @@ func (p *packedScores) load(elements []Scored) {
 	p.list.Clip()
 }
 
-func (p *packedScores) find(member string) (at ziplist.Cursor, score float64, found bool) {
-	if at = p.list.Find(ziplist.String(member), 2); at == ziplist.End {
-		return at, 0, false
+// inspect reports whether loaded elements have scores and are in order, and
+// whether they can also stay as they are: within the limits, and with no whole
+// score, such as -0, left as text.
+func (p *packedScores) inspect(lim *Limits) (ordered, ready bool) {
+	ready = p.len() <= lim.SortedSetEntries && p.list.EncodedLen() <= maxPackedBytes
+	var before ziplist.Value
+	var a, b [number.MaxIntLen]byte
+	low := math.NaN()
+	for member, value := range p.list.Pairs() {
+		score := unpackScore(value)
+		if math.IsNaN(score) || score < low || score == low && textOf(a[:0], member) < textOf(b[:0], before) {
+			return false, false
+		}
+		_, isInt := value.Int()
+		ready = ready && (isInt || !isWhole(score)) && member.Len() <= lim.SortedSetValue
+		before, low = member, score
 	}
-	return at, unpackScore(p.list.At(p.list.Next(at))), true
+	return true, ready
+}
+
+// find returns ziplist.End for a member that is absent.
+func (p *packedScores) find(member string) (at ziplist.Cursor, rank int, score float64) {
+	if at, rank = p.list.Locate(p.list.First(), ziplist.String(member), 2); at != ziplist.End {
+		score = unpackScore(p.list.At(p.list.Next(at)))
+	}
+	return at, rank, score
 }
 
 func (p *packedScores) rank(member string) (rank int, score float64, found bool) {
-	at, score, found := p.find(member)
-	for c := p.list.First(); found && c != at; c = p.list.Skip(c, 2) {
-		rank++
+	at, rank, score := p.find(member)
+	if at == ziplist.End {
+		return 0, 0, false
 	}
-	return rank, score, found
+	return rank, score, true
 }
 
 // search returns the place and rank of the first element that is not before

@@ -9,6 +9,10 @@ import (
 // It also reports whether each is written as Put would write its text.
 func Check(b []byte) (count int, shortest bool, err error) {
 	for shortest = true; len(b) > 0; count++ {
+		if size := plainSize(b); size != 0 {
+			b = b[size:]
+			continue
+		}
 		v, size := ReadChecked(b)
 		if size == 0 {
 			return 0, false, fmt.Errorf("entry %d is malformed", count)
@@ -17,6 +21,19 @@ func Check(b []byte) (count int, shortest bool, err error) {
 		b = b[size:]
 	}
 	return count, shortest, nil
+}
+
+// plainSize returns the size of b's first entry if a glance shows it to be whole
+// and shortest, and otherwise 0.
+func plainSize(b []byte) int {
+	size := int(sizes[b[0]])
+	if size == 0 || size > len(b) || int(b[size-1]) != size-1 {
+		return 0
+	}
+	if v, _ := Read(b, 0); v.IsInt && intLen(v.Int) == size-1 || !v.IsInt && !Parse(v.Str).IsInt {
+		return size
+	}
+	return 0
 }
 
 func isString(tag byte) bool {

@@ -3,17 +3,24 @@ package pack
 import "github.com/inred-go/inred/internal/view"
 
 // Find looks for v in the entry at b[at] and in every stride-th after it. It
-// returns the offset of the first match, or -1. As in a listpack, at least
-// HeaderLen bytes must come before at.
-func Find(b []byte, at int, v Value, stride int) int {
+// returns the offset of the first match, or -1, and the strides that led there.
+func Find(b []byte, at int, v Value, stride int) (found, strides int) {
 	var p probe
 	p.set(v)
-	for at = p.scan(b, at, stride); at < len(b); at = p.scan(b, Skip(b, at, stride), stride) {
+	for ; at < len(b); at, strides = walk(b, at, stride), strides+1 {
+		if at >= HeaderLen { // a probe reads the word that ends with an entry
+			if stride <= 2 && sizes[b[at]] != 0 {
+				at, strides = p.gallop(b, at, stride, strides)
+			}
+			if at, strides = p.scan(b, at, stride, strides); at == len(b) {
+				break
+			}
+		}
 		if got, _ := Read(b, at); got == v {
-			return at
+			return at, strides
 		}
 	}
-	return -1
+	return -1, strides
 }
 
 // probe holds the two ends of an entry whose size is in the table. The last
@@ -47,10 +54,30 @@ func (p *probe) set(v Value) {
 
 func lastBytes(n int) uint64 { return ^uint64(0) << (uint(64-8*n) & 63) }
 
+// gallop is scan for a stride of 1 or 2, as far as the strides keep a rhythm.
+func (p *probe) gallop(b []byte, at, stride, strides int) (int, int) {
+	last, mask := p.last, p.mask
+	for at < len(b) {
+		r, before := rhythmAt(b, at, stride), strides
+		if r.lastSize == 0 {
+			break
+		}
+		for ; r.holds(b, at); at, strides = at+r.size(), strides+1 {
+			if end := at + r.firstSize; le.Uint64(b[end-8:end:len(b)])&mask == last {
+				return at, strides
+			}
+		}
+		if strides-before < minRun {
+			break
+		}
+	}
+	return at, strides
+}
+
 // scan advances by strides to an entry that needs a closer look, or to the end.
 // It makes no calls, so that its variables stay in registers.
-func (p *probe) scan(b []byte, at, stride int) int {
-	for at < len(b) {
+func (p *probe) scan(b []byte, at, stride, strides int) (int, int) {
+	for ; at < len(b); strides++ {
 		next := at + shortSize(b[at])
 		if next == at {
 			break
@@ -61,11 +88,11 @@ func (p *probe) scan(b []byte, at, stride int) int {
 		for n := stride; n > 1 && next < len(b); n-- {
 			size := shortSize(b[next])
 			if size == 0 {
-				return at
+				return at, strides
 			}
 			next += size
 		}
 		at = next
 	}
-	return at
+	return at, strides
 }

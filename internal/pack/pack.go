@@ -80,11 +80,11 @@ func (v Value) Len() int {
 }
 
 func digits(n int64) int {
-	count := 1
+	count, u := 1, uint64(n)
 	if n < 0 {
-		count++
+		count, u = 2, -u
 	}
-	for ; n > 9 || n < -9; n /= 10 {
+	for limit := uint64(10); u >= limit; limit *= 10 { // 2^63 is below 10^19
 		count++
 	}
 	return count

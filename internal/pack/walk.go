@@ -25,8 +25,33 @@ func shortSize(tag byte) int {
 	return int(sizes[tag])
 }
 
+// A rhythm is the shape of one entry or of two in a row. Neighbours often have
+// the same, and while they do, a step need not wait for the byte that confirms it.
+type rhythm struct {
+	firstSize int
+	lastAt    int // zero for one entry
+	lastSize  int // zero if a size is not in the table
+}
+
+// minRun is the fewest repeats that make it worth looking for another rhythm.
+const minRun = 4
+
+func rhythmAt(b []byte, at, entries int) (r rhythm) {
+	r.firstSize = int(sizes[b[at]])
+	if r.lastAt = r.firstSize * (entries - 1); at+r.lastAt < len(b) {
+		r.lastSize = int(sizes[b[at+r.lastAt]])
+	}
+	return r
+}
+
+func (r rhythm) size() int { return r.lastAt + r.lastSize }
+
+func (r rhythm) holds(b []byte, at int) bool {
+	return uint(at+r.lastAt) < uint(len(b)) && int(sizes[b[at+r.lastAt]]) == r.lastSize && int(sizes[b[at]]) == r.firstSize
+}
+
 // Next returns the offset after the entry at b[at].
-func Next(b []byte, at int) int { return Skip(b, at, 1) }
+func Next(b []byte, at int) int { return walk(b, at, 1) }
 
 // Prev returns the offset of the entry that ends before b[end].
 func Prev(b []byte, end int) int {
@@ -42,6 +67,20 @@ func Prev(b []byte, end int) int {
 
 // Skip returns the offset n entries after at, or len(b) if there are fewer.
 func Skip(b []byte, at, n int) int {
+	for n >= 2*minRun && at < len(b) {
+		r, before := rhythmAt(b, at, 2), n
+		for r.lastSize != 0 && n >= 2 && r.holds(b, at) {
+			at, n = at+r.size(), n-2
+		}
+		if before-n < 2*minRun {
+			break
+		}
+	}
+	return walk(b, at, n)
+}
+
+// walk is Skip, one entry at a time.
+func walk(b []byte, at, n int) int {
 	for ; n > 0 && at < len(b); n-- {
 		if size := shortSize(b[at]); size != 0 {
 			at += size
@@ -52,10 +91,10 @@ func Skip(b []byte, at, n int) int {
 	return at
 }
 
-// Seek returns the offset of entry i of the count entries in b[from:], walking
-// from the nearer end. An i of count gives len(b).
+// Seek returns the offset of entry i of the count entries in b[from:]. An i of
+// count gives len(b).
 func Seek(b []byte, from, i, count int) int {
-	if i <= count/2 {
+	if i <= count-count/4 { // forward is the quicker way
 		return Skip(b, from, i)
 	}
 	at := len(b)

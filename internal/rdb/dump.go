@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/inred-go/inred/internal/object"
 )
@@ -17,6 +18,7 @@ func AppendDump(dst []byte, v Value) []byte {
 		dst = appendString(append(dst, typeString), v.Data)
 	default:
 		var kind byte
+		dst = slices.Grow(dst, v.Object.Size()) // seldom less than the payload
 		dst, kind = appendObject(append(dst, 0), v.Object)
 		dst[start] = kind
 	}

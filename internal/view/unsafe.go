@@ -21,3 +21,12 @@ func Ends(s string) (first, last uint64) {
 	p := unsafe.Pointer(unsafe.StringData(s))
 	return binary.LittleEndian.Uint64((*[8]byte)(p)[:]), binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, len(s)-8))[:])
 }
+
+// Pairs returns s as structs of two strings, which have the same layout and
+// share its memory. An odd last string is left out.
+func Pairs[T ~struct{ Name, Value string }](s []string) []T {
+	if len(s) < 2 {
+		return []T{}
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&s[0])), len(s)/2)
+}
