@@ -108,7 +108,7 @@ func (s *Store) LoadFile(ctx context.Context, path string, opts LoadOptions) (Pr
 	if err != nil {
 		return Progress{}, err
 	}
-	defer f.Close() //nolint:errcheck // only read
+	defer f.Close()
 	info, err := f.Stat()
 	if err != nil {
 		return Progress{}, err

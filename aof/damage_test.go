@@ -124,8 +124,8 @@ func TestCommandsThatHaveNoPlace(t *testing.T) {
 	} {
 		assert.EqualValues(t, len(set), requireDamage(t, t.TempDir(), logOf(set+bad), firstIncr).Offset, bad)
 	}
-	requireDamage(t, t.TempDir(), logOf(set[:9], set), firstIncr)
-	requireDamage(t, t.TempDir(), logOf(request("MULTI")+set, request("EXEC")), firstIncr)
+	_ = requireDamage(t, t.TempDir(), logOf(set[:9], set), firstIncr)
+	_ = requireDamage(t, t.TempDir(), logOf(request("MULTI")+set, request("EXEC")), firstIncr)
 }
 
 func TestDamagedDirectories(t *testing.T) {
@@ -143,14 +143,14 @@ func TestDamagedDirectories(t *testing.T) {
 	for name := range sound {
 		all := maps.Clone(sound)
 		delete(all, name)
-		requireDamage(t, t.TempDir(), all, name)
+		_ = requireDamage(t, t.TempDir(), all, name)
 	}
 	for _, damaged := range []string{"", sound[base][:20], strings.Replace(sound[base], "twin", "twig", 1)} {
 		require.ErrorIs(t, requireDamage(t, t.TempDir(), with(base, damaged), base), inred.ErrCorrupt)
 	}
 	text, dir := sound[manifestName], t.TempDir()
 	for n := range len(text) {
-		requireDamage(t, dir, with(manifestName, text[:n]), manifestName)
+		_ = requireDamage(t, dir, with(manifestName, text[:n]), manifestName)
 	}
 	for _, line := range []string{"file ../x seq 3 type i", "file " + incr + " seq 3 type i", "file x seq 1 type i", "file x seq 3 type b", "file x seq 3 type q"} {
 		assert.EqualValues(t, len(text), requireDamage(t, dir, with(manifestName, text+line+"\n"), manifestName).Offset)
@@ -183,7 +183,7 @@ func FuzzScan(f *testing.F) {
 
 		// What is kept can be written on to.
 		var file memoryFile
-		file.Write(log[:sound.size])
+		must(file.Write(log[:sound.size]))
 		must((&segment{&file, sound.seal}).append([]byte(request("DEL", "k"))))
 		again, err := scan(file.Bytes())
 		require.NoError(t, err)

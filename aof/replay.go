@@ -28,7 +28,7 @@ func resolve(args []string) (*command.Command, error) {
 	cmd, err := table().Resolve(args)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%.200q", err)
+		return nil, fmt.Errorf("%.200q", err.Error()) // it quotes the file's bytes
 	case cmd.Flags&command.Blocking != 0, cmd.Flags&command.Write == 0 && cmd.Name != "pfcount": // which caches its count
 		return nil, fmt.Errorf("%s has no place in a log", strings.ToUpper(cmd.Name))
 	}
@@ -83,7 +83,7 @@ func (r *replayer) replay(ctx context.Context, path string, isBase bool) (extent
 	if err != nil {
 		return extent{}, err
 	}
-	defer f.Close() //nolint:errcheck // only read
+	defer f.Close()
 	if isBase {
 		if err := r.loadSnapshot(ctx, src); err != nil || src.start == src.size {
 			return extent{size: src.size}, err

@@ -202,3 +202,29 @@ func BenchmarkLoggedSet(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkReplay starts from a log of one Set for each key, with no snapshot.
+func BenchmarkReplay(b *testing.B) {
+	dir, opts := filepath.Join(b.TempDir(), "appendonlydir"), aof.Options{RewriteMinBytes: -1}
+	s, err := aof.Open(dir, opts)
+	check(b, err)
+	for i := range *keys {
+		check(b, s.Set(name(i), value))
+	}
+	check(b, s.Close())
+	row := fmt.Sprintf("n=%d", *keys)
+	b.Run(row+"/impl=redis", func(b *testing.B) {
+		for b.Loop() {
+			server := redistest.Start(b, "--dir", filepath.Dir(dir), "--appendonly", "yes", "--auto-aof-rewrite-percentage", "0")
+			require.EqualValues(b, *keys, server.Do("DBSIZE").Int)
+		}
+	})
+	b.Run(row+"/impl=inred", func(b *testing.B) {
+		for b.Loop() {
+			s, err := aof.Open(dir, opts)
+			check(b, err)
+			require.EqualValues(b, *keys, s.Stats().Keys)
+			check(b, s.Close())
+		}
+	})
+}

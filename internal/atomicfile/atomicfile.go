@@ -20,8 +20,8 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(f.Name()) //nolint:errcheck // gone after the rename
-	defer f.Close()           //nolint:errcheck // for the ways out that fail anyway
+	defer os.Remove(f.Name()) // gone after the rename
+	defer f.Close()
 	if old, err := os.Stat(path); err == nil {
 		if err := f.Chmod(old.Mode().Perm()); err != nil {
 			return err
