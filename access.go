@@ -101,7 +101,7 @@ func edit[P object.Object, R any](c *commands, key string, missing error, fn fun
 
 // grow is edit for a command that may add about this many bytes.
 func grow[P object.Object, R any](c *commands, key string, bytes int, missing error, fn func(*keyspace.Key, P) (R, error)) (R, error) {
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (r R, err error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (r R, err error) {
 		if k.Entry() == nil {
 			return r, missing
 		}
@@ -115,7 +115,7 @@ func upsert[T, R any, P interface {
 	*T
 	object.Object
 }](c *commands, key string, bytes int, fn func(*keyspace.Key, P) (R, error)) (R, error) {
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (r R, err error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (r R, err error) {
 		if k.Entry() != nil {
 			return change(k, bytes, fn)
 		}

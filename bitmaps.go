@@ -18,7 +18,7 @@ func (c *commands) SetBit(key string, offset int64, bit bool) (bool, error) {
 	if err != nil {
 		return false, ErrOutOfRange
 	}
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (bool, error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (bool, error) {
 		b, grew, err := mutableBits(k, size)
 		if err != nil {
 			return false, err
@@ -147,7 +147,7 @@ func (c *commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 			return results
 		})
 	}
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) ([]Maybe[int64], error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) ([]Maybe[int64], error) {
 		b, grew, err := mutableBits(k, size)
 		if err != nil {
 			return nil, err

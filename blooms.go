@@ -64,7 +64,7 @@ func (c *commands) insertInFilter(results []bool, key string, args *BFInsertArgs
 	if len(items) == 0 {
 		return nil, errNoElements
 	}
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) ([]bool, error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) ([]bool, error) {
 		f, err := as[*object.Bloom](k.Entry())
 		switch {
 		case err != nil:

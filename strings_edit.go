@@ -40,7 +40,7 @@ func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
 
 // Append adds to the end of a key's string, and returns the new length.
 func (c *commands) Append(key, value string) (int, error) {
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (int, error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (int, error) {
 		old, err := borrow(k.Entry())
 		switch {
 		case err != nil:
@@ -73,7 +73,7 @@ func (c *commands) SetRange(key string, offset int64, value string) (int, error)
 	if offset < 0 {
 		return 0, ErrOutOfRange
 	}
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (int, error) {
+	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (int, error) {
 		old, err := borrow(k.Entry())
 		if err != nil || value == "" {
 			return len(old), err

@@ -19,6 +19,8 @@ const (
 
 	// sweptParts is the most parts of an object that one step of a sweep removes.
 	sweptParts = 128
+	// openedParts is the same for a call that meets them before the sweep does.
+	openedParts = 1024
 )
 
 // expire removes the open key if it is dead, or else up to limit dead parts.

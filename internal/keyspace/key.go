@@ -25,6 +25,11 @@ type Key struct {
 
 // open looks a name up, and collects what is dead in it.
 func (op *Op) open(hash uint64, name string, mode Mode) *Key {
+	return op.tryOpen(hash, name, mode, math.MaxInt)
+}
+
+// tryOpen is open that collects only so many dead parts. It returns nil if more are left.
+func (op *Op) tryOpen(hash uint64, name string, mode Mode, parts int) *Key {
 	sh := op.ks.shardOf(hash)
 	k := &op.key
 	slot := sh.table.Seek(hash)
@@ -35,7 +40,9 @@ func (op *Op) open(hash uint64, name string, mode Mode) *Key {
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
 		if e.mayBeDue() && op.passed(e.due()) {
-			k.expire(math.MaxInt)
+			if k.expire(parts); k.entry != nil && op.passed(k.entry.due()) {
+				return nil
+			}
 		}
 	} else {
 		op.name = append(op.name[:0], name...)
@@ -120,7 +127,7 @@ func (k *Key) before() {
 func (k *Key) Edit() object.Object {
 	k.before()
 	if o := k.entry.Object(); k.shard.save != nil && k.shard.save.holds(o) {
-		k.swap(newObject(k.name, o.Clone(), k.entry.shape&pinned), k.Deadline())
+		k.adopt(o.Clone())
 	}
 	k.edited = true
 	return k.entry.Object()

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"runtime"
 	"slices"
 )
 
@@ -12,6 +13,7 @@ const (
 	Inspect Mode = iota // looks, and does not count as a use
 	Read
 	Write
+	Edit // a Write, for Open alone, that will change the object in place
 )
 
 // A Scope is where commands run: alone, each taking its own locks, or as steps
@@ -62,7 +64,7 @@ func (s *Scope) InBatch() bool { return s.op != nil }
 // Open locks a key and looks it up. The caller must Close it, and may have only
 // one key open.
 func (s *Scope) Open(name string, mode Mode) (*Key, error) {
-	if mode == Write && len(name) > MaxString {
+	if mode >= Write && len(name) > MaxString {
 		return nil, ErrTooLarge
 	}
 	return s.open(s.ks.hash(name), name, mode)
@@ -82,13 +84,28 @@ func (s *Scope) OpenToSet(name, value string, willExpire bool) (*Key, *Entry, er
 }
 
 func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
-	var op *Op
-	var err error
-	if s.op == nil {
-		op, err = s.ks.lock(shardBit(hash), mode)
-	} else if err = s.guard.check(name); err == nil {
-		op, err = s.step(shardBit(hash), mode)
+	edits := mode == Edit
+	mode = min(mode, Write)
+	// A call that runs alone lets go of the lock during long preparations.
+	for s.op == nil {
+		op, err := s.ks.lock(shardBit(hash), mode)
+		if err != nil {
+			return nil, err
+		}
+		switch k := op.tryOpen(hash, name, mode, openedParts); {
+		case k == nil:
+			_ = op.end(nil) // a failed log refuses the next try
+			runtime.Gosched()
+		case edits && k.shard.save != nil && k.unshare():
+			edits = false
+		default:
+			return k, nil
+		}
 	}
+	if err := s.guard.check(name); err != nil {
+		return nil, err
+	}
+	op, err := s.step(shardBit(hash), mode)
 	if err != nil {
 		return nil, err
 	}

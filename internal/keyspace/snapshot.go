@@ -48,6 +48,7 @@ type shardSave struct {
 	done     bool
 	changed  dict.Dict[string, struct{}] // ahead of the cursor
 	cost     int64                       // of changed and flushed
+	copying  *copying
 }
 
 // Snapshot starts a snapshot, which the caller must Close. It may hold budget
@@ -95,6 +96,11 @@ func (s *Snapshot) Close() {
 	for i := range s.ks.shards {
 		sh := &s.ks.shards[i]
 		sh.mu.Lock()
+		for c := sh.save.copying; c != nil; c = sh.save.copying {
+			sh.mu.Unlock()
+			<-c.done
+			sh.mu.Lock()
+		}
 		sh.save = nil
 		sh.mu.Unlock()
 	}
@@ -123,10 +129,10 @@ func (s *Snapshot) record(e *Entry) Record {
 	return r
 }
 
-// holds reports whether the snapshot may still read an object.
+// holds reports whether the snapshot, or a writer who copies, may still read an object.
 func (save *shardSave) holds(o object.Object) bool {
 	_, held := save.snapshot.objects.Load(o)
-	return held
+	return held || (save.copying != nil && save.copying.object == o)
 }
 
 // spend takes from the budget, and reports whether any is left.
