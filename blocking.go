@@ -48,12 +48,14 @@ func (pop popper[R]) first(c commands, keys []string) (p popped[R], err error) {
 }
 
 func popNow[R any](c *commands, keys []string, pop popper[R]) (string, R, error) {
+	c.scope.Unshare(keys...)
 	p, err := batch(c, keyspace.Write, keys, func(c commands) (popped[R], error) { return pop.first(c, keys) })
 	return p.key, p.result, err
 }
 
 // popWaiting is popNow that waits for one of the keys to hold a type.
 func popWaiting[R any](ctx context.Context, c *commands, t object.Type, keys []string, pop popper[R]) (string, R, error) {
+	c.scope.Unshare(keys...)
 	// With nobody to queue behind and something to pop, there is no wait to set up.
 	p, err := batch(c, keyspace.Write, keys, func(c commands) (p popped[R], err error) {
 		if c.scope.Awaited() {

@@ -108,6 +108,7 @@ func (c *commands) Rename(key, newKey string) error { return only(c.rename(key, 
 func (c *commands) RenameNX(key, newKey string) (bool, error) { return c.rename(key, newKey, false) }
 
 func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
+	c.scope.Unshare(key)
 	return batchTo(c, newKey, []string{key}, func(c commands) (bool, error) {
 		e := c.scope.Lookup(key, keyspace.Write)
 		if e == nil {

@@ -141,12 +141,14 @@ func (c *commands) BLMPop(ctx context.Context, side Side, count int, keys ...str
 
 // LMove pops an element from one list, pushes it on another or the same, and returns it.
 func (c *commands) LMove(src, dst string, from, to Side) (string, error) {
+	c.scope.Unshare(src, dst)
 	return batchTo(c, dst, []string{src}, func(c commands) (string, error) { return c.move(src, dst, from, to) })
 }
 
 // BLMove is LMove that waits as BLPop does. Moving a job to a worker's own list
 // keeps it safe until it is done.
 func (c *commands) BLMove(ctx context.Context, src, dst string, from, to Side) (string, error) {
+	c.scope.Unshare(src, dst)
 	wait := keyspace.Wait{Keys: []string{src}, Also: []string{dst}, Type: object.TypeList, Mode: keyspace.Write}
 	return await(ctx, c, wait, func(c commands, _ []string) (string, error) { return c.move(src, dst, from, to) })
 }

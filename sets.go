@@ -84,6 +84,7 @@ func one[T any](all []T, err error) (v T, _ error) {
 
 // SMove moves a member from one set to another, and reports whether it was in the first.
 func (c *commands) SMove(src, dst, member string) (bool, error) {
+	c.scope.Unshare(src, dst)
 	return batchTo(c, dst, []string{src}, func(c commands) (bool, error) {
 		from, err := as[*object.Set](c.scope.Lookup(src, keyspace.Write))
 		if from == nil {

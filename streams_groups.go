@@ -137,11 +137,13 @@ type XReadGroupArgs struct {
 // or its group is missing, it is stream.ErrNoGroup. Even a read that finds nothing
 // creates the consumer.
 func (c *commands) XReadGroup(args XReadGroupArgs) ([]XEntries, error) {
+	c.scope.Unshare(args.Keys...)
 	return batch(c, keyspace.Write, args.Keys, func(c commands) ([]XEntries, error) { return args.try(c, nil) })
 }
 
 // XReadGroupBlock is XReadGroup that waits as BLPop does.
 func (c *commands) XReadGroupBlock(ctx context.Context, args XReadGroupArgs) ([]XEntries, error) {
+	c.scope.Unshare(args.Keys...)
 	return await(ctx, c, keyspace.Wait{Keys: args.Keys, Type: object.TypeStream, Gone: true, Mode: keyspace.Write}, args.try)
 }
 

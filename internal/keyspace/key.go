@@ -19,8 +19,7 @@ type Key struct {
 	slot   dict.Slot[Entry] // of entry, if known
 	weight weight           // of entry, as last accounted for; set before it first changes
 	staged object.Object    // becomes the value if the key changes
-	mode   Mode
-	edited bool // the object may have changed since it was weighed
+	edited bool             // the object may have changed since it was weighed
 }
 
 // open looks a name up, and collects what is dead in it.
@@ -48,7 +47,6 @@ func (op *Op) tryOpen(hash uint64, name string, mode Mode, parts int) *Key {
 		op.name = append(op.name[:0], name...)
 		k.shard, k.hash, k.entry, k.name = sh, hash, nil, view.String(op.name)
 	}
-	k.mode = mode
 	if mode == Inspect {
 		return k
 	}

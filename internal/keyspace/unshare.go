@@ -12,6 +12,18 @@ type copying struct {
 	done   chan struct{}
 }
 
+// Unshare does for keys that a batch is about to edit what Open does in mode Edit.
+func (s *Scope) Unshare(names ...string) {
+	if s.op != nil || len(s.ks.saving) == 0 {
+		return
+	}
+	for _, name := range names {
+		if k, err := s.Open(name, Edit); err == nil {
+			_ = k.Close(nil) // the batch meets the same errors
+		}
+	}
+}
+
 // unshare gives the key its own copy of a large object that the snapshot holds,
 // so that Edit need not make one while other keys wait. It reports whether it
 // let go of the lock, which closes the key.

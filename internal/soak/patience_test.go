@@ -2,6 +2,7 @@ package soak
 
 import (
 	"bytes"
+	"context"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -19,13 +20,14 @@ import (
 // A slowList is a large list whose copying waits for the test.
 type slowList struct {
 	*object.List
-	copying, proceed chan struct{}
+	copying atomic.Bool
+	proceed chan struct{}
 }
 
-func (slowList) Size() int { return 1 << 30 }
+func (*slowList) Size() int { return 1 << 30 }
 
-func (l slowList) Clone() object.Object {
-	close(l.copying)
+func (l *slowList) Clone() object.Object {
+	l.copying.Store(true)
 	<-l.proceed
 	return l.List.Clone()
 }
@@ -38,41 +40,65 @@ func TestCopyingForASaveHoldsNoLock(t *testing.T) {
 		"closed":       func(s *inred.Store) { must(0, s.Close()) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := must(inred.New(inred.Options{}))
-			defer s.Close()
-			scope := bridge.Scope(s)
-			list := slowList{new(object.List), make(chan struct{}), make(chan struct{})}
-			k := must(scope.Open(giant, keyspace.Write))
-			require.NoError(t, k.Close(k.Put(k.NewObject(list), 0)))
-			snapshot := must(scope.Keyspace().Snapshot(t.Context(), 1<<40, nil))
-
-			var wg sync.WaitGroup
-			wg.Go(func() {
-				if k, err := scope.Open(giant, keyspace.Edit); err == nil {
-					if k.Entry() != nil && k.Entry().Object() != nil {
-						k.Edit() // a second copy would panic
-					}
-					assert.NoError(t, k.Close(nil))
-				}
-			})
-			<-list.copying
-			var done atomic.Bool
-			wg.Go(func() {
-				meanwhile(s)
-				done.Store(true)
-				snapshot.Close()
-			})
-			assert.True(t, await(done.Load), "the copy holds a lock")
-			close(list.proceed)
-			wg.Wait()
-
+			s := duringCopy(t, func(s *inred.Store) { _, _ = s.RPush(giant, "late") }, meanwhile)
 			if name != "closed" {
 				require.NoError(t, invariantsOf(s))
-				kind, _ := s.Type(giant)
-				require.Equal(t, name == "others write", kind == inred.TypeList)
+				left, _ := s.LRange(giant, 0, -1)
+				require.Equal(t, map[string][]string{"others write": {"a", "b", "late"}, "flushed": {"late"}}[name], left)
 			}
 		})
 	}
+}
+
+func TestEveryWriteCopiesWithoutTheLock(t *testing.T) {
+	ended, end := context.WithCancel(t.Context())
+	end()
+	group := inred.XReadGroupArgs{Group: "g", Consumer: "c", Keys: []string{giant}}
+	// The copy comes before the key's type is looked at, so a list serves for all.
+	for name, write := range map[string]func(*inred.Store){
+		"LPop":            func(s *inred.Store) { _, _ = s.LPop(giant) },
+		"LMPop":           func(s *inred.Store) { _, _, _ = s.LMPop(inred.Left, 1, "absent", giant) },
+		"BLPop":           func(s *inred.Store) { _, _, _ = s.BLPop(ended, giant) },
+		"LMove":           func(s *inred.Store) { _, _ = s.LMove(giant, "other", inred.Left, inred.Left) },
+		"BLMove":          func(s *inred.Store) { _, _ = s.BLMove(ended, giant, "other", inred.Left, inred.Left) },
+		"SMove":           func(s *inred.Store) { _, _ = s.SMove(giant, "other", "m") },
+		"Rename":          func(s *inred.Store) { _ = s.Rename(giant, "other") },
+		"Append":          func(s *inred.Store) { _, _ = s.Append(giant, "v") },
+		"SetBit":          func(s *inred.Store) { _, _ = s.SetBit(giant, 0, true) },
+		"BFAdd":           func(s *inred.Store) { _, _ = s.BFAdd(giant, "v") },
+		"XReadGroup":      func(s *inred.Store) { _, _ = s.XReadGroup(group) },
+		"XReadGroupBlock": func(s *inred.Store) { _, _ = s.XReadGroupBlock(ended, group) },
+	} {
+		t.Run(name, func(t *testing.T) { duringCopy(t, write, func(s *inred.Store) { s.Stats() }) })
+	}
+}
+
+// duringCopy starts a snapshot, has write copy the giant, and requires that
+// meanwhile returns before the copy does.
+func duringCopy(t *testing.T, write, meanwhile func(*inred.Store)) *inred.Store {
+	s := must(inred.New(inred.Options{}))
+	t.Cleanup(func() { s.Close() })
+	must(s.RPush(giant, "a", "b"))
+	k := must(bridge.Scope(s).Open(giant, keyspace.Write))
+	list := &slowList{List: k.Entry().Object().(*object.List), proceed: make(chan struct{})}
+	require.NoError(t, k.Close(k.Put(k.NewObject(list), 0)))
+	snapshot := must(bridge.Scope(s).Keyspace().Snapshot(t.Context(), 1<<40, nil))
+
+	var (
+		wg   sync.WaitGroup
+		done atomic.Bool
+	)
+	wg.Go(func() { write(s) })
+	assert.True(t, await(list.copying.Load), "nothing was copied")
+	wg.Go(func() {
+		meanwhile(s)
+		done.Store(true)
+		snapshot.Close()
+	})
+	assert.True(t, await(done.Load), "the copy holds a lock")
+	close(list.proceed)
+	wg.Wait()
+	return s
 }
 
 func TestWritesToAGiantDuringASaveAreKeptAndNotSaved(t *testing.T) {
