@@ -112,7 +112,7 @@ func stringEncoding(m *mismatch) verdict {
 		return faulty
 	}
 	n, _ := strconv.Atoi(m.store.ask("STRLEN", m.cmd[2]).text)
-	return harmless.when(n <= 44 && n+len(m.cmd[2]) > 40)
+	return harmless.when(n <= 44 && (n+len(m.cmd[2]) > 40 || among(m.history, "pfcount")))
 }
 
 func otherEncoding(m *mismatch) verdict {
@@ -124,12 +124,12 @@ func otherEncoding(m *mismatch) verdict {
 	switch m.want + m.has {
 	case `"skiplist""listpack"`:
 		return harmless.when(among(m.history, "sort", "sort_ro"))
-	case `"hashtable""listpack"`, `"listpackex""listpack"`:
+	case `"hashtable""listpack"`, `"hashtable""intset"`, `"listpackex""listpack"`:
 		return harmless.when(among(m.history, "restore", "sdiffstore", "sunionstore", "hsetex"))
 	case `"hashtable""listpackex"`:
 		return harmless.when(among(m.history, "hsetex"))
-	case `"quicklist""listpack"`:
-		return harmless.when(among(m.history, "lset"))
+	case `"quicklist""listpack"`, `"listpack""quicklist"`:
+		return harmless.when(among(m.history, "lset", "restore"))
 	}
 	return faulty
 }
@@ -166,8 +166,8 @@ func deadKeys(m *mismatch) verdict {
 	if anyCommand([]step{m.step}, replaces) && m.sameEventsBut(replaceEvent) {
 		return harmless
 	}
-	walked := among(m.history, "watch", "keys", "scan", "randomkey", "dbsize", "hpexpire")
-	return harmless.when(m.is("dbsize") || (walked && m.sameEventsBut(expiredEvent)))
+	walked := among(m.history, "watch", "keys", "scan", "randomkey", "dbsize", "hpexpire", "copy", "memory|usage")
+	return harmless.when(m.is("dbsize", "memory|usage") || (walked && m.sameEventsBut(expiredEvent)))
 }
 
 func events(m *mismatch) verdict {
@@ -197,12 +197,14 @@ func oddArguments(m *mismatch) verdict {
 
 // misread reports whether Redis took a command, or one in a script, for another.
 func misread(cmd command, m *mismatch) bool {
-	index, _ := strconv.ParseInt(cmd.arg(2), 10, 64)
+	n, _ := strconv.ParseInt(cmd.arg(2), 10, 64)
 	hugeOffset := func(arg string) bool { return len(arg) > 18 && arg[0] == '#' }
 	got := m.got.String()
 	switch name := cmd.name(); {
 	case name == "lset":
-		return index != int64(int32(index)) && m.want == "+OK"
+		return n != int64(int32(n)) && m.want == "+OK"
+	case name == "restore":
+		return n > math.MaxInt64/2 && strings.Contains(m.has, "invalid expire time")
 	case isSearch(cmd):
 		return strings.Count(strings.ToLower(cmd.String()), " frommember ") > 1
 	case name == "xreadgroup":

@@ -229,7 +229,7 @@ func (g *generator) transaction() step {
 	if g.percent(10) {
 		queued = append(queued, g.value("misplaced"))
 	}
-	commands := append(before, transaction(queued...)...)
+	commands := slices.Concat(before, transaction(queued...))
 	if g.percent(5) {
 		commands[len(commands)-1] = command{"DISCARD"}
 	}

@@ -96,13 +96,10 @@ func judge(t testing.TB, transcript []step, rules []difference, n *tally) (outco
 // shrink drops steps, and commands from transactions, while a fault remains.
 func shrink(t testing.TB, r *redis, steps []step, fault *mismatch) ([]step, *mismatch) {
 	steps = steps[:fault.index+1]
-	try := func(fewer []step) bool {
-		_, m := judge(t, r.transcribe(fewer), differences, newTally())
-		if m == nil || m.cmd.name() != fault.cmd.name() {
-			return false
+	try := func(fewer []step) {
+		if _, m := judge(t, r.transcribe(fewer), differences, newTally()); m != nil && m.cmd.name() == fault.cmd.name() {
+			steps, fault = fewer[:m.index+1], m
 		}
-		steps, fault = fewer[:m.index+1], m
-		return true
 	}
 	for size := len(steps); size > 0; size /= 2 {
 		for end := len(steps) - 1; end > 0; end = min(end-size, len(steps)-1) {
