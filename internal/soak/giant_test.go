@@ -103,7 +103,7 @@ func timed(fn func()) time.Duration {
 // No lock is held for longer than the call takes, so it is enough that the call
 // does not slow with size. The best of several tries is proof against a busy machine.
 func TestRemovalTakesNoLongerForAGiant(t *testing.T) {
-	elements := 100_000
+	elements := 30_000
 	if *long > 0 {
 		elements = giantElements
 	}

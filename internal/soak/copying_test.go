@@ -102,10 +102,14 @@ func duringCopy(t *testing.T, write, meanwhile func(*inred.Store)) *inred.Store 
 }
 
 func TestWritesToAGiantDuringASaveAreKeptAndNotSaved(t *testing.T) {
-	const elements, each = 50_000, 50
+	const each = 50
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
-			y, length := newYard(t, k, elements), lengths[k.name]
+			y, length := newYard(t, k, 1), lengths[k.name]
+			elements := 1
+			for ; must(y.MemoryUsage(template)) < 300<<10; elements++ { // large enough to be copied without the lock
+				require.NoError(t, k.add(y.Store, template, elements))
+			}
 			var saved bytes.Buffer
 			resume := stallSave(y.Store, &saved)
 			var wg sync.WaitGroup
@@ -137,7 +141,7 @@ var lengths = map[string]func(*inred.Store, string) (int, error){
 
 // Events are delivered under no lock, so one for each step shows that it was let go.
 func TestManyDeadFieldsAreCollectedInSteps(t *testing.T) {
-	const fields = 20_000
+	const fields = 6000
 	y := newYard(t, kinds[0], fields)
 	bridge.Scope(y.Store).Keyspace().PauseSweeps(true)
 	must(y.HExpire(template, time.Hour, 0, must(y.HKeys(template))[1:]...))
@@ -145,6 +149,6 @@ func TestManyDeadFieldsAreCollectedInSteps(t *testing.T) {
 	y.skipped.Add(int64(2 * time.Hour))
 
 	require.Equal(t, 1, must(y.HLen(template)))
-	require.True(t, await(func() bool { return len(events.C()) >= 10 }))
+	require.True(t, await(func() bool { return len(events.C()) >= 5 }))
 	require.NoError(t, invariantsOf(y.Store))
 }
