@@ -61,14 +61,15 @@ func (l *Locker) try(key string, ttl time.Duration) (lease *Lease, wait time.Dur
 		if wait, err = untilFree(tx.TTL(key)); err != nil {
 			return err
 		}
-		if lease.fence, err = tx.Incr(l.fence); err != nil {
+		last, err := orZero(tx.Get(l.fence))
+		if err != nil {
 			return err
 		}
-		if now := l.store.Now().UnixMicro(); lease.fence == 1 && now > 1 {
-			if err := tx.Set(l.fence, strconv.FormatInt(now, 10)); err != nil {
-				return err
-			}
-			lease.fence = now
+		if lease.fence, err = nextNumber(l.store, last); err != nil {
+			return err
+		}
+		if err := tx.Set(l.fence, strconv.FormatInt(lease.fence, 10)); err != nil {
+			return err
 		}
 		return tx.SetEx(key, lease.token, ttl)
 	})
@@ -132,8 +133,8 @@ func (l *Lease) Token() string { return l.token }
 // Fence returns a number that is greater than that of any earlier lease. Send
 // it with each write, and have the resource refuse a number below the highest
 // that it has seen: a holder that stalled past its lease then does no harm.
-// Numbers start at the time in microseconds, so they go on rising after a
-// restart with an empty store.
+// Numbers keep up with the time in microseconds, so they go on rising after a
+// restart that lost some of the store, or all.
 func (l *Lease) Fence() int64 { return l.fence }
 
 // Renew makes the lease end ttl from now, or returns ErrLeaseLost.

@@ -48,6 +48,7 @@ func TestLeaseEndsAndPassesOn(t *testing.T) {
 		require.NoError(t, second.Release())
 		require.ErrorIs(t, second.Renew(time.Minute), recipes.ErrLeaseLost)
 
+		time.Sleep(time.Millisecond)
 		restarted, err := newLocker(t, newStore(t, 0)).TryAcquire("a", time.Minute)
 		require.NoError(t, err)
 		assert.Greater(t, restarted.Fence(), second.Fence())

@@ -59,12 +59,16 @@ func (q *Queue) Push(payload string, delay time.Duration) (id string, err error)
 // PushAt is Push for a job that is due at a time.
 func (q *Queue) PushAt(payload string, due time.Time) (id string, err error) {
 	err = q.store.Atomic([]string{q.due, q.jobs}, func(tx *inred.Tx) error {
-		last, err := tx.HIncrBy(q.jobs, "last", 1)
+		last, err := orZero(tx.HGet(q.jobs, "last"))
 		if err != nil {
 			return err
 		}
-		id = fmt.Sprintf("%016x", last)
-		if _, err := tx.HSet(q.jobs, id, payload, attempts(id), "0"); err != nil {
+		n, err := nextNumber(q.store, last)
+		if err != nil {
+			return err
+		}
+		id = fmt.Sprintf("%016x", n)
+		if _, err := tx.HSet(q.jobs, "last", strconv.FormatInt(n, 10), id, payload, attempts(id), "0"); err != nil {
 			return err
 		}
 		if err := q.schedule(tx, id, due); err != nil {

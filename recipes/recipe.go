@@ -1,9 +1,11 @@
 package recipes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/inred-go/inred"
@@ -35,6 +37,14 @@ func orZero[T any](v T, err error) (T, error) {
 		return v, nil
 	}
 	return v, err
+}
+
+// nextNumber returns what follows the last number handed out, which is empty at
+// first. It is never below the time in microseconds, so that numbers go on
+// rising after a crash has lost the latest of them.
+func nextNumber(store *inred.Store, last string) (int64, error) {
+	n, err := strconv.ParseInt(cmp.Or(last, "0"), 10, 64)
+	return max(n+1, store.Now().UnixMicro()), err
 }
 
 // longestSleep is how soon a waiter notices what nobody announces: a jump of
