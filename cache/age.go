@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
 )
 
 // serves reports whether a live item answers a Get without a load, and does
@@ -38,24 +39,29 @@ const failed = 1
 
 func (c *Cache[V]) second() uint32 { return uint32(c.scope.Now()/1000) << 1 }
 
-// ifCurrent runs fn on a locked key, if that still holds the item.
+// ifCurrent runs fn on a locked key, if that still holds the item, or the bytes
+// that a full store kept in its place.
 func (c *Cache[V]) ifCurrent(name string, it *item[V], fn func(*keyspace.Key)) {
 	k, err := c.scope.Open(name, keyspace.Inspect)
 	if err != nil {
 		return
 	}
-	if e := k.Entry(); e != nil && e.Object() == it {
-		fn(k)
+	if e := k.Entry(); e != nil {
+		if _, encoded := e.Object().(*object.Encoded); encoded || e.Object() == it {
+			fn(k)
+		}
 	}
 	_ = k.Close(nil) // nothing awaits the log
 }
 
-// slide starts an item's TTL again. That is no write: it is not logged, and
-// tells no watcher.
+// slide starts an item's TTL again. That is no write: it tells no watcher, and
+// does not wait for the log.
 func (c *Cache[V]) slide(key string, it *item[V]) {
 	c.ifCurrent(c.Key(key), it, func(k *keyspace.Key) {
 		if life := it.ttl + c.stale; k.Left() < life {
-			k.SetDeadline(k.Now() + life)
+			if k.SetDeadline(k.Now() + life); it.opts.Codec != nil {
+				k.LogAside("PEXPIREAT").Int(k.Deadline())
+			}
 		}
 	})
 }

@@ -45,13 +45,13 @@ func (c *Cache[V]) find(ctx context.Context, key string, seen object.Object) (*i
 	}
 	ended, name := ctx.Err(), c.Key(key)
 	mayLeave := ctx.Done() != nil
-	k, err := c.openDecoded(name, mode)
+	k, o, err := c.openDecoded(name, mode)
 	if err != nil {
 		return nil, nil, err
 	}
 	var f *flight[V]
 	left := k.Left()
-	it, err := c.freshItem(k)
+	it, err := c.freshItem(k, o)
 	if it == nil && err == nil {
 		c.counts.misses.Add(1)
 		if !c.opts.hasLoader() {
@@ -68,11 +68,11 @@ func (c *Cache[V]) find(ctx context.Context, key string, seen object.Object) (*i
 }
 
 // freshItem returns nil and no error if the key needs a load.
-func (c *Cache[V]) freshItem(k *keyspace.Key) (*item[V], error) {
+func (c *Cache[V]) freshItem(k *keyspace.Key, o object.Object) (*item[V], error) {
 	if k.Entry() == nil {
 		return nil, nil
 	}
-	switch o := k.Entry().Object().(type) {
+	switch o := o.(type) {
 	case *item[V]:
 		if k.Left() < c.stale {
 			return nil, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/rdb"
 	"github.com/inred-go/inred/internal/snapshot"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // ErrUnsized means that a store with MaxMemory was given a value that holds a
@@ -24,7 +25,7 @@ var ErrUnsized = errors.New("cache: the value's size cannot be estimated; set Op
 // An item is a value as the keyspace holds it. Only tried ever changes.
 type item[V any] struct {
 	value V
-	codec *Codec[V]
+	opts  *Options[V]
 	ttl   int64 // in milliseconds, after jitter; zero for none
 	size  int32
 	tried atomic.Uint32 // the second in which the source was last asked
@@ -36,14 +37,14 @@ func (it *item[V]) Size() int            { return int(it.size) }
 func (it *item[V]) Clone() object.Object { return it }
 
 func (it *item[V]) Encode() (string, error) {
-	if *it.codec == nil {
+	if it.opts.Codec == nil {
 		return "", object.ErrNoCodec
 	}
-	data, err := (*it.codec).Encode(it.value)
+	data, err := it.opts.Codec.Encode(it.value)
 	if err != nil {
 		return "", fmt.Errorf("cache: encoding a value: %w", err)
 	}
-	return string(data), nil
+	return object.ValueParts{TTL: it.ttl, Stale: it.opts.StaleFor.Milliseconds(), Data: view.String(data)}.Join(), nil
 }
 
 // An absence is the value of a key that the source does not have.
@@ -71,9 +72,9 @@ func (c *Cache[V]) shorten(ttl time.Duration) int64 {
 	return ms - int64(float64(ms-1)*c.opts.Jitter*rand.Float64())
 }
 
-func (c *Cache[V]) newItem(name string, value V, ttl time.Duration) (*keyspace.Entry, *item[V], error) {
+func (c *Cache[V]) newItem(name string, value V, ttl int64) (*keyspace.Entry, *item[V], error) {
 	e, it, own := keyspace.NewValue[item[V]](&c.scope, name)
-	it.value, it.codec, it.ttl = value, &c.opts.Codec, c.shorten(ttl)
+	it.value, it.opts, it.ttl = value, &c.opts, ttl
 	var held int64
 	if c.opts.Size != nil {
 		held = int64(c.opts.Size(value))
@@ -95,7 +96,7 @@ func (c *Cache[V]) newItem(name string, value V, ttl time.Duration) (*keyspace.E
 }
 
 func (c *Cache[V]) record(name string, value V, ttl time.Duration) (r record, err error) {
-	e, it, err := c.newItem(name, value, ttl)
+	e, it, err := c.newItem(name, value, c.shorten(ttl))
 	if err != nil {
 		return r, err
 	}
@@ -141,55 +142,57 @@ func (r *record) put(k *keyspace.Key) error {
 	return nil
 }
 
-// openDecoded opens a key, having decoded what a file or a log left in it.
-func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, error) {
-	for {
+// openDecoded opens a key and returns its object, having decoded what a file or
+// a log left there. If the store has no room for the result, the key keeps the
+// bytes, which may be the only copy.
+func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, object.Object, error) {
+	var saved *object.Encoded
+	var decoded *keyspace.Entry
+	for ; ; mode = keyspace.Inspect {
 		k, err := c.scope.Open(name, mode)
 		if err != nil || k.Entry() == nil {
-			return k, err
+			return k, nil, err
 		}
-		saved, ok := k.Entry().Object().(*object.Encoded)
-		if !ok {
-			return k, nil
-		}
-		if err := k.Close(nil); err != nil {
-			return nil, err
-		}
-		e := c.decode(name, saved)
-		if k, err = c.scope.Open(name, keyspace.Inspect); err != nil {
-			return nil, err
-		}
-		if old := k.Entry(); old != nil && old.Object() == saved && (e == nil || k.Update(e) != nil) {
+		o := k.Entry().Object()
+		switch encoded, ok := o.(*object.Encoded); {
+		case !ok:
+			return k, o, nil
+		case encoded != saved:
+			_ = k.Close(nil) // nothing awaits the log
+			saved, decoded = encoded, c.decode(name, encoded)
+		case decoded == nil:
 			k.Delete()
+			_ = k.Close(nil) // a deletion that the log lost is made again
+		default:
+			_ = k.Update(decoded) // or else it is decoded again next time
+			return k, decoded.Object(), nil
 		}
-		_ = k.Close(nil) // a deletion that the log lost is made again
-		mode = keyspace.Inspect
 	}
 }
 
 // decode returns an entry for a saved value, or nil if that is of no use.
 func (c *Cache[V]) decode(name string, saved *object.Encoded) *keyspace.Entry {
-	if c.opts.Codec == nil {
+	parts, ok := object.SplitValue(saved.Data)
+	// A deadline that includes a longer StaleFor would make an old value look fresh.
+	if !ok || c.opts.Codec == nil || parts.Stale > c.stale {
 		return nil
 	}
-	value, err := c.opts.Codec.Decode([]byte(saved.Data))
+	value, err := c.opts.Codec.Decode([]byte(parts.Data))
 	if err != nil {
 		return nil
 	}
-	e, _, _ := c.newItem(name, value, c.opts.TTL)
+	e, _, _ := c.newItem(name, value, parts.TTL)
 	return e
 }
 
 // inspect returns a key's item, fresh or stale, and the milliseconds to its deadline.
 func (c *Cache[V]) inspect(name string) (it *item[V], left int64) {
-	k, err := c.openDecoded(name, keyspace.Inspect)
+	k, o, err := c.openDecoded(name, keyspace.Inspect)
 	if err != nil {
 		return nil, 0
 	}
-	if e := k.Entry(); e != nil {
-		it, _ = e.Object().(*item[V])
-		left = k.Left()
-	}
+	it, _ = o.(*item[V])
+	left = k.Left()
 	_ = k.Close(nil) // nothing awaits the log
 	return it, left
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/rdb"
 	"github.com/inred-go/inred/internal/snapshot"
 	"github.com/inred-go/inred/internal/view"
@@ -83,7 +84,11 @@ func (c *copier) add(r keyspace.Record) error {
 	case err != nil:
 		return fmt.Errorf("nearcache: encoding key %.100q: %w", name, err)
 	case v.Extension == rdb.GoValue:
-		v = rdb.Value{Data: escape(v.Data)}
+		parts, ok := object.SplitValue(v.Data)
+		if !ok {
+			return fmt.Errorf("%w: key %.100q", inred.ErrCorrupt, name)
+		}
+		v = rdb.Value{Data: escape(parts.Data)}
 	case v.Extension != 0:
 		err := fmt.Errorf("%w: key %.100q is a Bloom filter", inred.ErrUnsupported, name)
 		if c.opts.Skip == nil {

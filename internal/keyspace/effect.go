@@ -58,13 +58,15 @@ func (k *Key) Log(command string) *Effect {
 	return k.effect(command, true).Text(k.name)
 }
 
+// LogAside is Log for a change that nobody need wait for, such as an expiry.
+func (k *Key) LogAside(command string) *Effect { return k.effect(command, false).Text(k.name) }
+
 // LogBare starts a command that has no arguments yet.
 func (op *Op) LogBare(command string) *Effect { return op.effect(command, true) }
 
 // Logged reports whether there is a journal.
 func (op *Op) Logged() bool { return op.config.journal != nil }
 
-// effect starts a command. Nobody need wait for the log of an expiry.
 func (op *Op) effect(command string, awaited bool) *Effect {
 	if op.config.journal == nil {
 		return nil

@@ -281,7 +281,7 @@ func (k *Key) discard(cause Cause, event Event) {
 	k.remove(cause)
 	k.signal(false)
 	k.Notify(event)
-	k.effect("DEL", false).Text(k.name)
+	k.LogAside("DEL")
 }
 
 // Stage offers an object to an absent key, which takes it at Changed. So a

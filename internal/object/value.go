@@ -1,9 +1,13 @@
 package object
 
 import (
+	"encoding/binary"
 	"errors"
+	"math"
+	"time"
 
 	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // ErrNoCodec means that a Go value has no byte form.
@@ -16,6 +20,32 @@ type Value interface {
 	// Encode returns the byte form, or ErrNoCodec. It runs the caller's code, so
 	// no lock may be held.
 	Encode() (string, error)
+}
+
+// ValueParts make up a Value's byte form: two uvarints, then the data.
+type ValueParts struct {
+	TTL   int64  // milliseconds that the value was given to live; zero for ever
+	Stale int64  // milliseconds that its key's deadline lies past its expiry
+	Data  string // from the codec
+}
+
+// Join returns the byte form.
+func (p ValueParts) Join() string {
+	var buf [2 * binary.MaxVarintLen64]byte
+	return string(binary.AppendUvarint(binary.AppendUvarint(buf[:0], uint64(p.TTL)), uint64(p.Stale))) + p.Data
+}
+
+// SplitValue undoes Join, and reports whether the form is sound.
+func SplitValue(form string) (p ValueParts, ok bool) {
+	for _, field := range [...]*int64{&p.TTL, &p.Stale} {
+		ms, n := binary.Uvarint(view.Bytes(form))
+		if n <= 0 || ms > math.MaxInt64/uint64(time.Millisecond) {
+			return ValueParts{}, false
+		}
+		*field, form = int64(ms), form[n:]
+	}
+	p.Data = form
+	return p, true
 }
 
 // Encoded is a Value that was loaded, and that no codec has read yet.
