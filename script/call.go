@@ -13,8 +13,9 @@ import (
 	"github.com/inred-go/inred/script/internal/sandbox"
 )
 
-// stepsPerCommand has the meter look at the clock after every few commands.
-const stepsPerCommand = 32
+// stepsPerCommand has the meter look at the clock after every few commands,
+// since one of them can take long or store much.
+const stepsPerCommand = 64
 
 // What a script does with the result of a call. A status is a table, which is
 // dear to make, so it is made only for a script that can look at it.

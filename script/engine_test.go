@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -198,4 +199,11 @@ func TestLogging(t *testing.T) {
 	_, err := e.Eval(`redis.log(redis.LOG_DEBUG, 'unseen') redis.log(redis.LOG_WARNING, 'a\nb', 1) error('x')`, nil)
 	require.Error(t, err)
 	require.Regexp(t, `^time=\S+ level=WARN msg="script log" script=\w{40} text="a\\nb 1"\n$`, out.String())
+}
+
+func TestOnlyThisPackageLinksLua(t *testing.T) {
+	deps, err := exec.Command("go", "list", "-deps", "..", "../resp/...", "../aof", "../cache", "../nearcache").Output()
+	require.NoError(t, err)
+	require.Contains(t, string(deps), "inred/internal/command")
+	require.NotContains(t, string(deps), "gopher-lua")
 }

@@ -30,7 +30,7 @@ func asLine(s string) string {
 func errorText(v lua.LValue) (string, bool) {
 	if tb, ok := v.(*lua.LTable); ok {
 		text, ok := tb.RawGetString("err").(lua.LString)
-		return asLine(string(text)), ok
+		return strings.Clone(asLine(string(text))), ok // it may be a view of the request
 	}
 	return "", false
 }

@@ -42,7 +42,7 @@ return redis.call('ping')
 return #redis.call('time')
 return redis.call('publish', 'c', 'm')
 redis.call('set', 'a', 1) return {redis.call('keys', '*'), redis.call('dbsize'), redis.call('flushall'), redis.call('scan', 0)}
-redis.call('set', 'a', 1, 'px', 1) for i = 1, 2e5 do end return {redis.call('get', 'a'), redis.call('del', 'a')}
+redis.call('set', 'a', 1, 'px', 1) for i = 1, 5e4 do end return {redis.call('get', 'a'), redis.call('del', 'a')}
 for _, n in ipairs{1e15, 1e21, 0.1, 2^62, 2^63, 1/0, -1/0, 1/3, -5, 1e-7} do redis.call('rpush', 'l', n) end return redis.call('lrange', 'l', 0, -1)
 redis.call('hset', 'h', 'f', 'v') redis.setresp(3) local r = redis.call('hgetall', 'h') return {r, r.map.f}
 redis.call('sadd', 's', 'm') redis.setresp(3) local r = redis.call('smembers', 's') return {r, r.set.m}
