@@ -7,6 +7,7 @@ import (
 
 	"github.com/inred-go/inred/hll"
 	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/view"
 )
 
@@ -18,8 +19,10 @@ func sketchError(err error) error {
 	return err
 }
 
+func sparseLimit(k *keyspace.Key) int { return cmp.Or(k.Limits().HLLSparseBytes, -1) }
+
 // editSketch lets fn change a key's sketch, or a new one, by about growth bytes.
-func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, sparseLimit int) (hll.Bytes, error)) error {
+func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, limit int) (hll.Bytes, error)) error {
 	old, err := borrow(k.Entry())
 	if k.Entry() != nil && err == nil {
 		err = hll.Bytes(view.Bytes(old)).CheckHeader()
@@ -27,7 +30,7 @@ func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, sparseLimit in
 	if err != nil {
 		return sketchError(err)
 	}
-	limit := cmp.Or(k.Limits().HLLSparseBytes, -1)
+	limit := sparseLimit(k)
 	spare := growth
 	if len(old)+growth > limit {
 		growth, spare = max(hll.DenseLen-len(old), 0), 0
@@ -127,16 +130,32 @@ func (c *commands) PFMerge(dst string, keys ...string) error {
 			return none{}, err
 		}
 		return open(&c, dst, keyspace.Write, func(k *keyspace.Key) (none, error) {
-			if k.Entry() != nil {
-				sources = sources[1:] // the first is its own
-			} else if _, err := hll.CountUnion(sources...); err != nil {
-				return none{}, err // damage is found before the key comes to exist
+			if k.Entry() == nil {
+				err = putUnion(k, sources)
+			} else { // the first source is the key's own
+				err = editSketch(k, hll.DenseLen, func(b hll.Bytes, limit int) (hll.Bytes, error) { return b.Merge(limit, sources[1:]...) })
 			}
-			err := editSketch(k, hll.DenseLen, func(b hll.Bytes, limit int) (hll.Bytes, error) { return b.Merge(limit, sources...) })
 			if err == nil {
 				k.Changed(EventPFAdd).Log("PFMERGE").Text(keys...)
 			}
 			return none{}, err
 		})
 	}))
+}
+
+// putUnion gives a missing key the union of the sketches, unless one is damaged.
+func putUnion(k *keyspace.Key, sketches []hll.Bytes) (err error) {
+	room := 0
+	for _, b := range sketches {
+		room = min(room+len(b), hll.DenseLen)
+	}
+	union := new(object.Raw)
+	tooLarge := union.Rewrite(room, func(b []byte) []byte {
+		b, err = append(hll.Bytes(b), hll.Empty()...).Merge(sparseLimit(k), sketches...)
+		return b
+	})
+	if err := cmp.Or(err, tooLarge); err != nil {
+		return err
+	}
+	return k.Put(k.NewObject(union), 0)
 }

@@ -33,7 +33,12 @@ func (d *dense) raise(index int, rank uint8) bool {
 
 // all yields the index and rank of each register that is not empty.
 func (d *dense) all(yield func(int, uint8) bool) {
-	for group := range registers / 8 {
+	const stretch = 16 // groups that are passed over together if all are empty
+	for group := 0; group < registers/8; group++ {
+		if group%stretch == 0 && [6 * stretch]byte(d[group*6:]) == [6 * stretch]byte{} {
+			group += stretch - 1
+			continue
+		}
 		b := d[group*6:][:6]
 		w := uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint16(b[4:]))<<32
 		for index := group * 8; w != 0; index, w = index+1, w>>6 {

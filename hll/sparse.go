@@ -106,7 +106,7 @@ type cursor struct{ at, index int }
 // last whole run if none does.
 func (s sparse) seek(c cursor, index int) cursor {
 	// In a merge the next register is often only a run or two away.
-	if index-c.index > maxShortRun {
+	if index-c.index > maxShortRun && len(s)-c.at > 8 {
 		at, passed := skip(s[c.at:], index-c.index)
 		c = cursor{c.at + at, c.index + passed}
 	}

@@ -33,3 +33,16 @@ func ExampleNew() {
 	// GET /items/50000 200 OK
 	// true
 }
+
+func ExampleList_Indexes() {
+	var l quicklist.List
+	for _, s := range []string{"a", "b", "a", "a"} {
+		l.PushBack(s)
+	}
+	for i := range l.Indexes("a", 3) {
+		fmt.Println(i)
+	}
+	// Output:
+	// 0
+	// 2
+}

@@ -19,7 +19,7 @@ var (
 
 // IncrBy adds to a field, which counts as 0 if missing, and keeps its deadline.
 func (h *Hash) IncrBy(field string, delta int64, lim *Limits) (int64, error) {
-	old, ok := h.integer(field)
+	old, at, ok := h.integer(field)
 	if !ok {
 		return 0, ErrHashNotInteger
 	}
@@ -27,20 +27,27 @@ func (h *Hash) IncrBy(field string, delta int64, lim *Limits) (int64, error) {
 	if !ok {
 		return 0, ErrHashOverflow
 	}
+	if v := ziplist.Int(sum); at != ziplist.End && max(len(field), v.Len()) <= lim.HashValue {
+		h.packed.Replace(at, v)
+		return sum, nil
+	}
 	var text [number.MaxIntLen]byte
 	h.put(field, view.String(strconv.AppendInt(text[:0], sum, 10)), lim)
 	return sum, nil
 }
 
-func (h *Hash) integer(field string) (int64, bool) {
+// integer also returns where a compact hash has the value.
+func (h *Hash) integer(field string) (n int64, at ziplist.Cursor, ok bool) {
+	n, ok = 0, true
 	if h.table() == nil {
-		if c := h.findPacked(field); c != ziplist.End {
-			return h.packedValue(c).Int()
+		if at = h.findPacked(field); at != ziplist.End {
+			at = h.packed.Next(at)
+			n, ok = h.packed.At(at).Int()
 		}
-	} else if text, ok := h.Get(field); ok {
-		return number.ParseInt(text)
+	} else if text, found := h.Get(field); found {
+		n, ok = number.ParseInt(text)
 	}
-	return 0, true
+	return n, at, ok
 }
 
 // IncrByFloat is IncrBy with the arithmetic of [number.AddFloat], whose errors

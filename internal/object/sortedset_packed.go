@@ -138,6 +138,12 @@ func (p *packedScores) seek(e Scored, through bool) (at ziplist.Cursor, rank int
 }
 
 func (p *packedScores) rankOfScore(bound float64, through bool) int {
+	switch {
+	case through && math.IsInf(bound, 1):
+		return p.len()
+	case !through && math.IsInf(bound, -1):
+		return 0
+	}
 	_, rank := p.search(func(_ ziplist.Value, score float64) bool {
 		return score < bound || through && score == bound
 	})
