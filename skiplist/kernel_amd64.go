@@ -15,13 +15,3 @@ func (c *column) add(i, n, delta int) {
 
 //go:noescape
 func addAVX2(c *column, i, n, delta int)
-
-// fetch starts to load n bytes into the cache, and does not wait for them.
-//
-//go:noescape
-func fetch(from *int, n int)
-
-// fetchPivots is fetch for the first string of a run and for every eighth.
-//
-//go:noescape
-func fetchPivots(run []string)

@@ -3,8 +3,6 @@ package skiplist
 import (
 	"math"
 	"math/bits"
-
-	"github.com/inred-go/inred/internal/alloc"
 )
 
 // unused fills the slots past a block's last entry. No score maps to it.
@@ -114,7 +112,7 @@ func (b *block[M]) locate(key uint64, member M, sure bool) (int, bool) {
 // A list of two levels is small enough to stay in the cache.
 func (l *levels[M]) warm(b *block[M]) {
 	if l.height > 1 && b != nil {
-		fetch(&b.n, alloc.Sizeof[block[M]]())
+		b.fetch()
 	}
 }
 

@@ -3,6 +3,8 @@ package skiplist
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/inred-go/inred/internal/prefetch"
 )
 
 // upper returns the whole of a block that is above the bottom level. This is
@@ -26,4 +28,21 @@ func indexOfSame(run []string, s string) int {
 // len(s), and at is never negative.
 func wordInside(s string, at int) uint64 {
 	return binary.BigEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at))[:])
+}
+
+// fetch starts to load the whole of b into the cache.
+func (b *block[M]) fetch() {
+	const line = 64
+	for at := uintptr(0); at < unsafe.Sizeof(*b); at += line {
+		prefetch.Line(unsafe.Add(unsafe.Pointer(b), at))
+	}
+}
+
+// fetchPivots starts to load the first string of a run, every eighth and the last.
+func fetchPivots(run []string) {
+	for i := -1; i < len(run)+7; i += 8 {
+		if s := run[min(max(i, 0), len(run)-1)]; s != "" {
+			prefetch.Line(unsafe.Pointer(unsafe.StringData(s)))
+		}
+	}
 }
