@@ -260,8 +260,8 @@ func TestWhenRewritesStart(t *testing.T) {
 		disk.before(nil)
 		assert.EqualValues(t, 2, rewritesAfter(1, time.Minute))
 
-		s.opts.RewriteMinBytes = -1
-		s = reopen(t, s)
+		require.NoError(t, s.Close())
+		s = mustOpen(t, s.dir.root, Options{RewriteMinBytes: 1, RewritePercent: -1})
 		assert.EqualValues(t, 0, rewritesAfter(1<<16, time.Minute))
 	})
 }
