@@ -3,7 +3,6 @@ package soak
 import (
 	"flag"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -26,14 +25,6 @@ func must[T any](v T, err error) T {
 }
 
 func invariantsOf(s *inred.Store) error { return bridge.Scope(s).Keyspace().Check() }
-
-func liveHeap() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // the second empties the pools
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
 
 // await polls, on this goroutine, and reports whether done came true in time.
 func await(done func() bool) bool {

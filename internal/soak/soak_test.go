@@ -21,6 +21,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/cache"
+	"github.com/inred-go/inred/internal/heaptest"
 )
 
 // A soak is a store under traffic, and what the traffic has done to it.
@@ -52,11 +53,12 @@ type soak struct {
 var policies = []inred.Policy{inred.Adaptive, inred.AllKeysLRU, inred.Adaptive, inred.AllKeysLFU, inred.Adaptive, inred.AllKeysRandom}
 
 func TestSoak(t *testing.T) {
-	k := &soak{t: t, dir: t.TempDir(), bound: 2 << 20, keys: 1 << 12, encodings: map[string]bool{}}
+	k := &soak{t: t, dir: t.TempDir(), bound: 2 << 20, encodings: map[string]bool{}}
 	length, round := 2*time.Second, 200*time.Millisecond
 	if *long > 0 {
-		k.bound, k.keys, length, round = 32<<20, 1<<16, *long, *long/40
+		k.bound, length, round = int64(min(2+*long/(20*time.Second), 32))<<20, *long, *long/40
 	}
+	k.keys = int(k.bound >> 9) // far more than fit
 	goroutines := runtime.NumGoroutine()
 	k.open()
 	defer k.store.Close()
@@ -75,7 +77,7 @@ func TestSoak(t *testing.T) {
 	}
 	defer finish() //nolint:errcheck // only after a failure has it anything to do
 	k.startReaders(serving, &reading)
-	k.emptyHeap = liveHeap()
+	k.emptyHeap = heaptest.Live()
 	k.startWriters(ctx, &writing)
 
 	// A slow machine takes longer, since a store that never filled proves little.
@@ -241,7 +243,7 @@ func (k *soak) measure() {
 	require.True(k.t, await(func() bool { return k.owed.Load() == 0 }), "a job was lost, or served twice")
 	require.True(k.t, await(func() bool { return !k.store.Status().Rewriting }))
 	require.NoError(k.t, cmp.Or(k.store.Status().Err, invariantsOf(k.store.Store)))
-	heap, stats := liveHeap()-k.emptyHeap, k.store.Stats()
+	heap, stats := heaptest.Live()-k.emptyHeap, k.store.Stats()
 	k.peakHeap = max(k.peakHeap, heap)
 	if *long > 0 {
 		k.t.Logf("round %d: %d steps, %d keys, %d KiB counted, %d KiB live", k.rounds, k.steps.Load(), stats.Keys, stats.Bytes>>10, heap>>10)
