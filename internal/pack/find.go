@@ -7,17 +7,22 @@ import "github.com/inred-go/inred/internal/view"
 func Find(b []byte, at int, v Value, stride int) (found, strides int) {
 	var p probe
 	p.set(v)
-	for ; at < len(b); at, strides = walk(b, at, stride), strides+1 {
-		if at >= HeaderLen { // a probe reads the word that ends with an entry
-			if stride <= 2 && sizes[b[at]] != 0 {
+	for ; at < len(b); strides++ {
+		// A probe reads the word that ends with an entry, so it cannot take the first bytes.
+		if at >= HeaderLen && sizes[b[at]] != 0 {
+			if stride <= 2 {
 				at, strides = p.gallop(b, at, stride, strides)
 			}
 			if at, strides = p.scan(b, at, stride, strides); at == len(b) {
 				break
 			}
 		}
-		if got, _ := Read(b, at); got == v {
+		got, next := Read(b, at)
+		if got == v {
 			return at, strides
+		}
+		if at = next; stride > 1 {
+			at = walk(b, at, stride-1)
 		}
 	}
 	return -1, strides
