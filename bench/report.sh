@@ -32,7 +32,7 @@ measure list list 'Queue|Stack$|Drain|Find' 100ms 3
 measure intset intset 'Contains$|Intersect' 50ms 3
 measure bitmap bitmap 'Count|And' 50ms 3
 measure hll hll 'Add|Count|Merge' 50ms 3
-measure bloom bloom '././rate=0.0(0)?1$' 100ms 1
+measure bloom bloom './n=10000000/rate=0.00?1$' 100ms 1
 measure geo geo . 100ms 1
 
 {

@@ -7,14 +7,14 @@ import (
 	"github.com/inred-go/inred/internal/pubsub"
 )
 
-// Store is an *inred.Store, and Tx an *inred.Tx. They cannot be named here,
-// because package inred imports this one to fill in the functions.
-type (
-	Store interface{ Close() error }
-	Tx    interface {
-		Get(key string) (string, error)
-	}
-)
+// Store is an *inred.Store, which cannot be named here because package inred
+// imports this one to fill in the functions.
+type Store interface{ Close() error }
+
+// Tx is an *inred.Tx or an *inred.Store.
+type Tx interface {
+	Get(key string) (string, error)
+}
 
 var (
 	// Scope returns where the commands of a Store or a Tx run.
