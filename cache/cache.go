@@ -28,7 +28,7 @@ type Cache[V any] struct {
 	prefix string
 	store  *inred.Store
 	opts   Options[V]
-	slots  chan struct{}   // holds a token for each running load; nil without MaxLoads
+	slots  slots           // nil without MaxLoads
 	open   context.Context // ends when the store closes
 	counts counts
 }
@@ -54,7 +54,7 @@ func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
 		c.prefix = ":" + strconv.FormatInt(unnamed.Add(1), 36) + ":"
 	}
 	if opts.MaxLoads > 0 {
-		c.slots = make(chan struct{}, opts.MaxLoads)
+		c.slots = make(slots, opts.MaxLoads)
 	}
 	ks := c.scope.Keyspace()
 	var free bool

@@ -78,6 +78,10 @@ func (c *Cache[V]) join(k *keyspace.Key, name string, mayLeave bool) (f *flight[
 
 func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
 	if c.land(f); f.stage.Load() != landed {
+		if s := c.slots.heldBy(ctx); s != nil {
+			s.pause()
+			defer s.resume()
+		}
 		select {
 		case <-f.done:
 		case <-ctx.Done():
@@ -145,10 +149,12 @@ func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
 // load calls a loader, and leaves each flight its result.
 func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 	if c.slots != nil {
-		if err := c.takeSlot(ctx); err != nil {
+		s := &slot{of: c.slots, ctx: ctx}
+		if err := s.take(); err != nil {
 			return err
 		}
-		defer func() { <-c.slots }()
+		defer s.pause()
+		ctx = context.WithValue(ctx, c.slots, s)
 		if !slices.ContainsFunc(flights, func(f *flight[V]) bool { return f.waiters.Load() > 0 }) {
 			return errAbandoned
 		}
@@ -175,20 +181,6 @@ func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 		c.conclude(f, l, found)
 	}
 	return nil
-}
-
-func (c *Cache[V]) takeSlot(ctx context.Context) error {
-	select {
-	case c.slots <- struct{}{}: // without starting the context's timer
-		return nil
-	default:
-	}
-	select {
-	case c.slots <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 func (c *Cache[V]) conclude(f *flight[V], l Loaded[V], found bool) {

@@ -168,6 +168,36 @@ func TestMaxLoads(t *testing.T) {
 	})
 }
 
+func TestLoadersThatGetOtherKeysKeepWithinMaxLoads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const limit = 2
+		var c *cache.Cache[int]
+		var running atomic.Int32
+		query := func() {
+			assert.LessOrEqual(t, int(running.Add(1)), limit)
+			time.Sleep(ms)
+			running.Add(-1)
+		}
+		depth := func(ctx context.Context, path string) (int, time.Duration, error) {
+			query()
+			defer query()
+			if path == "" {
+				return 0, 0, nil
+			}
+			together(2, func(i int) { _, _ = c.Get(ctx, path[:(len(path)-1)*i]) })
+			n, err := c.Get(ctx, path[:len(path)-1])
+			return n + 1, 0, err
+		}
+		c = newCache(t, newStore(t, inred.Options{}), cache.Options[int]{Load: depth, MaxLoads: limit})
+		start := time.Now()
+		together(30, func(i int) {
+			path := strconv.Itoa(i * i)
+			gets(t, c, path, len(path))
+		})
+		assert.Less(t, time.Since(start), time.Second)
+	})
+}
+
 func TestGetMany(t *testing.T) {
 	eitherContext(t, func(t *testing.T, ctx context.Context) {
 		var asked [][]string

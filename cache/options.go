@@ -37,7 +37,8 @@ type Options[V any] struct {
 	// LoadTimeout ends a loader's context. It includes any wait for MaxLoads. The
 	// default is a minute, and a negative one means never.
 	LoadTimeout time.Duration
-	// MaxLoads caps how many calls of the loaders run at once.
+	// MaxLoads caps how many calls of the loaders run at once. One that waits
+	// for another key of the cache, with its own context, does not count meanwhile.
 	MaxLoads int
 
 	// TTL is how long a value lives after it was stored. The default is Forever.
