@@ -66,11 +66,10 @@ func (n node) options() rueidis.ClientOption {
 	return rueidis.ClientOption{InitAddress: []string{n.address()}}
 }
 
-func (n node) must(t testing.TB, args ...string) redistest.Reply {
+func (n node) must(t testing.TB, args ...string) {
 	t.Helper()
 	reply := n.Do(args...)
 	require.NotEqual(t, redistest.Error, reply.Kind, reply.Text)
-	return reply
 }
 
 func (n node) says(text string, args ...string) func() bool {

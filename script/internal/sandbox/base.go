@@ -97,7 +97,7 @@ func getMetatable(t *Thread) int {
 }
 
 func setMetatable(t *Thread) int {
-	tb, meta := t.writable(1), t.Get(2)
+	tb, meta := t.writable(), t.Get(2)
 	if kind := meta.Type(); t.GetTop() < 2 || (kind != lua.LTNil && kind != lua.LTTable) {
 		t.BadArg(2, "nil or table expected")
 	}
@@ -109,7 +109,7 @@ func setMetatable(t *Thread) int {
 }
 
 func rawSet(t *Thread) int {
-	tb := t.writable(1)
+	tb := t.writable()
 	t.Put(tb, t.Arg(2), t.Arg(3))
 	return t.Return(tb)
 }

@@ -58,7 +58,7 @@ func (e *Env) NewMachine(limits Limits) *Machine {
 // Run calls a script and hands its first result to done, which may use the
 // thread to reserve memory and raise errors.
 func (m *Machine) Run(script *lua.LFunction, keys, argv []string, done func(*Thread, lua.LValue)) *Failure {
-	m.meter.reset()
+	m.reset()
 	m.keys, m.argv = stringTable(keys), stringTable(argv)
 	t := m.acquire()
 	failure := t.protect(func() {

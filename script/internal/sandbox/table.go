@@ -43,9 +43,9 @@ func (t *Thread) readOnly(tb *lua.LTable) bool {
 	return meta == sealed || tb == t.env.globals
 }
 
-// writable returns an argument that is a table which the script may change.
-func (t *Thread) writable(i int) *lua.LTable {
-	tb := t.table(i)
+// writable returns the first argument, a table which the script may change.
+func (t *Thread) writable() *lua.LTable {
+	tb := t.table(1)
 	if t.readOnly(tb) {
 		t.Throw(lua.LString(readOnlyText))
 	}
@@ -186,7 +186,8 @@ func (t *Thread) next(tb *lua.LTable, key lua.LValue) (lua.LValue, lua.LValue) {
 			key = lua.LNumber(length)
 		}
 	}
-	for v := vacated; ; {
+	for {
+		var v lua.LValue
 		t.Step(1)
 		if key, v = tb.Next(key); v == vacated {
 			continue

@@ -53,7 +53,7 @@ func forEachIndex(t *Thread) int {
 }
 
 func insert(t *Thread) int {
-	tb := t.writable(1)
+	tb := t.writable()
 	end := tb.Len() + 1
 	place := end
 	switch t.GetTop() {
@@ -71,7 +71,7 @@ func insert(t *Thread) int {
 }
 
 func remove(t *Thread) int {
-	tb := t.writable(1)
+	tb := t.writable()
 	length := tb.Len()
 	place := t.IntOr(2, length)
 	if place < 1 || place > length {
@@ -95,7 +95,7 @@ func maxKey(t *Thread) int {
 
 // sortTable sorts a copy, because the order function may change the table.
 func sortTable(t *Thread) int {
-	tb := t.writable(1)
+	tb := t.writable()
 	less := t.less
 	if t.Get(2) != lua.LNil {
 		fn := t.function(2)
