@@ -138,12 +138,16 @@ func idleTime(m *mismatch) verdict {
 	return harmless.when(m.is("object|idletime") && strings.HasPrefix(m.has, "-ERR An LRU maxmemory policy is not selected"))
 }
 
+func renameRadius(events string) string {
+	return strings.ReplaceAll(events, "georadiusstore", "geosearchstore")
+}
+
 // sameEventsBut reports whether only events that match a pattern differ.
 func (m *mismatch) sameEventsBut(pattern *regexp.Regexp) bool {
 	rest := func(events string) []string {
 		return slices.DeleteFunc(strings.Split(events, ", "), func(e string) bool { return e == "" || pattern.MatchString(e) })
 	}
-	return m.inEvents && slices.Equal(rest(m.want), rest(m.has))
+	return m.inEvents && slices.Equal(rest(renameRadius(m.want)), rest(m.has))
 }
 
 var (
@@ -178,12 +182,11 @@ func events(m *mismatch) verdict {
 	} else if padded && m.step.commands[0].name() == "watch" && len(m.got.answers) < len(m.step.answers) {
 		return parted
 	}
-	renamed := *m
-	if renamed.want = strings.ReplaceAll(m.want, "georadiusstore", "geosearchstore"); renamed.want == m.has {
+	if m.inEvents && renameRadius(m.want) == m.has {
 		return harmless
 	}
 	plain := len(m.step.commands) == 1 && plainReads[m.cmd.name()] && !m.got.replies[0].isError()
-	return harmless.when(!plain && strings.Contains(m.want+m.has, "keymiss") && renamed.sameEventsBut(missEvent))
+	return harmless.when(!plain && strings.Contains(m.want+m.has, "keymiss") && m.sameEventsBut(missEvent))
 }
 
 var unknownLag = regexp.MustCompile(`"lag" (:-1\b|\$-1|_)`)
