@@ -48,8 +48,8 @@ func New(opts Options) (*Store, error) {
 }
 
 // Close frees the data, and ends blocked calls and subscriptions. Later calls
-// return ErrClosed, except Close, which does nothing. A store that is dropped
-// without Close is collected like any other value, unless it has a log.
+// return ErrClosed, except Close, which only waits for the first. A store that is
+// dropped without Close is collected like any other value, unless it has a log.
 func (s *Store) Close() error {
 	s.hub.Close(ErrClosed)
 	return s.scope.Keyspace().Close()

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -305,4 +306,27 @@ func TestOptions(t *testing.T) {
 		assert.Equal(t, text, policy.String())
 	}
 	require.ErrorIs(t, flags.Set("fsync", "often"), inred.ErrInvalid)
+}
+
+// A process may exit as soon as any one Close has returned.
+func TestEveryCloseWaitsForTheSync(t *testing.T) {
+	disk := new(testDisk)
+	s := openOn(t, disk, t.TempDir(), Options{Sync: SyncNever})
+	require.NoError(t, s.Set("k", "v"))
+	var synced atomic.Bool
+	disk.before(func(step string) error {
+		if step == "sync" {
+			time.Sleep(20 * time.Millisecond)
+			synced.Store(true)
+		}
+		return nil
+	})
+	var closers sync.WaitGroup
+	for range 2 {
+		closers.Go(func() {
+			assert.NoError(t, s.Close())
+			assert.True(t, synced.Load())
+		})
+	}
+	closers.Wait()
 }

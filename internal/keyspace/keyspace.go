@@ -59,6 +59,7 @@ type Keyspace struct {
 	changes changeQueue
 	saving  chan struct{} // holds a token during a snapshot
 	claimed sync.Map      // the prefixes of caches
+	closing sync.Mutex
 }
 
 // A shard's first cache line is all that a hit reads, and few writes change it.
@@ -189,8 +190,10 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 }
 
 // Close frees the data, wakes blocked readers, and closes the listeners and the
-// journal. Later calls get ErrClosed, except that Close itself does nothing.
+// journal. Later calls get ErrClosed, except that Close only waits for the first.
 func (ks *Keyspace) Close() error {
+	ks.closing.Lock()
+	defer ks.closing.Unlock()
 	op, err := ks.lock(allShards, Inspect)
 	if err != nil {
 		return nil //nolint:nilerr // already closed
