@@ -67,7 +67,7 @@ func Prev(b []byte, end int) int {
 
 // Skip returns the offset n entries after at, or len(b) if there are fewer.
 func Skip(b []byte, at, n int) int {
-	for n >= 2*minRun && at < len(b) {
+	for n >= 4*minRun && at < len(b) {
 		r, before := rhythmAt(b, at, 2), n
 		for r.lastSize != 0 && n >= 2 && r.holds(b, at) {
 			at, n = at+r.size(), n-2
@@ -91,10 +91,10 @@ func walk(b []byte, at, n int) int {
 	return at
 }
 
-// Seek returns the offset of entry i of the count entries in b[from:]. An i of
-// count gives len(b).
+// Seek returns the offset of entry i of the count entries in b[from:], walking
+// from the nearer end. An i of count gives len(b).
 func Seek(b []byte, from, i, count int) int {
-	if i <= count-count/4 { // forward is the quicker way
+	if i <= count/2 {
 		return Skip(b, from, i)
 	}
 	at := len(b)
