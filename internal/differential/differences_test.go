@@ -83,7 +83,9 @@ func (m *mismatch) bothWorked() bool {
 
 // among reports whether some steps hold one of these commands.
 func among(steps []step, names ...string) bool {
-	return anyCommand(steps, func(cmd command) bool { return slices.Contains(names, cmd.name()) })
+	return anyCommand(steps, func(cmd command) bool {
+		return slices.Contains(names, cmd.name()) || (strings.HasPrefix(cmd.name(), "eval") && cmd.has(names...))
+	})
 }
 
 func anyCommand(steps []step, is func(command) bool) bool {
@@ -128,6 +130,8 @@ func otherEncoding(m *mismatch) verdict {
 		return harmless.when(among(m.history, "restore", "sdiffstore", "sunionstore", "hsetex"))
 	case `"hashtable""listpackex"`:
 		return harmless.when(among(m.history, "hsetex"))
+	case `"listpack""hashtable"`, `"listpackex""hashtable"`, `"listpack""skiplist"`:
+		return harmless.when(among(m.history, "restore")) // with an element over the threshold
 	case `"quicklist""listpack"`, `"listpack""quicklist"`:
 		return harmless.when(among(m.history, "lset", "restore"))
 	}
