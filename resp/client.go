@@ -48,6 +48,7 @@ type client struct {
 	counters []counter
 	start    int // of the running command's reply in call.Buf
 	sent     int // bytes of call.Buf that went out when the command blocked
+	local    bool
 	authed   bool
 	quitting bool
 	full     bool // the backlog is past its limit
@@ -84,7 +85,8 @@ func (p *profile) subscribed() bool { return p.subscriptions != [3]int{} }
 
 func newClient(s *Server, id int64, conn net.Conn) *client {
 	c := &client{server: s, id: id, conn: conn, born: time.Now(), counters: s.stats.stripe(id)}
-	c.active, c.authed = c.born, *s.password.Load() == ""
+	c.active, c.local = c.born, isLocal(conn.RemoteAddr())
+	c.authed = c.needsNoPassword()
 	c.out.init(conn, s.opts.MaxBacklog)
 	if p, ok := conn.(*pipe.Conn); ok {
 		c.out.try = p.TryWrite
@@ -183,7 +185,9 @@ func (c *client) flush() {
 }
 
 // stranger reports whether the peer has yet to give the password.
-func (c *client) stranger() bool { return !c.authed && *c.server.password.Load() != "" }
+func (c *client) stranger() bool { return !c.authed && !c.needsNoPassword() }
+
+func (c *client) needsNoPassword() bool { return c.local && *c.server.password.Load() == "" }
 
 // awaitBacklog waits for the peer to leave at most n bytes unread. It may not
 // read at all until it has written its whole pipeline.

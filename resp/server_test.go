@@ -35,6 +35,20 @@ func TestPeersFromAfarNeedAPassword(t *testing.T) {
 	p.expect("GET k", "$-1")
 }
 
+func TestDroppingThePasswordAdmitsNobodyFromAfar(t *testing.T) {
+	s := serverWith(t, resp.Options{Password: "secret"})
+	near, afar := inMemory(t, s), from(t, s, "192.0.2.1") // only claimed
+	afar.expect("GET k", "-NOAUTH Authentication required.")
+	near.expect("AUTH secret", "+OK")
+	near.expect(`CONFIG SET requirepass ""`, "+OK")
+	for _, attempt := range []string{"PING", "AUTH default anything", "HELLO 2 AUTH default anything", "RESET"} {
+		afar.do(attempt)
+		afar.expect("GET k", "-NOAUTH Authentication required.")
+	}
+	near.expect("RESET", "+RESET")
+	near.expect("GET k", "$-1")
+}
+
 func TestAPeerThatHasNotLoggedInHoldsLittleMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := inMemory(t, serverWith(t, resp.Options{Password: "secret"}))

@@ -146,6 +146,9 @@ func (c *client) auth(call *command.Call) error {
 
 func (c *client) logIn(user, password string) error {
 	want := *c.server.password.Load()
+	if want == "" && !c.local {
+		return errProtected
+	}
 	// Digests hide the password's length too.
 	a, b := sha256.Sum256([]byte(want)), sha256.Sum256([]byte(password))
 	if user != "default" || (want != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 0) {
@@ -158,7 +161,7 @@ func (c *client) logIn(user, password string) error {
 func (c *client) reset(call *command.Call) error {
 	c.leave()
 	c.hears, c.name, c.replies, call.RESP3 = false, "", replyOn, false
-	c.authed = *c.server.password.Load() == ""
+	c.authed = c.needsNoPassword()
 	call.Status("RESET")
 	return nil
 }
