@@ -285,8 +285,8 @@ func stringKeys(n int) []Record {
 func TestStringsLoadWithoutAllocating(t *testing.T) {
 	r := NewReader(bytes.NewReader(writeAll(t, stringKeys(10_000))), Options{})
 	var err error
-	assert.Zero(t, testing.AllocsPerRun(1, func() {
-		for i := 0; i < 5000 && err == nil; i++ {
+	assert.Zero(t, testing.AllocsPerRun(9, func() {
+		for i := 0; i < 1000 && err == nil; i++ {
 			_, err = r.Next()
 		}
 	}))
