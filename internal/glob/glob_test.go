@@ -65,7 +65,7 @@ func TestAgreesWithRedis(t *testing.T) {
 // A matcher that retries every star would never finish this.
 func TestManyStars(t *testing.T) {
 	pattern, s := strings.Repeat("a*", 2000)+"[b]", strings.Repeat("a", 10_000)
-	require.Zero(t, testing.AllocsPerRun(1, func() {
+	require.Zero(t, testing.AllocsPerRun(3, func() {
 		if Match(pattern, s) {
 			t.Error("matched without a b")
 		}
