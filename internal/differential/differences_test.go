@@ -158,7 +158,7 @@ var (
 	expiredEvent = regexp.MustCompile(`^(h?expired|keymiss) | h?expired$`)
 	replaceEvent = regexp.MustCompile(`(^| )(expired|keymiss|del|new|overwritten|type_changed)( |$)`)
 	missEvent    = regexp.MustCompile(`^keymiss |^expired `)
-	setBitEvent  = regexp.MustCompile(`^setbit | setbit$|^keymiss `)
+	setBitEvent  = regexp.MustCompile(`^(setbit|keymiss|expired) | setbit$`)
 	plainReads   = wordSet("get mget strlen hget hgetall lrange llen smembers sismember zscore zrange")
 )
 
