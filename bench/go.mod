@@ -2,36 +2,38 @@ module github.com/inred-go/inred/bench
 
 go 1.26.0
 
-require github.com/inred-go/inred v0.0.0
+require (
+	github.com/Yiling-J/theine-go v0.6.3
+	github.com/axiomhq/hyperloglog v0.3.0
+	github.com/bits-and-blooms/bitset v1.30.0
+	github.com/bits-and-blooms/bloom/v3 v3.7.2
+	github.com/bytedance/gopkg v0.2.0
+	github.com/cespare/xxhash/v2 v2.3.0
+	github.com/coocood/freecache v1.2.7
+	github.com/dgraph-io/ristretto/v2 v2.4.2
+	github.com/gammazero/deque v1.2.6
+	github.com/google/btree v1.1.3
+	github.com/inred-go/inred v0.0.0
+	github.com/kelindar/bitmap v1.5.5
+	github.com/maypok86/otter/v2 v2.4.0
+	github.com/phuslu/lru v1.0.18
+	github.com/redis/rueidis v1.0.80
+	github.com/segmentio/go-hll v1.0.1
+	github.com/stretchr/testify v1.12.1
+	github.com/tidwall/btree v1.8.2
+	github.com/tidwall/rtree v1.10.0
+	github.com/viccon/sturdyc v1.1.5
+)
 
 require (
-	github.com/Yiling-J/theine-go v0.6.3 // indirect
-	github.com/axiomhq/hyperloglog v0.3.0 // indirect
-	github.com/bits-and-blooms/bitset v1.30.0 // indirect
-	github.com/bits-and-blooms/bloom/v3 v3.7.2 // indirect
-	github.com/bytedance/gopkg v0.2.0 // indirect
-	github.com/cespare/xxhash/v2 v2.3.0 // indirect
-	github.com/coocood/freecache v1.2.7 // indirect
-	github.com/dgraph-io/ristretto/v2 v2.4.2 // indirect
 	github.com/dgryski/go-metro v0.0.0-20250106013310-edb8663e5e33 // indirect
 	github.com/dustin/go-humanize v1.0.1 // indirect
-	github.com/gammazero/deque v1.2.6 // indirect
 	github.com/gofrs/flock v0.13.0 // indirect
-	github.com/google/btree v1.1.3 // indirect
 	github.com/kamstrup/intmap v0.5.2 // indirect
-	github.com/kelindar/bitmap v1.5.5 // indirect
 	github.com/kelindar/simd v1.2.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.3.0 // indirect
-	github.com/maypok86/otter/v2 v2.4.0 // indirect
-	github.com/phuslu/lru v1.0.18 // indirect
 	github.com/pkg/errors v0.8.0 // indirect
-	github.com/redis/rueidis v1.0.80 // indirect
-	github.com/segmentio/go-hll v1.0.1 // indirect
-	github.com/stretchr/testify v1.12.1 // indirect
-	github.com/tidwall/btree v1.8.2 // indirect
 	github.com/tidwall/geoindex v1.7.0 // indirect
-	github.com/tidwall/rtree v1.10.0 // indirect
-	github.com/viccon/sturdyc v1.1.5 // indirect
 	github.com/zeebo/xxh3 v1.0.2 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sys v0.51.0 // indirect

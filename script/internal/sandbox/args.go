@@ -85,10 +85,11 @@ func (t *Thread) IntOr(i, absent int) int {
 	return t.Int(i)
 }
 
-func (t *Thread) table(i int) *lua.LTable {
-	tb, ok := t.Get(i).(*lua.LTable)
+// table returns the first argument, which must be a table.
+func (t *Thread) table() *lua.LTable {
+	tb, ok := t.Get(1).(*lua.LTable)
 	if !ok {
-		t.badType(i, "table")
+		t.badType(1, "table")
 	}
 	return tb
 }

@@ -13,7 +13,7 @@ func baseFuncs() map[string]Func {
 	nextFn, nextIndexFn := NewFunction(next), NewFunction(nextIndex)
 	iterate := func(step *lua.LFunction, start lua.LValue) Func {
 		return func(t *Thread) int {
-			tb := t.table(1)
+			tb := t.table()
 			t.Push(step)
 			t.Push(tb)
 			t.Push(start)
@@ -33,7 +33,7 @@ func baseFuncs() map[string]Func {
 		"pairs":          iterate(nextFn, lua.LNil),
 		"pcall":          pcall,
 		"rawequal":       func(t *Thread) int { return t.Return(lua.LBool(t.Arg(1) == t.Arg(2))) },
-		"rawget":         func(t *Thread) int { return t.Return(Get(t.table(1), t.Arg(2))) },
+		"rawget":         func(t *Thread) int { return t.Return(Get(t.table(), t.Arg(2))) },
 		"rawset":         rawSet,
 		"select":         selectArgs,
 		"setmetatable":   setMetatable,
@@ -115,7 +115,7 @@ func rawSet(t *Thread) int {
 }
 
 func next(t *Thread) int {
-	key, v := t.next(t.table(1), t.Get(2))
+	key, v := t.next(t.table(), t.Get(2))
 	if t.Push(key); key == lua.LNil {
 		return 1
 	}
@@ -124,7 +124,7 @@ func next(t *Thread) int {
 
 func nextIndex(t *Thread) int {
 	i := t.Int(2) + 1
-	v := At(t.table(1), i)
+	v := At(t.table(), i)
 	if v == lua.LNil {
 		return 0
 	}
@@ -279,7 +279,7 @@ func Text(v lua.LValue) string {
 }
 
 func unpack(t *Thread) int {
-	tb := t.table(1)
+	tb := t.table()
 	first, last := t.IntOr(2, 1), t.IntOr(3, tb.Len())
 	t.Room(last-first+1, "too many results to unpack")
 	for i := first; i <= last; i++ {

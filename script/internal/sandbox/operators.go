@@ -158,7 +158,7 @@ func constructorKey(t *Thread) int {
 // finishTable takes a new table, the number of its listed elements, and more of
 // them. It returns the table with invariant 5 in force.
 func finishTable(t *Thread) int {
-	tb, length := t.table(1), t.Int(2)
+	tb, length := t.table(), t.Int(2)
 	for i := 3; i <= t.GetTop(); i++ {
 		length++
 		tb.RawSetInt(length, t.Get(i))

@@ -45,7 +45,7 @@ func (t *Thread) readOnly(tb *lua.LTable) bool {
 
 // writable returns the first argument, a table which the script may change.
 func (t *Thread) writable() *lua.LTable {
-	tb := t.table(1)
+	tb := t.table()
 	if t.readOnly(tb) {
 		t.Throw(lua.LString(readOnlyText))
 	}

@@ -10,7 +10,7 @@ var tableFuncs = map[string]Func{
 	"concat":   tableConcat,
 	"foreach":  forEach,
 	"foreachi": forEachIndex,
-	"getn":     func(t *Thread) int { return t.Return(Integer(t.table(1).Len())) },
+	"getn":     func(t *Thread) int { return t.Return(Integer(t.table().Len())) },
 	"insert":   insert,
 	"maxn":     maxKey,
 	"remove":   remove,
@@ -19,7 +19,7 @@ var tableFuncs = map[string]Func{
 }
 
 func tableConcat(t *Thread) int {
-	separator, tb := t.strOr(2, ""), t.table(1)
+	separator, tb := t.strOr(2, ""), t.table()
 	b := t.NewBuffer()
 	for i, last := t.IntOr(3, 1), t.IntOr(4, tb.Len()); i <= last; i++ {
 		if v := At(tb, i); !b.addText(v) {
@@ -33,7 +33,7 @@ func tableConcat(t *Thread) int {
 }
 
 func forEach(t *Thread) int {
-	tb, fn := t.table(1), t.function(2)
+	tb, fn := t.table(), t.function(2)
 	for key, v := range t.All(tb) {
 		if result := t.call(fn, key, v); result != lua.LNil {
 			return t.Return(result)
@@ -43,7 +43,7 @@ func forEach(t *Thread) int {
 }
 
 func forEachIndex(t *Thread) int {
-	tb, fn := t.table(1), t.function(2)
+	tb, fn := t.table(), t.function(2)
 	for i := range tb.Len() {
 		if result := t.call(fn, Integer(i+1), At(tb, i+1)); result != lua.LNil {
 			return t.Return(result)
@@ -85,7 +85,7 @@ func remove(t *Thread) int {
 
 func maxKey(t *Thread) int {
 	var most lua.LNumber
-	for key := range t.All(t.table(1)) {
+	for key := range t.All(t.table()) {
 		if n, ok := key.(lua.LNumber); ok {
 			most = max(most, n)
 		}
