@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
@@ -75,6 +76,7 @@ func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts Write
 		if records, more, err = snap.Next(); err != nil {
 			return m.Progress, err
 		}
+		runtime.Gosched() // a writer whom the unlock woke is queued behind this goroutine
 		for _, r := range records {
 			v, err := ValueOf(r.Entry)
 			if errors.Is(err, object.ErrNoCodec) {
