@@ -1,4 +1,5 @@
-// Package docs_test holds the manual to the code.
+// Package docs_test holds the manual to the code. It lives in this module
+// because the manual shows other people's clients.
 package docs_test
 
 import (
@@ -24,18 +25,25 @@ import (
 const module = "github.com/inred-go/inred"
 
 // others are the packages besides ours that a fragment may use without saying so.
-var others = strings.Fields(`context database/sql errors fmt log log/slog net net/http os strings testing time
-	github.com/redis/rueidis`)
+var others = strings.Fields(`context crypto/tls database/sql errors fmt log log/slog net net/http os strings testing time
+	github.com/redis/rueidis github.com/redis/go-redis/v9`)
 
 // A fragment is the body of a function that has these in scope.
 const fragment = `package main
 %s
 type User struct{ ID, Name string }
 var (
-	s, store *inred.Store
+	s, store, fresh *inred.Store
+	server *resp.Server
 	ctx      context.Context
 	t        *testing.T
 	err      error
+	db       interface {
+		User(context.Context, string) (User, error)
+		SaveUser(context.Context, User) error
+	}
+	u     User
+	users *cache.Cache[User]
 )
 func _() error {
 //line %s:%d
@@ -44,10 +52,10 @@ return nil
 }`
 
 func pages(t *testing.T) map[string]string {
-	names, err := filepath.Glob("*.md")
+	names, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)
 	texts := map[string]string{}
-	for _, name := range append(names, "../README.md") {
+	for _, name := range append(names, "../../README.md") {
 		text, err := os.ReadFile(name)
 		require.NoError(t, err)
 		texts[name] = string(text)
@@ -62,7 +70,7 @@ func compiled(t *testing.T) map[string]string {
 	require.NoError(t, err)
 	files := map[string]string{}
 	for line := range strings.Lines(string(out)) {
-		if name, file, _ := strings.Cut(strings.TrimSpace(line), " "); file != "" && !strings.Contains(name, "/internal/") {
+		if name, file, _ := strings.Cut(strings.TrimSpace(line), " "); file != "" && !strings.Contains(name, "/internal/") && !strings.Contains(name, "/interop/") {
 			files[name] = file
 		}
 	}
@@ -85,7 +93,9 @@ func TestCodeCompiles(t *testing.T) {
 				code = fmt.Sprintf(fragment, &imports, page, 1+strings.Count(text[:at[2]], "\n"), code)
 			}
 			file, err := parser.ParseFile(fset, page, code, 0)
-			require.NoError(t, err)
+			if !assert.NoError(t, err) {
+				continue
+			}
 			config.Error = func(err error) {
 				if whole || !strings.Contains(err.Error(), "and not used") {
 					t.Error(err)
@@ -106,7 +116,7 @@ func TestLinksAndExamplesExist(t *testing.T) {
 			assert.NoError(t, err, page)
 		}
 		for _, m := range example.FindAllStringSubmatch(strings.ReplaceAll(text, "interop/examples", ""), -1) {
-			assert.DirExists(t, "../"+m[1], page)
+			assert.DirExists(t, "../../"+m[1], page)
 		}
 	}
 }
