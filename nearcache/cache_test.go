@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -72,9 +73,11 @@ func TestOneServer(t *testing.T) {
 	require.Equal(t, notFound, p.get("k"))
 	server.must(t, "SET", "n:k", `"from another program"`)
 	p.holds("k", "from another program")
-	server.must(t, "CONFIG", "RESETSTAT")
-	require.Equal(t, "from another program", p.get("k"))
-	require.NotContains(t, server.Do("INFO", "commandstats").Text, "cmdstat_get", "a hit stays in the process")
+	// The first copy may yet be dropped by the invalidation of that write.
+	eventually(t, "a hit stays in the process", func() bool {
+		server.must(t, "CONFIG", "RESETSTAT")
+		return p.get("k") == "from another program" && !strings.Contains(server.Do("INFO", "commandstats").Text, "cmdstat_get")
+	})
 
 	server.must(t, "FLUSHALL")
 	eventually(t, "a flush is seen", func() bool { return p.get("k") == notFound })
