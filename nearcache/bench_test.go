@@ -20,7 +20,7 @@ func BenchmarkPropagation(b *testing.B) {
 		start func(*testing.B) rueidis.ClientOption
 	}{
 		{"single", func(b *testing.B) rueidis.ClientOption { return startNode(b).options() }},
-		{"sentinel", func(b *testing.B) rueidis.ClientOption { _, group := startGroup(b); return group }},
+		{"sentinel", func(b *testing.B) rueidis.ClientOption { _, _, group := startGroup(b); return group }},
 		{"cluster", func(b *testing.B) rueidis.ClientOption { return startCluster(b)[0].options() }},
 	} {
 		b.Run("server="+deployment.name, func(b *testing.B) {

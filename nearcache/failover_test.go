@@ -11,14 +11,14 @@ import (
 
 func TestSentinel(t *testing.T) {
 	t.Parallel()
-	primary, group := startGroup(t)
+	primary, replica, group := startGroup(t)
 	shareValues(t, group)
 
 	p := startProcess(t, group, options{})
 	primary.must(t, "SET", "n:k", `"replicated"`)
 	require.EqualValues(t, 1, primary.Do("WAIT", "1", "0").Int)
 	// The last write reaches this process and not the replica.
-	primary.must(t, "CONFIG", "SET", "requirepass", "changed")
+	replica.must(t, "CONFIG", "SET", "masteruser", "nobody", "masterauth", "wrong")
 	primary.must(t, "CLIENT", "KILL", "TYPE", "replica")
 	p.set("k", "lost")
 	p.holds("k", "lost")

@@ -86,16 +86,16 @@ func (n node) kill(t testing.TB) {
 	require.NoError(t, process.Kill())
 }
 
-// startGroup returns a primary that has a replica, and the options for their Sentinel.
-func startGroup(t testing.TB) (primary node, opts rueidis.ClientOption) {
+// startGroup returns a primary, its replica, and the options for their Sentinel.
+func startGroup(t testing.TB) (primary, replica node, opts rueidis.ClientOption) {
 	primary = startNode(t)
-	startNode(t, "--replicaof", loopback, primary.port)
+	replica = startNode(t, "--replicaof", loopback, primary.port)
 	eventually(t, "the replica follows", primary.says("state=online", "INFO", "replication"))
 
 	dir, port := t.TempDir(), freePort(t)
 	config := filepath.Join(dir, "sentinel.conf")
 	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, "bind %[1]s\nport %[2]s\ndir %[3]q\n"+
-		"sentinel monitor group %[1]s %[4]s 1\nsentinel down-after-milliseconds group 500\nsentinel failover-timeout group 2000\n",
+		"sentinel monitor group %[1]s %[4]s 1\nsentinel down-after-milliseconds group 2000\nsentinel failover-timeout group 4000\n",
 		loopback, port, dir, primary.port), 0o600))
 	sentinel := exec.CommandContext(t.Context(), "redis-server", config, "--sentinel")
 	require.NoError(t, sentinel.Start())
@@ -112,7 +112,7 @@ func startGroup(t testing.TB) (primary node, opts rueidis.ClientOption) {
 		return strings.Contains(replicas.String(), `"ok"`)
 	})
 	opts.Sentinel.MasterSet = "group"
-	return primary, opts
+	return primary, replica, opts
 }
 
 func startClusterNode(t testing.TB, known ...node) node {
