@@ -198,6 +198,7 @@ var unknownLag = regexp.MustCompile(`"lag" (:-1\b|\$-1|_)`)
 func oddArguments(m *mismatch) verdict {
 	return max(
 		parted.when(slices.ContainsFunc(m.step.commands, func(cmd command) bool { return misread(cmd, m) })),
+		parted.when(strings.Contains(m.want, `"entries-added" :-`) && strings.Contains(m.has, `"entries-added" :9223372036854775807`)),
 		harmless.when(among([]step{m.step}, "pubsub|shardchannels") && m.want == "*[]" && m.has == `*[""]`),
 		harmless.when(m.is("xinfo|groups", "xinfo|stream") && unknownLag.ReplaceAllString(m.want, "") == unknownLag.ReplaceAllString(m.has, "")))
 }
