@@ -92,13 +92,13 @@ func TestSlidingOutlastsARestart(t *testing.T) {
 			restarting(t, func(t *testing.T, p *process) {
 				opts := cache.Options[int]{TTL: ttl, Sliding: true}
 				c := p.coded(opts)
-				require.NoError(t, c.SetEx("session", 7, time.Hour))
+				require.NoError(t, c.SetEx("login", 7, time.Hour))
 				for range 3 {
 					p.pass(50 * time.Minute)
-					gets(t, c, "session", 7)
+					gets(t, c, "login", 7)
 					p.restart()
 					c = p.coded(opts)
-					left, err := p.TTL("c:session")
+					left, err := p.TTL("c:login")
 					require.NoError(t, err)
 					require.Equal(t, time.Hour, left)
 				}

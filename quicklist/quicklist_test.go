@@ -11,9 +11,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/inred-go/inred/ziplist"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/ziplist"
 )
 
 var samples = []string{
@@ -213,6 +215,9 @@ func TestConcurrentReaders(t *testing.T) {
 }
 
 func TestSizeIsLiveHeap(t *testing.T) {
+	if invariants.Enabled {
+		t.Skip("a check after each write is too slow for a large list")
+	}
 	live := func() int {
 		var m runtime.MemStats
 		runtime.GC()

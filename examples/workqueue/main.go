@@ -14,7 +14,7 @@ import (
 	"github.com/inred-go/inred/examples/internal/demo"
 )
 
-const todo, done = "todo", "done"
+const waiting, done = "waiting", "done"
 
 var errCrash = errors.New("the worker crashed")
 
@@ -23,11 +23,11 @@ func main() { demo.Main(run) }
 // work does jobs until ctx ends or one of them fails. It first puts back what
 // an earlier worker with the same list left unfinished.
 func work(ctx context.Context, s *inred.Store, doing string, do func(job string) error) error {
-	if _, err := s.LMove(doing, todo, inred.Left, inred.Left); err != nil && !errors.Is(err, inred.ErrNotFound) {
+	if _, err := s.LMove(doing, waiting, inred.Left, inred.Left); err != nil && !errors.Is(err, inred.ErrNotFound) {
 		return err
 	}
 	for {
-		job, err := s.BLMove(ctx, todo, doing, inred.Left, inred.Right)
+		job, err := s.BLMove(ctx, waiting, doing, inred.Left, inred.Right)
 		if err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func work(ctx context.Context, s *inred.Store, doing string, do func(job string)
 // process queues jobs for workers, restarts those that crash, and returns the
 // jobs in the order in which they were finished.
 func process(s *inred.Store, jobs []string, workers int, do func(job string) error) (finished []string, err error) {
-	if _, err := s.RPush(todo, jobs...); err != nil {
+	if _, err := s.RPush(waiting, jobs...); err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())

@@ -61,7 +61,7 @@ func (g *generator) steps(n int) (steps []step) {
 		case roll < 3:
 			steps = append(steps, g.expiry()...)
 		case roll < 23:
-			steps = append(steps, g.verbatim("sessions"))
+			steps = append(steps, g.verbatim("connections"))
 		case roll < 53:
 			steps = append(steps, g.transaction())
 		case roll < 73:

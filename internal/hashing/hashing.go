@@ -41,7 +41,7 @@ func (seed *Seed) String(key string) uint64 {
 	case n >= 8 && n <= 16:
 		a, b = view.Ends(key)
 	case n > maxShort:
-		return maphash.Comparable(seed.long, key)
+		return maphash.Bytes(seed.long, s)
 	case n > 16:
 		for rest := s; len(rest) > 16; rest = rest[16:] {
 			state = fold(le.Uint64(rest)^seed.salt, le.Uint64(rest[8:])^state)
