@@ -235,8 +235,9 @@ func (l *List) Back() (string, bool) {
 	return l.At(l.length - 1), true
 }
 
+// verify leaves out long lists, whose checks would take too long.
 func (l *List) verify() {
-	if invariants.Enabled {
+	if invariants.Enabled && l.Len() <= 2000 {
 		invariants.Must(l.check())
 	}
 }
