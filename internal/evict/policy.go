@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/publish"
 )
 
 // Word is the policy's state in an entry.
@@ -82,7 +84,7 @@ func (p *Policy) touch(w *Word) {
 		word = lfuHit(old, p.space.Now())
 	}
 	if word != old {
-		w.Store(word)
+		publish.Uint32(&w.Uint32, word) // a barrier would keep the next read from starting
 	}
 }
 

@@ -7,6 +7,9 @@ import (
 	"unsafe"
 )
 
+// Uint32 stores v.
+func Uint32(p *atomic.Uint32, v uint32) { p.Store(v) }
+
 // Uint64 stores v.
 func Uint64(p *atomic.Uint64, v uint64) { p.Store(v) }
 

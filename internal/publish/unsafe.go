@@ -7,6 +7,9 @@ import (
 	"unsafe"
 )
 
+// Uint32 stores v.
+func Uint32(p *atomic.Uint32, v uint32) { *(*uint32)(unsafe.Pointer(p)) = v }
+
 // Uint64 stores v.
 func Uint64(p *atomic.Uint64, v uint64) { *(*uint64)(unsafe.Pointer(p)) = v }
 
