@@ -52,3 +52,22 @@ func BenchmarkStrings(b *testing.B) {
 }
 
 func errorOf[T any](_ T, err error) error { return err }
+
+// BenchmarkPublish sends a message and receives it, beside a buffered channel.
+func BenchmarkPublish(b *testing.B) {
+	b.Run("impl=inred", func(b *testing.B) {
+		s := must(inred.New(inred.Options{}))
+		messages := must(s.Subscribe("news")).C()
+		for b.Loop() {
+			must(s.Publish("news", "payload"))
+			<-messages
+		}
+	})
+	b.Run("impl=channel", func(b *testing.B) {
+		messages := make(chan inred.Message, 4096)
+		for b.Loop() {
+			messages <- inred.Message{Channel: "news", Payload: "payload"}
+			<-messages
+		}
+	})
+}

@@ -27,7 +27,7 @@ measure hits cache HitRatio 1x 1
 measure readthrough readthrough . 200ms 1
 measure commands commands . 1x 1
 measure persist persist 'File|LoggedSet' 1s 1
-measure sortedset sortedset 'Insert|Delete|Update|Rank' 50ms 1
+measure sortedset sortedset '(Insert|Delete|Update|Rank)/./scores=distinct' 40000x 1
 measure list list 'Queue|Stack$|Drain|Find' 100ms 3
 measure intset intset 'Contains$|Intersect' 50ms 3
 measure bitmap bitmap 'Count|And' 50ms 3
