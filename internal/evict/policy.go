@@ -57,9 +57,6 @@ func New(kind Kind, space Space) *Policy {
 	return p
 }
 
-// Kind returns the kind that the policy was made with.
-func (p *Policy) Kind() Kind { return p.kind }
-
 // Touch records a hit.
 func (p *Policy) Touch(w *Word) {
 	if w.Load()>>8 != p.current.Load() {
