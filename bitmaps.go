@@ -19,6 +19,9 @@ func (c *commands) SetBit(key string, offset int64, bit bool) (bool, error) {
 		return false, ErrOutOfRange
 	}
 	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (bool, error) {
+		if b := rawBits(k); len(b) >= size && b.Get(offset) == bit {
+			return bit, nil
+		}
 		b, grew, err := mutableBits(k, size)
 		if err != nil {
 			return false, err
@@ -31,7 +34,19 @@ func (c *commands) SetBit(key string, offset int64, bit bool) (bool, error) {
 	})
 }
 
+// rawBits returns a key's string for reading, if it is one that changes in place.
+func rawBits(k *keyspace.Key) bitmap.Bitmap {
+	if raw, _ := as[*object.Raw](k.Entry()); raw != nil {
+		return raw.Bytes()
+	}
+	return nil
+}
+
+// mutableBits returns a key's string for changing, at least size bytes long.
 func mutableBits(k *keyspace.Key, size int) (b bitmap.Bitmap, grew bool, err error) {
+	if len(rawBits(k)) >= size {
+		return k.Edit().(*object.Raw).Bytes(), false, nil
+	}
 	old, _ := borrow(k.Entry())
 	raw, err := mutable(k, int64(size))
 	if err != nil {
@@ -80,15 +95,17 @@ func (c *commands) Bitmap(key string) (bitmap.Bitmap, error) {
 	return readBits(c, key, func(b bitmap.Bitmap, _ bool) bitmap.Bitmap { return b.Clone() })
 }
 
-// borrowAll returns the strings of keys that a batch has locked, for reading.
-func borrowAll(c *commands, keys []string) (all []bitmap.Bitmap, longest int, err error) {
-	all = make([]bitmap.Bitmap, len(keys))
-	for i, key := range keys {
+// fewKeys is how many keys a command can work through without allocating.
+const fewKeys = 8
+
+// borrowAll appends the strings of keys that a batch has locked, for reading.
+func borrowAll(c *commands, all []bitmap.Bitmap, keys []string) (_ []bitmap.Bitmap, longest int, err error) {
+	for _, key := range keys {
 		s, err := borrow(c.scope.Lookup(key, keyspace.Read))
 		if err != nil {
 			return nil, 0, err
 		}
-		all[i], longest = view.Bytes(s), max(longest, len(s))
+		all, longest = append(all, view.Bytes(s)), max(longest, len(s))
 	}
 	return all, longest, nil
 }
@@ -100,7 +117,7 @@ func (c *commands) BitOp(op bitmap.Op, dst string, keys ...string) (int, error) 
 		return 0, invalid(err.Error())
 	}
 	return batchTo(c, dst, keys, func(c commands) (int, error) {
-		sources, size, err := borrowAll(&c, keys)
+		sources, size, err := borrowAll(&c, make([]bitmap.Bitmap, 0, fewKeys), keys)
 		if err != nil {
 			return 0, err
 		}

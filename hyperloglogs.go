@@ -11,6 +11,8 @@ import (
 	"github.com/inred-go/inred/internal/view"
 )
 
+var emptySketch = hll.Empty()
+
 // sketchError makes a string that is no sketch count as the wrong type.
 func sketchError(err error) error {
 	if errors.Is(err, hll.ErrNotSketch) {
@@ -44,7 +46,7 @@ func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, limit int) (hl
 	}
 	tooLarge := raw.Rewrite(spare, func(b []byte) []byte {
 		if len(b) == 0 {
-			b = hll.Empty()
+			b = append(b, emptySketch...)
 		}
 		edited, failed := fn(b, limit)
 		if err = failed; err != nil {
@@ -61,6 +63,10 @@ func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, limit int) (hl
 func (c *commands) PFAdd(key string, elements ...string) (bool, error) {
 	const perElement = 3 // the most that a sparse sketch gains
 	return open(c, key, keyspace.Write, func(k *keyspace.Key) (changed bool, err error) {
+		// Most adds change nothing, and those need none of the work of an edit.
+		if raw, _ := as[*object.Raw](k.Entry()); raw != nil && hll.Bytes(raw.Bytes()).Covers(elements...) {
+			return false, nil
+		}
 		created := k.Entry() == nil
 		err = editSketch(k, perElement*len(elements), func(b hll.Bytes, limit int) (_ hll.Bytes, err error) {
 			b, changed, err = b.Add(limit, elements...)
@@ -80,7 +86,7 @@ func (c *commands) PFCount(keys ...string) (uint64, error) {
 		return open(c, keys[0], keyspace.Read, countSketch)
 	}
 	return batch(c, keyspace.Read, keys, func(c commands) (uint64, error) {
-		sketches, err := c.sketches(keys)
+		sketches, err := c.sketches(make([]hll.Bytes, 0, fewKeys), keys)
 		if err != nil {
 			return 0, err
 		}
@@ -105,9 +111,8 @@ func countSketch(k *keyspace.Key) (uint64, error) {
 	return n, nil
 }
 
-// sketches returns the sketches of those of a batch's keys that exist.
-func (c *commands) sketches(keys []string) ([]hll.Bytes, error) {
-	sketches := make([]hll.Bytes, 0, len(keys))
+// sketches appends the sketches of those of a batch's keys that exist.
+func (c *commands) sketches(sketches []hll.Bytes, keys []string) ([]hll.Bytes, error) {
 	for _, key := range keys {
 		if e := c.scope.Lookup(key, keyspace.Read); e != nil {
 			s, err := borrow(e)
@@ -123,9 +128,9 @@ func (c *commands) sketches(keys []string) ([]hll.Bytes, error) {
 
 // PFMerge adds the elements of the keys' HyperLogLogs to that of dst.
 func (c *commands) PFMerge(dst string, keys ...string) error {
-	all := append([]string{dst}, keys...)
+	all := append(append(make([]string, 0, fewKeys), dst), keys...)
 	return only(batch(c, keyspace.Write, all, func(c commands) (none, error) {
-		sources, err := c.sketches(all)
+		sources, err := c.sketches(make([]hll.Bytes, 0, fewKeys), all)
 		if err != nil {
 			return none{}, err
 		}
@@ -151,7 +156,7 @@ func putUnion(k *keyspace.Key, sketches []hll.Bytes) (err error) {
 	}
 	union := new(object.Raw)
 	tooLarge := union.Rewrite(room, func(b []byte) []byte {
-		b, err = append(hll.Bytes(b), hll.Empty()...).Merge(sparseLimit(k), sketches...)
+		b, err = append(hll.Bytes(b), emptySketch...).Merge(sparseLimit(k), sketches...)
 		return b
 	})
 	if err := cmp.Or(err, tooLarge); err != nil {

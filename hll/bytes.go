@@ -2,6 +2,9 @@ package hll
 
 import (
 	"encoding/binary"
+	"slices"
+
+	"github.com/inred-go/inred/internal/view"
 )
 
 // Bytes is a sketch's byte form, used in place. It suits a caller who keeps
@@ -50,6 +53,28 @@ func (b Bytes) Add(sparseLimit int, elements ...string) (_ Bytes, changed bool, 
 	return b, changed, nil
 }
 
+// Covers reports whether b is sound and [Bytes.Add] would leave it as it is.
+// That is no proof that the elements were added. It only reads b.
+func (b Bytes) Covers(elements ...string) bool {
+	if b.CheckHeader() != nil {
+		return false
+	}
+	runs, last := sparse(b[headerLen:]), cursor{}
+	for _, element := range elements {
+		index, rank := locate(view.Bytes(element))
+		var held uint8
+		if b.isDense() {
+			held = (*dense)(b[headerLen:]).get(index)
+		} else if last = runs.seek(cursor{}, index); last.at < len(runs) {
+			held = opcodes[runs[last.at]].rank
+		}
+		if held < rank {
+			return false
+		}
+	}
+	return b.isDense() || runs.completes(last)
+}
+
 // update returns b with the changes made to s, which was opened on it.
 func (b Bytes) update(s *Sketch) Bytes {
 	if b[encodingAt] == encodedSparse {
@@ -72,6 +97,7 @@ func (b Bytes) Count() (n uint64, cached bool, err error) {
 	if err := s.open(b); err != nil {
 		return 0, false, err
 	}
+	s.tally = s.sparse.tally()
 	n, err = s.estimate()
 	return n, false, err
 }
@@ -89,23 +115,26 @@ func (b Bytes) CacheCount() (uint64, error) {
 // together, as PFCOUNT of several keys does. It only reads them.
 func CountUnion(sketches ...Bytes) (uint64, error) {
 	var union dense
-	if _, err := unite(&union, sketches); err != nil {
+	if err := union.unite(sketches); err != nil {
 		return 0, err
 	}
 	return union.estimate()
 }
 
-// unite merges the sketches into union and reports whether any was dense.
-func unite(union *dense, sketches []Bytes) (anyDense bool, err error) {
-	for _, b := range sketches {
+// unite merges sketches into d, which is empty.
+func (d *dense) unite(sketches []Bytes) error {
+	for i, b := range sketches {
 		var s Sketch
 		if err := s.open(b); err != nil {
-			return false, err
+			return err
 		}
-		s.mergeInto(union)
-		anyDense = anyDense || s.Dense()
+		if i == 0 && s.Dense() {
+			copy(d[:], s.dense[:])
+		} else {
+			s.mergeInto(d)
+		}
 	}
-	return anyDense, nil
+	return nil
 }
 
 // Merge adds the elements of the sources to b, as PFMERGE does. It only reads
@@ -115,21 +144,32 @@ func (b Bytes) Merge(sparseLimit int, sources ...Bytes) (Bytes, error) {
 	if err := s.open(b); err != nil {
 		return b, err
 	}
-	var union dense
-	anyDense, err := unite(&union, sources)
-	if err != nil {
-		return b, err
+	if s.Dense() || slices.ContainsFunc(sources, Bytes.isDense) {
+		return b.mergeDense(&s, sources)
+	}
+	runs := make([]sparse, 0, 8)
+	for _, source := range sources {
+		var other Sketch
+		if err := other.open(source); err != nil {
+			return b, err
+		}
+		runs = append(runs, other.sparse)
 	}
 	s.cached = false
-	if !anyDense && !s.Dense() {
-		var hint cursor
-		for index, rank := range union.all {
-			s.raise(&hint, index, rank)
-		}
-		return b.update(&s), nil
+	s.mergeRuns(runs...)
+	return b.update(&s), nil
+}
+
+func (b Bytes) isDense() bool { return len(b) == DenseLen && b[encodingAt] == encodedDense }
+
+// mergeDense is Merge for a dense result. s was opened on b.
+func (b Bytes) mergeDense(s *Sketch, sources []Bytes) (Bytes, error) {
+	var union dense
+	if err := union.unite(sources); err != nil {
+		return b, err
 	}
 	s.mergeInto(&union)
-	if _, err := union.estimate(); err != nil {
+	if err := union.check(); err != nil {
 		return b, err
 	}
 	b = append(b[:headerLen], union[:]...)

@@ -52,6 +52,7 @@ func TestDamageIsAnErrorAndChangesNothing(t *testing.T) {
 			_, err = b.CacheCount()
 			assert.ErrorIs(t, err, c.want)
 			if c.want != errRank { //nolint:errorlint // Add reads only the registers it writes
+				assert.False(t, b.Covers() || b.Covers("1"))
 				_, _, err = b.Add(0, "a", "b")
 				assert.ErrorIs(t, err, c.want)
 			}
@@ -117,6 +118,7 @@ func FuzzBytes(f *testing.F) {
 		_, err = Empty().Merge(0, data)
 		require.Equal(t, refused, err)
 		b, changed, err := Bytes(slices.Clone(data)).Add(0, element)
+		require.Equal(t, err == nil && !changed, Bytes(data).Covers(element))
 		if refused != nil {
 			return
 		}

@@ -49,6 +49,15 @@ func (d *dense) all(yield func(int, uint8) bool) {
 	}
 }
 
+// check holds d to invariant 2.
+func (d *dense) check() error {
+	if _, small := tallyOf(d); small {
+		return nil
+	}
+	_, err := d.estimate()
+	return err
+}
+
 func (d *dense) estimate() (uint64, error) {
 	// With small ranks no step of the histogram's sum rounds, so a sum in
 	// integers gives the same bits. The first larger rank takes about two

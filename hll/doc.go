@@ -40,9 +40,11 @@
 //  1. Sparse runs cover exactly 16,384 registers.
 //  2. No rank is above 51.
 //  3. A cached count that is not out of date is the estimate of the registers.
+//  4. A sparse Sketch keeps the sums that the estimate needs up to date.
 //
-// Adding is O(1) when dense and linear in the runs when sparse. Counting and
-// merging dense registers use AVX-512, AVX2 or NEON where the CPU has them;
-// the purego build tag selects plain Go. Any number of goroutines may read a
-// sketch while nobody writes it: Count is a read.
+// Adding is O(1) when dense and linear in the runs when sparse. Counting is
+// O(1) for a sparse Sketch. Counting and merging dense registers use AVX-512,
+// AVX2 or NEON where the CPU has them; the purego build tag selects plain Go.
+// Any number of goroutines may read a sketch while nobody writes it: Count is a
+// read.
 package hll

@@ -32,6 +32,7 @@ var (
 
 	errRuns  = fmt.Errorf("%w: runs do not cover 16384 registers", ErrCorrupt)
 	errRank  = fmt.Errorf("%w: a register is above 51", ErrCorrupt)
+	errTally = errors.New("hll: the tally is not that of the runs")
 	errCache = fmt.Errorf("%w: the cached count is not that of the registers", ErrCorrupt)
 )
 
@@ -41,6 +42,9 @@ func (s *Sketch) check() error {
 		if err := s.sparse.check(); err != nil {
 			return err // invariant 1
 		}
+	}
+	if s.tally != s.sparse.tally() {
+		return errTally // invariant 4
 	}
 	n, err := s.estimate()
 	if err != nil {
@@ -72,6 +76,7 @@ func (s *Sketch) UnmarshalBinary(data []byte) error {
 	if err := in.open(data); err != nil {
 		return err
 	}
+	in.tally = in.sparse.tally()
 	if err := in.check(); errors.Is(err, errCache) {
 		in.cached = false
 	} else if err != nil {
@@ -83,7 +88,8 @@ func (s *Sketch) UnmarshalBinary(data []byte) error {
 }
 
 // open points an empty s at the registers in b, without a copy. It checks
-// invariant 1, after which no operation can go out of bounds.
+// invariant 1, after which no operation can go out of bounds. It leaves the
+// tally to the few callers that need it.
 func (s *Sketch) open(b Bytes) error {
 	if err := b.CheckHeader(); err != nil {
 		return err

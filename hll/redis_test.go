@@ -51,7 +51,9 @@ func TestAddAgainstRedis(t *testing.T) {
 			for _, e := range batch {
 				changed = s.AddString(e) || changed
 			}
+			require.Equal(t, !changed, b.Covers(batch...))
 			b, changedBytes, _ = b.Add(limit, batch...)
+			require.True(t, b.Covers(batch...))
 			want := redis.Do(append([]string{"PFADD", key}, batch...)...).Int == 1
 			require.Equal(t, []bool{want, want}, []bool{changed, changedBytes})
 			if step%3 == 0 {

@@ -2,6 +2,7 @@ package hll
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/inred-go/inred/internal/alloc"
@@ -18,6 +19,7 @@ const DefaultSparseLimit = 3000
 type Sketch struct {
 	dense  *dense // nil while sparse
 	sparse sparse // nil while dense, and before the first write
+	tally  tally  // of the sparse runs
 	count  uint64 // kept when out of date, as in Redis's bytes
 	cached bool
 	limit  int
@@ -72,22 +74,27 @@ func (s *Sketch) AddString(element string) bool { return s.Add(view.Bytes(elemen
 
 // raise lifts a register to rank, in whichever encoding can hold it, and
 // reports whether it was lower.
-func (s *Sketch) raise(hint *cursor, index int, rank uint8) (lower bool) {
+func (s *Sketch) raise(hint *cursor, index int, rank uint8) bool {
 	if !s.Dense() {
 		if s.sparse == nil {
 			s.sparse = append(make(sparse, 0, 16), noRuns...)
 		}
-		var fits bool
 		room := max(cmp.Or(s.limit, DefaultSparseLimit), 0) - headerLen
-		if lower, fits = s.sparse.raise(hint, index, rank, room); !fits {
-			s.promote()
-		} else if invariants.Enabled {
+		old, fits := s.sparse.raise(hint, index, rank, room)
+		if invariants.Enabled {
 			invariants.Must(s.sparse.check())
 		}
+		if rank <= old {
+			return false
+		}
+		if fits {
+			s.tally += sparseTally(rank) - sparseTally(old)
+			s.cached = false
+			return true
+		}
+		s.promote()
 	}
-	if s.Dense() {
-		lower = s.dense.raise(index, rank)
-	}
+	lower := s.dense.raise(index, rank)
 	s.cached = s.cached && !lower
 	return lower
 }
@@ -96,7 +103,7 @@ func (s *Sketch) promote() {
 	if !s.Dense() {
 		d := new(dense)
 		s.mergeInto(d)
-		s.dense, s.sparse = d, nil
+		s.dense, s.sparse, s.tally = d, nil, 0
 	}
 }
 
@@ -118,9 +125,35 @@ func (s *Sketch) Merge(other *Sketch) {
 		other.mergeInto(s.dense)
 		return
 	}
+	s.mergeRuns(other.sparse)
+}
+
+// mergeRuns merges sparse sketches into a sparse s. It raises registers from
+// first to last, each only once, because the order shows in Redis's bytes.
+func (s *Sketch) mergeRuns(sources ...sparse) {
+	var ranks [registers]uint8
+	var raised [registers / 64]uint64
+	for _, runs := range sources {
+		for index, rank := range runs.all {
+			index &= registers - 1
+			ranks[index] = max(ranks[index], rank)
+			raised[index/64] |= 1 << (index % 64)
+		}
+	}
+	// Reading all of s costs less than a search for each register that is high
+	// enough already, unless the sources have far fewer.
+	if len(sources) > 1 || len(sources) == 1 && len(sources[0]) > len(s.sparse)/8 {
+		for index, rank := range s.sparse.all {
+			index &= registers - 1
+			raised[index/64] &^= uint64(ranks[index]-rank-1) >> 7 << (index % 64)
+		}
+	}
 	var hint cursor
-	for index, rank := range other.sparse.all {
-		s.raise(&hint, index, rank)
+	for i, w := range &raised {
+		for ; w != 0; w &= w - 1 {
+			index := i*64 + bits.TrailingZeros64(w)
+			s.raise(&hint, index, ranks[index])
+		}
 	}
 }
 
@@ -145,7 +178,7 @@ func (s *Sketch) estimate() (uint64, error) {
 	if s.Dense() {
 		return s.dense.estimate()
 	}
-	return s.sparse.estimate(), nil
+	return estimate(float64(s.tally.sum())/(1<<maxSparseRank), registers-s.tally.count()), nil
 }
 
 // CountUnion returns the estimated number of distinct elements in s and the

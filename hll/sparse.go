@@ -1,6 +1,9 @@
 package hll
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 const (
 	maxShortRun   = 64
@@ -14,8 +17,8 @@ const (
 	noRuns = "\x7f\xff"
 )
 
-// sparse holds the registers as runs. Except for check and seek, its methods
-// rely on invariant 1.
+// sparse holds the registers as runs. Except for seek, completes and check, its
+// methods rely on invariant 1.
 type sparse []byte
 
 // An opcode is what the first byte of a run says. Which kind of run comes next
@@ -47,21 +50,28 @@ func (s sparse) run(at int) (rank uint8, length, width int) {
 	return op.rank, int(op.length) + int(s[at+more]&op.long), 1 + more
 }
 
-func appendRun(s sparse, rank uint8, length int) sparse {
-	switch n := length - 1; {
-	case length == 0:
-		return s
-	case rank > 0:
-		return append(s, rankedBit|(rank-1)<<2|byte(n))
-	case length <= maxShortRun:
-		return append(s, byte(n))
-	default:
-		return append(s, longBit|byte(n>>8), byte(n))
+// encodeRun returns the bytes of a run, the first in the lowest place, and how
+// many they are. A run of no registers has none.
+func encodeRun(rank uint8, length int) (code uint64, width int) {
+	n := uint64(length - 1)
+	code, width = n, 1
+	if long := longBit | n>>8 | n&0xff<<8; length > maxShortRun {
+		code, width = long, 2
 	}
+	if rank > 0 {
+		code = rankedBit | uint64(rank-1)<<2 | n
+	}
+	if length == 0 {
+		code, width = 0, 0
+	}
+	return code, width
 }
 
+// completes reports whether the runs from c on end with the last register.
+func (s sparse) completes(c cursor) bool { return s.seek(c, registers) == cursor{len(s), registers} }
+
 func (s sparse) check() error {
-	if s.seek(cursor{}, registers) != (cursor{len(s), registers}) {
+	if !s.completes(cursor{}) {
 		return errRuns
 	}
 	return nil
@@ -69,34 +79,71 @@ func (s sparse) check() error {
 
 // all yields the index and rank of each register that is not empty.
 func (s sparse) all(yield func(int, uint8) bool) {
-	for at, index := 0, 0; at < len(s); {
-		rank, length, width := s.run(at)
-		for i := 0; rank > 0 && i < length; i++ {
-			if !yield(index+i, rank) {
-				return
+	var ranked [128]uint32
+	for at := (position{}); len(s) > 0; {
+		var n int
+		chunk := s[:min(len(s), len(ranked))]
+		at, n = at.pickRanked(&ranked, chunk)
+		for _, run := range ranked[:n] {
+			for index, more := int(run>>8), run&3; ; index, more = index+1, more-1 {
+				if !yield(index, opcodes[uint8(run)].rank) {
+					return
+				}
+				if more == 0 {
+					break
+				}
 			}
 		}
-		at, index = at+width, index+length
+		s = s[len(chunk):]
 	}
 }
 
-// runTallies holds a tally for each ranked run. Unlike a dense tally it counts
-// the registers that are filled, and each adds 2^(maxSparseRank-rank).
+// A position is a place in the runs, which may be between the bytes of one.
+type position struct {
+	index  uint32 // registers so far
+	second uint32 // all ones before the second byte of a run
+}
+
+// pickRanked passes over a chunk of bytes, and notes the first register and the
+// byte of each ranked run in it.
+//
+//go:noinline
+func (p position) pickRanked(ranked *[128]uint32, chunk sparse) (_ position, n int) {
+	for _, c := range chunk {
+		b := uint32(c)
+		op := &opcodes[c]
+		ranked[n&127] = p.index<<8 | b
+		n += int(b &^ p.second >> 7)
+		p.index += uint32(op.length)&^p.second | b&p.second
+		p.second = uint32(int8(op.long)) &^ p.second
+	}
+	return p, n
+}
+
+// sparseTally returns the tally of one register. Unlike a dense tally it counts
+// those that are filled, and each adds 2^(maxSparseRank-rank).
+func sparseTally(rank uint8) tally {
+	if rank == 0 {
+		return 0
+	}
+	return 1<<countShift + 1<<((maxSparseRank-rank)&63)
+}
+
+// runTallies holds the tally of each ranked run.
 var runTallies = func() (t [256]tally) {
-	for b := rankedBit; b < 256; b++ {
-		t[b] = tally(opcodes[b].length) * (1<<countShift + 1<<(maxSparseRank-opcodes[b].rank))
+	for b, op := range opcodes {
+		t[b] = tally(op.length) * sparseTally(op.rank)
 	}
 	return t
 }()
 
-func (s sparse) estimate() uint64 {
-	var t tally
-	var second uint8
+func (s sparse) tally() (t tally) {
+	var second uint32
 	for _, b := range s {
-		t += runTallies[b&^second]
-		second = opcodes[b].long &^ second
+		t += runTallies[uint8(uint32(b)&^second)]
+		second = uint32(opcodes[b].long) &^ second
 	}
-	return estimate(float64(t.sum())/(1<<maxSparseRank), registers-t.count())
+	return t
 }
 
 // A cursor is the start of a run: its byte and its first register.
@@ -136,32 +183,57 @@ func (s sparse) previous(c cursor) cursor {
 	return cursor{at, c.index - length}
 }
 
-// raise lifts a register to rank and reports whether it was lower. If that
-// takes a rank too high for runs, or growth to more than room bytes, it
-// changes nothing and fits is false.
+// raise lifts a register to rank and returns what it was. If that takes a rank
+// too high for runs, or growth to more than room bytes, it changes nothing and
+// fits is false.
 //
 // The search starts at hint, which it moves to where a search for any later
 // register may start.
-func (s *sparse) raise(hint *cursor, index int, rank uint8, room int) (lower, fits bool) {
-	found := s.seek(*hint, index)
+func (s *sparse) raise(hint *cursor, index int, rank uint8, room int) (old uint8, fits bool) {
+	runs := *s
+	found := runs.seek(*hint, index)
 	*hint = found
-	old, length, width := s.run(found.at)
-	if rank <= old {
-		return false, true
-	}
-	if rank > maxSparseRank {
-		return true, false
+	old, length, width := runs.run(found.at)
+	if rank <= old || rank > maxSparseRank {
+		return old, rank <= old
 	}
 	ahead := index - found.index
-	parts := appendRun(make(sparse, 0, 5), old, ahead)
-	parts = appendRun(parts, rank, 1)
-	parts = appendRun(parts, old, length-ahead-1)
-	if growth := len(parts) - width; growth > 0 && len(*s)+growth > room {
-		return true, false
+	before, lead := encodeRun(old, ahead)
+	raised, _ := encodeRun(rank, 1)
+	after, trail := encodeRun(old, length-ahead-1)
+	size := lead + 1 + trail
+	end := len(runs) + size - width
+	if end > max(len(runs), room) {
+		return old, false
 	}
-	*hint = s.previous(found)
-	*s = slices.Replace(*s, found.at, found.at+width, parts...).join(hint.at)
-	return true, true
+
+	runs = slices.Grow(runs, max(size-width, 0))
+	copy(runs[found.at+size:end], runs[found.at+width:])
+	runs = runs[:end]
+	code := before | (raised|after<<8)<<(8*lead&63)
+	if at := found.at; at > 0 && at+7 <= cap(runs) {
+		// One word holds the new runs and all that join could fuse.
+		word := runs[at-1 : at+7]
+		w := binary.LittleEndian.Uint64(word)&^((1<<(8*size&63)-1)<<8) | code<<8
+		binary.LittleEndian.PutUint64(word, w)
+		if !hasTwins(w) {
+			*s, *hint = runs, cursor{at + lead + 1, index + 1}
+			return old, true
+		}
+	}
+	for i := range size {
+		runs[found.at+i] = byte(code >> (8 * i))
+	}
+	*hint = runs.previous(found)
+	*s = runs.join(hint.at)
+	return old, true
+}
+
+// hasTwins reports whether two neighbours among eight bytes look like runs of one rank.
+func hasTwins(w uint64) bool {
+	const low = 0x0101010101010101
+	differ := (w^w>>8)&(0x7c*low) + 0x7c*low
+	return w&(w>>8)&^differ&(rankedBit*low) != 0
 }
 
 // join fuses neighbouring runs of one rank, from byte at on. It takes five
