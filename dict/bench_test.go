@@ -2,138 +2,174 @@ package dict
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/internal/benchtest"
 	"github.com/inred-go/inred/internal/heaptest"
 )
 
-var benchSizes = []int{8, 1000, 45_000, 1_000_000}
+func BenchmarkOps(b *testing.B) { ops().Run(b) }
+
+func TestOps(t *testing.T) { require.NoError(t, ops().Check()) }
+
+type step = benchtest.Step
 
 func intKey(i int) int { return i * 7919 }
 
 func stringKey(i int) string { return fmt.Sprintf("user:%011d", i) }
 
-// A fixture is a Dict and a map of the same keys.
+func ops() benchtest.Table {
+	texts := func(shape string) func(int) []string {
+		return func(n int) []string { return benchtest.Texts(shape, n) }
+	}
+	integers := func(n int) []int {
+		keys := make([]int, n)
+		for i := range keys {
+			keys[i] = intKey(i)
+		}
+		return keys
+	}
+	return benchtest.Table{
+		Package: "dict",
+		Types:   []any{new(Dict[int, int]), new(Table[item]), new(Slot[item])},
+		Exempt:  []string{"Len", "Size", "Clear", "Table.Len", "Table.Size", "Table.Clear"},
+		Sizes:   []int{8, 1000, 300_000},
+		Rows: slices.Concat(keyRows("int", integers), keyRows("short", texts("short")), keyRows("long", texts("long"))[:2],
+			wholeRows("int", integers), tableRows()),
+	}
+}
+
+// A fixture is a Dict and a map of the same n keys.
 type fixture[K comparable] struct {
-	dict         Dict[K, int]
-	builtin      map[K]int
-	hits, misses []K // shuffled, and sharing no memory with the stored keys
+	d     Dict[K, int]
+	plain map[K]int
+	keys  []K // those n and as many absent ones, sharing no memory with the stored keys
+	n     int
 }
 
-func newFixture[K comparable](n int, key func(int) K) *fixture[K] {
-	f := &fixture[K]{builtin: map[K]int{}}
-	for i := range n {
-		k := key(i)
-		f.dict.Set(k, i)
-		f.builtin[k] = i
-	}
-	// Too many to let the branch predictor learn their order. Each comes at least
-	// twice, because a map keeps the string that it was last set with.
-	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(max(2*n, 1<<16)) {
-		f.hits, f.misses = append(f.hits, key(i%n)), append(f.misses, key(n+i))
-	}
-	runtime.GC()
-	return f
-}
+func (f *fixture[K]) key(i int) K { return f.keys[benchtest.Pick(i, f.n)] }
 
-// inRounds times run over keys, again and again, until it has had b.N of them.
-func inRounds[K any](b *testing.B, name string, keys []K, run func([]K)) {
-	rest := keys
-	b.Run(name, func(b *testing.B) {
-		for left := b.N; left > 0; {
-			n := min(left, len(rest))
-			run(rest[:n])
-			if left, rest = left-n, rest[n:]; len(rest) == 0 {
-				rest = keys
+func (f *fixture[K]) fill(room int) (step, step) {
+	return func(int) int {
+			f.d.Clear()
+			f.d.Grow(room)
+			for i, k := range f.keys[:f.n] {
+				f.d.Set(k, i)
 			}
+			return f.d.Len()
+		}, func(int) int {
+			f.plain = make(map[K]int, room)
+			for i, k := range f.keys[:f.n] {
+				f.plain[k] = i
+			}
+			return len(f.plain)
 		}
-	})
 }
 
-var sink int
+func dictRow[K comparable](op, shape string, keys func(int) []K, setup func(f *fixture[K]) (inred, plain step)) benchtest.Row {
+	return benchtest.Row{Op: op, Shape: shape, Setup: func(n int) (step, step) {
+		f := &fixture[K]{keys: keys(n), n: n}
+		inred, plain := f.fill(0)
+		inred(0)
+		plain(0)
+		f.keys = keys(2 * n)
+		return setup(f)
+	}}
+}
 
-func BenchmarkDict(b *testing.B) {
-	for _, n := range benchSizes {
-		b.Run(fmt.Sprintf("key=int/n=%d", n), func(b *testing.B) { benchmarkDict(b, n, intKey) })
-		b.Run(fmt.Sprintf("key=string/n=%d", n), func(b *testing.B) { benchmarkDict(b, n, stringKey) })
+// keyRows are the operations that hash keys.
+func keyRows[K comparable](shape string, keys func(int) []K) []benchtest.Row {
+	return []benchtest.Row{
+		dictRow("Get", shape, keys, func(f *fixture[K]) (step, step) {
+			return func(i int) int { v, _ := f.d.Get(f.key(i)); return v }, func(i int) int { return f.plain[f.key(i)] }
+		}),
+		dictRow("Set", shape+"-new", keys, func(f *fixture[K]) (step, step) { return f.fill(0) }),
+		dictRow("Grow+Set", shape, keys, func(f *fixture[K]) (step, step) { return f.fill(f.n) }),
+		dictRow("Get", shape+"-absent", keys, func(f *fixture[K]) (step, step) {
+			f.keys = f.keys[f.n:]
+			return func(i int) int { v, _ := f.d.Get(f.key(i)); return v }, func(i int) int { return f.plain[f.key(i)] }
+		}),
+		dictRow("Set", shape, keys, func(f *fixture[K]) (step, step) {
+			return func(i int) int { f.d.Set(f.key(i), i); return f.d.Len() },
+				func(i int) int { f.plain[f.key(i)] = i; return len(f.plain) }
+		}),
+		dictRow("GetOrInsert", shape, keys, func(f *fixture[K]) (step, step) {
+			return func(i int) int { v, _ := f.d.GetOrInsert(f.key(i)); *v++; return f.d.Len() },
+				func(i int) int { f.plain[f.key(i)]++; return len(f.plain) }
+		}),
+		dictRow("Delete+Set", shape, keys, func(f *fixture[K]) (step, step) {
+			return func(i int) int { f.d.Delete(f.key(i)); f.d.Set(f.key(i), i); return f.d.Len() },
+				func(i int) int { delete(f.plain, f.key(i)); f.plain[f.key(i)] = i; return len(f.plain) }
+		}),
 	}
 }
 
-func benchmarkDict[K comparable](b *testing.B, n int, key func(int) K) {
-	f := newFixture(n, key)
-	for i, keys := range [][]K{f.hits, f.misses} {
-		op := []string{"op=get", "op=miss"}[i]
-		inRounds(b, op+"/impl=map", keys, func(keys []K) {
-			for _, k := range keys {
-				sink += f.builtin[k]
+// wholeRows are the operations that mostly copy or walk.
+func wholeRows(shape string, keys func(int) []int) []benchtest.Row {
+	walk := func(op string, inred func(d *Dict[int, int]) int) benchtest.Row {
+		return dictRow(op, shape, keys, func(f *fixture[int]) (step, step) {
+			return func(int) int { return inred(&f.d) }, func(int) (sum int) {
+				for _, v := range f.plain {
+					sum += v
+				}
+				return sum
 			}
 		})
-		inRounds(b, op+"/impl=dict", keys, func(keys []K) {
-			for _, k := range keys {
-				v, _ := f.dict.Get(k)
-				sink += v
+	}
+	return []benchtest.Row{
+		dictRow("Clone", shape, keys, func(f *fixture[int]) (step, step) {
+			return func(int) int { return f.d.Clone().Len() }, func(int) int { return len(maps.Clone(f.plain)) }
+		}),
+		dictRow("Clone+Take", shape, keys, func(f *fixture[int]) (step, step) {
+			return func(int) (sum int) {
+					d := f.d.Clone()
+					for _, k := range f.keys[:f.n] {
+						v, _ := d.Take(k)
+						sum += v
+					}
+					return sum
+				}, func(int) (sum int) {
+					m := maps.Clone(f.plain)
+					for _, k := range f.keys[:f.n] {
+						sum += m[k]
+						delete(m, k)
+					}
+					return sum
+				}
+		}),
+		// A map has no fair pick, so its user keeps the keys in a slice too.
+		dictRow("Random", shape, keys, func(f *fixture[int]) (step, step) {
+			return func(int) int { k, v, _ := f.d.Random(); return k - intKey(v) },
+				func(int) int { k := f.keys[rand.IntN(f.n)]; return k - intKey(f.plain[k]) }
+		}),
+		walk("All", sumDict[int]),
+		walk("Keys", func(d *Dict[int, int]) (sum int) {
+			for k := range d.Keys() {
+				sum += k / intKey(1)
 			}
-		})
+			return sum
+		}),
+		walk("Values", func(d *Dict[int, int]) (sum int) {
+			for v := range d.Values() {
+				sum += v
+			}
+			return sum
+		}),
+		walk("Scan", func(d *Dict[int, int]) (sum int) {
+			add := func(_, v int) { sum += v }
+			for cursor := d.Scan(0, add); cursor != 0; {
+				cursor = d.Scan(cursor, add)
+			}
+			return sum
+		}),
 	}
-	inRounds(b, "op=set/impl=map", f.hits, func(keys []K) {
-		for i, k := range keys {
-			f.builtin[k] = i
-		}
-	})
-	inRounds(b, "op=set/impl=dict", f.hits, func(keys []K) {
-		for i, k := range keys {
-			f.dict.Set(k, i)
-		}
-	})
-	inRounds(b, "op=fill/impl=map", f.misses[:n], func(keys []K) {
-		f.builtin = map[K]int{}
-		for i, k := range keys {
-			f.builtin[k] = i
-		}
-	})
-	inRounds(b, "op=fill/impl=dict", f.misses[:n], func(keys []K) {
-		f.dict = Dict[K, int]{}
-		for i, k := range keys {
-			f.dict.Set(k, i)
-		}
-	})
-	for i, k := range f.misses[:n] {
-		f.builtin[k] = i
-		f.dict.Set(k, i)
-	}
-	inRounds(b, "op=churn/impl=map", f.misses[:n], func(keys []K) {
-		for i, k := range keys {
-			delete(f.builtin, k)
-			f.builtin[k] = i
-		}
-	})
-	inRounds(b, "op=churn/impl=dict", f.misses[:n], func(keys []K) {
-		for i, k := range keys {
-			f.dict.Delete(k)
-			f.dict.Set(k, i)
-		}
-	})
-	b.Run("op=walk/impl=map", func(b *testing.B) {
-		for b.Loop() {
-			sink += sumMap(f.builtin)
-		}
-	})
-	b.Run("op=walk/impl=dict", func(b *testing.B) {
-		for b.Loop() {
-			sink += sumDict(&f.dict)
-		}
-	})
-}
-
-func sumMap[K comparable](m map[K]int) (sum int) {
-	for _, v := range m {
-		sum += v
-	}
-	return sum
 }
 
 func sumDict[K comparable](d *Dict[K, int]) (sum int) {
@@ -141,6 +177,99 @@ func sumDict[K comparable](d *Dict[K, int]) (sum int) {
 		sum += v
 	}
 	return sum
+}
+
+// tableRows set a Table beside a map from each key to its element.
+func tableRows() (rows []benchtest.Row) {
+	type fixture struct {
+		*Table[item]
+		plain map[int]*item
+		items []item
+	}
+	add := func(op string, inred, plain func(f *fixture, p *item) int) {
+		rows = append(rows, benchtest.Row{Op: op, Sizes: []int{1000, 300_000}, Setup: func(n int) (step, step) {
+			f := &fixture{plain: map[int]*item{}, items: newItems(n)}
+			f.Table = tableOf(f.items)
+			for i := range f.items {
+				f.plain[f.items[i].key] = &f.items[i]
+			}
+			return func(i int) int { return inred(f, &f.items[benchtest.Pick(i, n)]) },
+				func(i int) int { return plain(f, &f.items[benchtest.Pick(i, n)]) }
+		}})
+	}
+	get := func(f *fixture, p *item) int { return benchtest.Bit(f.plain[p.key] != nil) }
+	set := func(f *fixture, p *item) int { f.plain[p.key] = p; return 1 }
+	churn := func(f *fixture, p *item) int { delete(f.plain, p.key); return set(f, p) }
+	walk := func(f *fixture, _ *item) (sum int) {
+		for _, p := range f.plain {
+			sum += p.key
+		}
+		return sum
+	}
+	var found []*item
+	add("Table.Find", func(f *fixture, p *item) int {
+		return benchtest.Bit(f.Find(hashItem(p), func(q *item) bool { return q.key == p.key }) != nil)
+	}, get)
+	add("Table.First", func(f *fixture, p *item) int {
+		hash := hashItem(p)
+		return benchtest.Bit(f.First(hash) != nil || f.Find(hash, func(q *item) bool { return q == p }) != nil)
+	}, get)
+	add("Table.Home+Slot.Load", func(f *fixture, p *item) int { return benchtest.Bit(f.Home(hashItem(p)).Load() != nil) }, get)
+	add("Table.Bucket", func(f *fixture, p *item) int {
+		found = f.Bucket(found[:0], hashItem(p))
+		return benchtest.Bit(slices.Contains(found, p))
+	}, get)
+	add("Table.Seek+Slot.Replace", func(f *fixture, p *item) int {
+		if slot := f.Seek(hashItem(p)); slot.Load() == p {
+			slot.Replace(p)
+			return 1
+		}
+		return benchtest.Bit(f.Replace(hashItem(p), p, p))
+	}, set)
+	add("Table.Replace", func(f *fixture, p *item) int { return benchtest.Bit(f.Replace(hashItem(p), p, p)) }, set)
+	add("Table.Remove+Table.InsertWithin", func(f *fixture, p *item) int {
+		removed := f.Remove(hashItem(p), p)
+		f.InsertWithin(hashItem(p), p, 0)
+		return benchtest.Bit(removed)
+	}, churn)
+	add("Table.Init+Table.Grow+Table.Insert", func(f *fixture, _ *item) int {
+		f.Init(hashItem)
+		f.Grow(len(f.items))
+		for i := range f.items {
+			f.Insert(hashItem(&f.items[i]), &f.items[i])
+		}
+		return f.Len()
+	}, func(f *fixture, _ *item) int {
+		f.plain = make(map[int]*item, len(f.items))
+		for i := range f.items {
+			set(f, &f.items[i])
+		}
+		return len(f.plain)
+	})
+	add("Table.CopyFrom+Table.MoveFrom", func(f *fixture, _ *item) int {
+		twin := tableOf(nil)
+		twin.CopyFrom(f.Table)
+		f.MoveFrom(twin)
+		return f.Len()
+	}, func(f *fixture, _ *item) int { return len(maps.Clone(f.plain)) })
+	add("Table.Random", func(f *fixture, _ *item) int { return benchtest.Bit(f.Random() != nil) },
+		func(f *fixture, _ *item) int { return get(f, &f.items[rand.IntN(len(f.items))]) })
+	add("Table.All", func(f *fixture, _ *item) (sum int) {
+		for p := range f.All() {
+			sum += p.key
+		}
+		return sum
+	}, walk)
+	add("Table.Scan", func(f *fixture, _ *item) (sum int) {
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			found, cursor = f.Scan(found[:0], cursor)
+			for _, p := range found {
+				sum += p.key
+			}
+		}
+		return sum
+	}, walk)
+	return rows
 }
 
 // BenchmarkLifetime times each insert on the way to ten million keys, and then

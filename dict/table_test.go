@@ -1,9 +1,7 @@
 package dict
 
 import (
-	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -144,26 +142,5 @@ func TestReadersBesideAWriter(t *testing.T) {
 		done.Store(true)
 		readers.Wait()
 		require.NoError(t, table.check())
-	}
-}
-
-func BenchmarkTableFind(b *testing.B) {
-	for _, n := range []int{1000, 1_000_000} {
-		items := newItems(n)
-		table, builtin := tableOf(items), map[int]*item{}
-		for i := range items {
-			builtin[i] = &items[i]
-		}
-		order := rand.New(rand.NewPCG(1, 2)).Perm(n)
-		inRounds(b, fmt.Sprintf("n=%d/impl=map", n), order, func(keys []int) {
-			for _, key := range keys {
-				sink += builtin[key].value
-			}
-		})
-		inRounds(b, fmt.Sprintf("n=%d/impl=table", n), order, func(keys []int) {
-			for _, key := range keys {
-				sink += table.Find(goodHash(key), func(p *item) bool { return p.key == key }).value
-			}
-		})
 	}
 }

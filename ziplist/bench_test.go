@@ -1,91 +1,279 @@
 package ziplist
 
 import (
-	"fmt"
-	"math/rand/v2"
+	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/internal/benchtest"
 )
 
-// shapes make the fields and values of a hash.
-var shapes = []struct {
-	name string
-	pair func(r *rand.Rand) (string, string)
-}{
-	{"fixed", func(r *rand.Rand) (string, string) {
-		return fmt.Sprintf("f:%06d", r.IntN(1e6)), "0123456789abcdef"
-	}},
-	{"varied", func(r *rand.Rand) (string, string) {
-		return "f" + strconv.FormatUint(r.Uint64()>>r.IntN(40), 36), strings.Repeat("v", r.IntN(40))
-	}},
-	{"mixed", func(r *rand.Rand) (string, string) {
-		return fmt.Sprintf("u%d@example.com", r.IntN(1e6)), []string{"7", "70000", "seven"}[r.IntN(3)]
-	}},
-	{"integers", func(r *rand.Rand) (string, string) {
-		return strconv.Itoa(r.IntN(1e6)), strconv.Itoa(r.IntN(1000))
-	}},
+func BenchmarkOps(b *testing.B) { ops().Run(b) }
+
+func TestOps(t *testing.T) { require.NoError(t, ops().Check()) }
+
+type step = benchtest.Step
+
+// A fixture is a List and a []string of the same n elements. Like the list,
+// the slice copies what it is given.
+type fixture struct {
+	l     List
+	plain []string
+	texts []string // the elements again, in memory of their own
+	n     int
 }
 
-func BenchmarkFind(b *testing.B) {
-	for _, shape := range shapes {
-		for _, n := range []int{8, 128} {
-			r := rand.New(rand.NewPCG(1, 2))
-			var plain []string
-			for range n {
-				field, value := shape.pair(r)
-				plain = append(plain, field, value)
-			}
-			l, hits := listOf(plain...), make([]string, 4096)
-			for i := range hits {
-				hits[i] = strings.Clone(plain[2*r.IntN(n)])
-			}
-			name := fmt.Sprintf("shape=%s/n=%d/impl=", shape.name, n)
-			b.Run(name+"inred", func(b *testing.B) {
-				for i := 0; b.Loop(); i++ {
-					l.At(l.Next(l.Find(String(hits[i%4096]), 2)))
-				}
-			})
-			b.Run(name+"slice", func(b *testing.B) {
-				for i := 0; b.Loop(); i++ {
-					for j, want := 0, hits[i%4096]; plain[j] != want; {
-						j += 2
-					}
-				}
-			})
+func (f *fixture) index(i int) int { return benchtest.Pick(i, f.n) }
+
+func (f *fixture) text(i int) string { return f.texts[f.index(i)] }
+
+// field is the text of an element with an even index.
+func (f *fixture) field(i int) string { return f.texts[f.index(i)&^1] }
+
+func (f *fixture) sum(int) (total int) {
+	for _, s := range f.plain {
+		total += len(s)
+	}
+	return total
+}
+
+// encode is the obvious byte form: each string after its length.
+func (f *fixture) encode(dst []byte) []byte {
+	for _, s := range f.plain {
+		dst = append(binary.AppendUvarint(dst, uint64(len(s))), s...)
+	}
+	return dst
+}
+
+func (f *fixture) decode(data []byte) int {
+	f.plain = make([]string, 0, f.n)
+	for text := string(data); len(data) > 0; {
+		n, width := binary.Uvarint(data)
+		end := width + int(n)
+		f.plain, data, text = append(f.plain, text[width:end]), data[end:], text[end:]
+	}
+	return len(f.plain)
+}
+
+func (f *fixture) findField(want string) int {
+	at := 0
+	for f.plain[at] != want {
+		at += 2
+	}
+	return at
+}
+
+// Results go here, so that they reach the heap on both sides.
+var (
+	keptBytes []byte
+	keptText  string
+	keptSlice []string
+	keptList  List
+)
+
+func ops() benchtest.Table {
+	t := benchtest.Table{
+		Package: "ziplist",
+		Types:   []any{new(List), new(Value)},
+		Exempt: []string{"Len", "Size", "EncodedLen", "Bytes", "First", "Clear",
+			"Value.Int", "Value.EncodedLen"},
+		Sizes: []int{16, 256},
+	}
+	const one, two, all = "short", "short integer", "short long integer"
+	add := func(op, shapes string, setup func(f *fixture) (inred, plain step)) {
+		for shape := range strings.FieldsSeq(shapes) {
+			t.Rows = append(t.Rows, benchtest.Row{Op: op, Shape: shape, Setup: func(n int) (step, step) {
+				texts := benchtest.Texts(shape, n)
+				return setup(&fixture{listOf(texts...).Clone(), benchtest.Texts(shape, n), texts, n})
+			}})
 		}
 	}
-}
-
-func BenchmarkAppend(b *testing.B) {
-	for _, n := range []int{16, 256} {
-		b.Run(fmt.Sprintf("n=%d/impl=inred", n), func(b *testing.B) {
-			var l List
-			for b.Loop() {
-				l.Clear()
-				for range n {
-					l.AppendString("0123456789abcdef")
-				}
+	fill := func(f *fixture, room int) step {
+		return func(int) int {
+			keptSlice = make([]string, 0, room)
+			for _, s := range f.texts {
+				keptSlice = append(keptSlice, strings.Clone(s))
 			}
-			b.ReportMetric(float64(l.Size())/float64(n), "B/element")
-		})
-		b.Run(fmt.Sprintf("n=%d/impl=slice", n), func(b *testing.B) {
-			var plain []string
-			for b.Loop() {
-				plain = nil
-				for range n {
-					plain = append(plain, strings.Clone("0123456789abcdef"))
-				}
+			return len(keptSlice)
+		}
+	}
+	add("AppendString", all, func(f *fixture) (step, step) {
+		return func(int) int {
+			f.l.Clear()
+			for _, s := range f.texts {
+				f.l.AppendString(s)
 			}
-			b.ReportMetric(float64(16*cap(plain)+16*n)/float64(n), "B/element")
-		})
-	}
-}
-
-func BenchmarkReplace(b *testing.B) {
-	l := listOf(strings.Fields(strings.Repeat("0123456789abcdef ", 128))...)
-	c := l.Seek(64)
-	for i := int64(0); b.Loop(); i++ {
-		l.Replace(c, Int(1e6+i%1e6))
-	}
+			return f.l.Len()
+		}, fill(f, 0)
+	})
+	add("Grow+Append", two, func(f *fixture) (step, step) {
+		size := f.l.EncodedLen()
+		return func(int) int {
+			f.l.Clear()
+			f.l.Grow(size)
+			for i := 0; i < f.n; i += 2 {
+				f.l.Append(String(f.texts[i]), String(f.texts[i+1]))
+			}
+			return f.l.Len()
+		}, fill(f, f.n)
+	})
+	add("AppendInt", "integer", func(f *fixture) (step, step) {
+		return func(int) int {
+				f.l.Clear()
+				for i := range int64(f.n) {
+					f.l.AppendInt(i * 7919)
+				}
+				return f.l.Len()
+			}, func(int) int {
+				keptSlice = nil
+				for i := range int64(f.n) {
+					keptSlice = append(keptSlice, strconv.FormatInt(i*7919, 10))
+				}
+				return len(keptSlice)
+			}
+	})
+	add("Find+Next+At", all, func(f *fixture) (step, step) {
+		return func(i int) int { return f.l.At(f.l.Next(f.l.Find(String(f.field(i)), 2))).Len() },
+			func(i int) int { return len(f.plain[f.findField(f.field(i))+1]) }
+	})
+	add("Locate", all, func(f *fixture) (step, step) {
+		return func(i int) int { _, at := f.l.Locate(f.l.First(), String(f.text(i)), 1); return at },
+			func(i int) int { return slices.Index(f.plain, f.text(i)) }
+	})
+	add("FindFrom", one, func(f *fixture) (step, step) {
+		absent := f.texts[f.n/2] + "?"
+		return func(int) int { return benchtest.Bit(f.l.FindFrom(f.l.First(), String(absent), 1) != End) },
+			func(int) int { return benchtest.Bit(slices.Contains(f.plain, absent)) }
+	})
+	add("Seek+At", all, func(f *fixture) (step, step) {
+		return func(i int) int { return f.l.At(f.l.Seek(f.index(i))).Len() },
+			func(i int) int { return len(f.plain[f.index(i)]) }
+	})
+	add("Skip+At", one, func(f *fixture) (step, step) {
+		return func(i int) int { return f.l.At(f.l.Skip(f.l.First(), f.index(i))).Len() },
+			func(i int) int { return len(f.plain[f.index(i)]) }
+	})
+	add("Seek+Replace", two, func(f *fixture) (step, step) {
+		return func(i int) int { f.l.Replace(f.l.Seek(f.index(i)), String(f.text(i+1))); return f.l.Len() },
+			func(i int) int { f.plain[f.index(i)] = strings.Clone(f.text(i + 1)); return len(f.plain) }
+	})
+	add("Seek+Insert+Delete", one, func(f *fixture) (step, step) {
+		return func(i int) int {
+				f.l.Delete(f.l.Insert(f.l.Seek(f.index(i)), String(f.text(i+1))), 1)
+				return f.l.Len()
+			},
+			func(i int) int {
+				at := f.index(i)
+				f.plain = slices.Delete(slices.Insert(f.plain, at, strings.Clone(f.text(i+1))), at, at+1)
+				return len(f.plain)
+			}
+	})
+	add("Find+Splice", one, func(f *fixture) (step, step) {
+		return func(i int) int {
+				field := String(f.field(i))
+				f.l.Splice(f.l.Find(field, 2), 2, field, String(f.text(i+1)))
+				return f.l.Len()
+			}, func(i int) int {
+				at := f.findField(f.field(i))
+				f.plain = slices.Replace(f.plain, at, at+2, strings.Clone(f.field(i)), strings.Clone(f.text(i+1)))
+				return len(f.plain)
+			}
+	})
+	add("Clone+DeleteFunc+Clip", one, func(f *fixture) (step, step) {
+		return func(int) int {
+				keptList = f.l.Clone()
+				keptList.DeleteFunc(1, func(c Cursor) bool { return keptList.At(c).Len()%3 == 0 })
+				keptList.Clip()
+				return keptList.Len()
+			}, func(int) int {
+				keptSlice = slices.Clone(slices.DeleteFunc(slices.Clone(f.plain), func(s string) bool { return len(s)%3 == 0 }))
+				return len(keptSlice)
+			}
+	})
+	add("Clone", one, func(f *fixture) (step, step) {
+		return func(int) int { keptList = f.l.Clone(); return keptList.Len() },
+			func(int) int { keptSlice = slices.Clone(f.plain); return len(keptSlice) }
+	})
+	add("All+Value.Len", all, func(f *fixture) (step, step) {
+		return func(int) (total int) {
+			for v := range f.l.All() {
+				total += v.Len()
+			}
+			return total
+		}, f.sum
+	})
+	add("Backward", one, func(f *fixture) (step, step) {
+		return func(int) (total int) {
+			for v := range f.l.Backward() {
+				total += v.Len()
+			}
+			return total
+		}, f.sum
+	})
+	add("Pairs", one, func(f *fixture) (step, step) {
+		return func(int) (total int) {
+			for field, value := range f.l.Pairs() {
+				total += field.Len() + value.Len()
+			}
+			return total
+		}, f.sum
+	})
+	add("Read+Value.View", two, func(f *fixture) (step, step) {
+		return func(int) (total int) {
+			for c := f.l.First(); c != End; {
+				var v Value
+				v, c = f.l.Read(c)
+				total += len(v.View())
+			}
+			return total
+		}, f.sum
+	})
+	add("Last+Prev+Value.String", one, func(f *fixture) (step, step) {
+		return func(int) int { keptText = f.l.At(f.l.Prev(f.l.Last())).String(); return len(keptText) },
+			func(int) int { keptText = strings.Clone(f.plain[len(f.plain)-2]); return len(keptText) }
+	})
+	add("Range+Value.AppendTo", two, func(f *fixture) (step, step) {
+		var dst []byte
+		return func(int) int {
+				dst = dst[:0]
+				for v := range f.l.Range(f.n-10, f.n) {
+					dst = v.AppendTo(dst)
+				}
+				return len(dst)
+			}, func(int) int {
+				dst = dst[:0]
+				for _, s := range f.plain[f.n-10:] {
+					dst = append(dst, s...)
+				}
+				return len(dst)
+			}
+	})
+	add("AppendBinary", one, func(f *fixture) (step, step) {
+		var dst []byte
+		return func(int) int { dst, _ = f.l.AppendBinary(dst[:0]); return benchtest.Bit(len(dst) > f.n) },
+			func(int) int { dst = f.encode(dst[:0]); return benchtest.Bit(len(dst) > f.n) }
+	})
+	add("AppendClassic", one, func(f *fixture) (step, step) {
+		var dst []byte
+		return func(int) int { dst = f.l.AppendClassic(dst[:0]); return benchtest.Bit(len(dst) > f.n) },
+			func(int) int { dst = f.encode(dst[:0]); return benchtest.Bit(len(dst) > f.n) }
+	})
+	add("MarshalBinary", one, func(f *fixture) (step, step) {
+		size := len(f.encode(nil))
+		return func(int) int { keptBytes, _ = f.l.MarshalBinary(); return benchtest.Bit(len(keptBytes) > f.n) },
+			func(int) int { keptBytes = f.encode(make([]byte, 0, size)); return benchtest.Bit(len(keptBytes) > f.n) }
+	})
+	add("UnmarshalBinary", all, func(f *fixture) (step, step) {
+		packed, plain := slices.Clone(f.l.Bytes()), f.encode(nil)
+		return func(int) int { _ = f.l.UnmarshalBinary(packed); return f.l.Len() }, func(int) int { return f.decode(plain) }
+	})
+	add("UnmarshalClassic", one, func(f *fixture) (step, step) {
+		packed, plain := f.l.AppendClassic(nil), f.encode(nil)
+		return func(int) int { _ = f.l.UnmarshalClassic(packed); return f.l.Len() }, func(int) int { return f.decode(plain) }
+	})
+	return t
 }
