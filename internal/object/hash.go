@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -48,35 +46,15 @@ func NewHash(n int, lim *Limits) *Hash {
 
 // HashFromPacked returns a hash that takes over a list of fields and values.
 func HashFromPacked(list ziplist.List, lim *Limits) (*Hash, error) {
-	h := &Hash{packed: list}
-	n := h.Len()
-	if list.Len()%2 != 0 || hasRepeats(&list, 2) {
+	distinct, short := survey(&list, 2, lim.HashValue)
+	if list.Len()%2 != 0 || !distinct {
 		return nil, ErrRepeated
 	}
-	if n > lim.HashEntries || longestOf(&list) > lim.HashValue {
+	h := &Hash{packed: list}
+	if n := h.Len(); n > lim.HashEntries || !short {
 		h.enlarge(n)
 	}
 	return h, nil
-}
-
-// hasRepeats reports whether two of every stride-th element are equal.
-func hasRepeats(list *ziplist.List, stride int) bool {
-	seen, b := newRoll(list.Len()/stride), list.Bytes()
-	for at := pack.HeaderLen; at < len(b)-1; {
-		end := pack.Next(b, at) // equal elements have equal bytes
-		if _, isNew := seen.enter(view.String(b[at:end])); !isNew {
-			return true
-		}
-		at = pack.Skip(b[:len(b)-1], end, stride-1)
-	}
-	return false
-}
-
-func longestOf(list *ziplist.List) (n int) {
-	for v := range list.All() {
-		n = max(n, v.Len())
-	}
-	return n
 }
 
 // Packed returns the fields and values of a compact hash, to be read only, or
@@ -229,13 +207,9 @@ func (h *Hash) prepare(pairs []string, lim *Limits) {
 	case n > lim.HashEntries:
 		h.enlarge(n)
 	case n > 1 && h.Len() == 0:
-		size := 0
-		for _, s := range pairs {
-			if size += ziplist.String(s).EncodedLen(); len(s) > lim.HashValue || size > maxPackedBytes {
-				return
-			}
+		if size, ok := packedSize(pairs, lim.HashValue); ok {
+			h.packed.Grow(size)
 		}
-		h.packed.Grow(size)
 	}
 }
 

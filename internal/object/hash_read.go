@@ -3,6 +3,7 @@ package object
 import (
 	"iter"
 
+	"github.com/inred-go/inred/internal/pack"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -39,17 +40,14 @@ func (h *Hash) list(p part) []string {
 	if t := h.table(); t != nil {
 		return p.ofTable(t)
 	}
-	out := make([]string, 0, h.Len()*p.width())
-	arena := make(textArena, 0, h.packed.EncodedLen())
-	for field, value := range h.packed.Pairs() {
-		if p&keyPart != 0 {
-			out = append(out, arena.keep(field))
-		}
-		if p&valuePart != 0 {
-			out = append(out, arena.keep(value))
-		}
+	b := entriesOf(&h.packed)
+	switch {
+	case p == bothParts:
+		return packedStrings(&h.packed)
+	case p == valuePart && len(b) > 0:
+		b = b[pack.Next(b, 0):]
 	}
-	return out
+	return unpack(b, h.Len(), 2)
 }
 
 // GetMany returns the value of each field, and whether it exists (HMGET).
@@ -104,36 +102,4 @@ func (h *Hash) Random(count int, withValues bool) ([]string, error) {
 	}
 	picks, err := pickRanks(new([1]int), h.Len(), count)
 	return pickPacked(&h.packed, picks, 2, p.width()), err
-}
-
-// pickPacked reads list as groups of stride elements, and returns the first
-// width elements of each picked group.
-func pickPacked(list *ziplist.List, picks []int, stride, width int) []string {
-	const few = 4 // up to here, seeking each beats copying all
-	out := make([]string, 0, len(picks)*width)
-	if len(picks) <= few {
-		for _, i := range picks {
-			c := list.Seek(i * stride)
-			for range width {
-				var v ziplist.Value
-				v, c = list.Read(c)
-				out = append(out, v.String())
-			}
-		}
-		return out
-	}
-	all := packedStrings(list)
-	for _, i := range picks {
-		out = append(out, all[i*stride:][:width]...)
-	}
-	return out
-}
-
-func packedStrings(list *ziplist.List) []string {
-	out := make([]string, 0, list.Len())
-	arena := make(textArena, 0, list.EncodedLen())
-	for v := range list.All() {
-		out = append(out, arena.keep(v))
-	}
-	return out
 }

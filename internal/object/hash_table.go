@@ -3,16 +3,11 @@ package object
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/hashing"
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/view"
-	"github.com/inred-go/inred/ziplist"
 )
-
-// maxPackedBytes bounds a compact hash or set whatever the limits say.
-const maxPackedBytes = 1 << 30
 
 // One seed serves all tables, so that a cursor outlives a copy of its table.
 var recordSeed = hashing.NewSeed()
@@ -46,7 +41,11 @@ func (t *recordTable) find(key string) (r *record, hash uint64) {
 	if r = t.Seek(hash).Load(); r == nil || r.key() == key {
 		return r, hash
 	}
-	return t.Find(hash, func(r *record) bool { return r.key() == key }), hash
+	return t.findHashed(hash, key), hash
+}
+
+func (t *recordTable) findHashed(hash uint64, key string) *record {
+	return t.Find(hash, func(r *record) bool { return r.key() == key })
 }
 
 // lookupBatch is how many lookups wait for memory together.
@@ -85,6 +84,25 @@ func (t *recordTable) findEach(keys []string, found func(int, *record)) {
 func (t *recordTable) add(hash uint64, r *record) {
 	t.Insert(hash, r)
 	t.recordBytes += r.size()
+}
+
+// addAll inserts records, and reports false at one whose key is not new. It
+// fetches the buckets of a batch first, as findEach does.
+func (t *recordTable) addAll(records []*record) bool {
+	var hashes [lookupBatch]uint64
+	for batch := range slices.Chunk(records, lookupBatch) {
+		for i, r := range batch {
+			hashes[i] = hashRecord(r)
+			t.Home(hashes[i]).Load()
+		}
+		for i, r := range batch {
+			if t.Seek(hashes[i]).Load() != nil && t.findHashed(hashes[i], r.key()) != nil {
+				return false
+			}
+			t.add(hashes[i], r)
+		}
+	}
+	return true
 }
 
 // put gives key a value, and reports whether the key is new.
@@ -182,17 +200,4 @@ func (p part) ofTable(t *recordTable) []string {
 		out = p.appendRecord(out, r)
 	}
 	return out
-}
-
-// A textArena lets copies of packed values share an allocation.
-type textArena []byte
-
-func (a *textArena) keep(v ziplist.Value) string {
-	// Integers are longer as text. When they use up the room, what is kept stays put.
-	if room := cap(*a) - len(*a); room < number.MaxIntLen && room < v.Len() {
-		*a = make(textArena, 0, max(cap(*a), v.Len()))
-	}
-	start := len(*a)
-	*a = v.AppendTo(*a)
-	return view.String((*a)[start:])
 }

@@ -104,7 +104,7 @@ func (l *List) Listpacks() iter.Seq[[]byte] {
 	}
 }
 
-// AppendListpack adds a copy of z as a node at the back. Appending the nodes of
+// AppendListpack takes over z as a node at the back. Appending the nodes of
 // a snapshot to an empty list gives the encoding that Redis loads it in. For a
 // plain node, pass a list of its one element.
 func (l *List) AppendListpack(lim *Limits, z *ziplist.List) {
@@ -112,7 +112,7 @@ func (l *List) AppendListpack(lim *Limits, z *ziplist.List) {
 		return
 	}
 	if size, count := lim.listBounds(); l.Len() == 0 && z.EncodedLen() <= size && z.Len() <= count {
-		*l = List{small: z.Clone()}
+		*l = List{small: *z}
 		return
 	}
 	if l.large == nil {

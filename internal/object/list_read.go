@@ -1,6 +1,9 @@
 package object
 
 import (
+	"slices"
+
+	"github.com/inred-go/inred/internal/pack"
 	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
@@ -39,6 +42,15 @@ func (l *List) Range(start, stop int) []string {
 func (l *List) collect(start, end int, from Side) []string {
 	if start == end {
 		return nil
+	}
+	if l.large == nil && l.small.EncodedLen() <= listChunkBytes {
+		b := entriesOf(&l.small)
+		b = b[pack.Seek(b, 0, start, l.Len()):]
+		out := unpack(b[:pack.Seek(b, 0, end-start, l.Len()-start)], end-start, 1)
+		if from == Right {
+			slices.Reverse(out)
+		}
+		return out
 	}
 	out := make([]string, 0, end-start)
 	var chunk []byte

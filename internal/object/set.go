@@ -47,11 +47,12 @@ func SetFromInts(ints *intset.Set, lim *Limits) *Set {
 
 // SetFromPacked returns a set that takes over a list of members.
 func SetFromPacked(list ziplist.List, lim *Limits) (*Set, error) {
-	if hasRepeats(&list, 1) {
+	distinct, short := survey(&list, 1, lim.SetValue)
+	if !distinct {
 		return nil, ErrRepeated
 	}
 	s := &Set{packed: list}
-	if s.Len() > lim.SetEntries || longestOf(&list) > lim.SetValue {
+	if s.Len() > lim.SetEntries || !short {
 		s.enlarge(s.Len())
 	}
 	return s, nil
@@ -169,8 +170,12 @@ func (s *Set) AddAll(members []string, lim *Limits) (added int) {
 	if asInts && s.ints.Len() == 0 {
 		_, asInts = number.ParseInt(members[0])
 	}
-	if s.table == nil && !asInts && (n > lim.SetEntries || s.ints.Len() > 0) {
+	switch {
+	case s.table != nil || asInts:
+	case n > lim.SetEntries || s.ints.Len() > 0:
 		s.enlarge(n)
+	case n > 1 && !s.isPacked():
+		s.reserve(members, lim)
 	}
 	for _, member := range members {
 		var isNew bool
@@ -187,6 +192,15 @@ func (s *Set) AddAll(members []string, lim *Limits) (added int) {
 		}
 	}
 	return added
+}
+
+// reserve gives an empty set room for members: a ziplist if they fit one, or a table.
+func (s *Set) reserve(members []string, lim *Limits) {
+	if size, ok := packedSize(members, lim.SetValue); ok && len(members) <= lim.SetEntries {
+		s.packed.Grow(size)
+	} else {
+		s.enlarge(len(members))
+	}
 }
 
 func (s *Set) addToInts(member string, lim *Limits) bool {
@@ -285,6 +299,9 @@ func (s *Set) each(yield func(string) bool) {
 
 // Members returns all members (SMEMBERS).
 func (s *Set) Members() []string {
+	if s != nil && s.isPacked() {
+		return packedStrings(&s.packed)
+	}
 	members := make([]string, 0, s.Len())
 	for member := range s.each {
 		members = append(members, member)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/intset"
-	"github.com/inred-go/inred/ziplist"
 )
 
 // Sets are the operands of set algebra, at least one. Nil stands for a missing
@@ -220,18 +219,17 @@ func setOf(members []string, lim *Limits) *Set {
 
 // packedSet returns distinct members as a ziplist, or as a table if they do not fit.
 func packedSet(members []string, lim *Limits) *Set {
-	s, size := new(Set), 0
-	for _, member := range members {
-		size += ziplist.String(member).EncodedLen()
-		if len(members) > lim.SetEntries || len(member) > lim.SetValue || size > maxPackedBytes {
-			s.enlarge(len(members))
-			s.AddAll(members, lim)
-			return s
-		}
+	s := new(Set)
+	if len(members) == 0 {
+		return s
 	}
-	s.packed.Grow(size)
+	s.reserve(members, lim)
 	for _, member := range members {
-		s.packed.AppendString(member)
+		if s.table != nil {
+			s.table.add(hashKey(member), newRecord(member, ""))
+		} else {
+			s.packed.AppendString(member)
+		}
 	}
 	return s
 }

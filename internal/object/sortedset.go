@@ -52,71 +52,6 @@ type SortedSet struct {
 	indexed *indexedScores // nil while the set is compact
 }
 
-// NewSortedSet returns a set of these elements, in the encoding that suits
-// them. It is quickest when they are in order. A NaN score or a repeated member
-// is ErrSortedSetCorrupt; the results of Range and of SortedSets have neither.
-func NewSortedSet(elements []Scored, lim *Limits) (*SortedSet, error) {
-	compact := len(elements) <= lim.SortedSetEntries
-	bytes := 0
-	for _, e := range elements {
-		if math.IsNaN(e.Score) {
-			return nil, ErrSortedSetCorrupt
-		}
-		bytes += len(e.Member) + scoredOverhead
-		compact = compact && len(e.Member) <= lim.SortedSetValue && bytes <= maxPackedBytes
-	}
-	if !slices.IsSortedFunc(elements, compareScored) {
-		elements = slices.Clone(elements)
-		slices.SortFunc(elements, compareScored)
-	}
-	z := new(SortedSet)
-	if compact {
-		if repeatsMember(elements) {
-			return nil, ErrSortedSetCorrupt
-		}
-		z.packed.load(elements)
-		return z, nil
-	}
-	z.indexed = newIndexedScores(len(elements), func(yield func(string, float64) bool) {
-		for _, e := range elements {
-			if !yield(e.Member, e.Score) {
-				return
-			}
-		}
-	})
-	if z.Len() != len(elements) {
-		return nil, ErrSortedSetCorrupt
-	}
-	return z, nil
-}
-
-func repeatsMember(elements []Scored) bool {
-	seen := newRoll(len(elements))
-	for _, e := range elements {
-		seen.enter(e.Member)
-	}
-	return len(seen.names) != len(elements)
-}
-
-// SortedSetFromPacked returns the set that a listpack of members and scores
-// holds. No elements, half an element, a score that is no number, disorder and
-// a repeated member are ErrSortedSetCorrupt. It takes over list.
-func SortedSetFromPacked(list ziplist.List, lim *Limits) (*SortedSet, error) {
-	n := list.Len()
-	if n == 0 || n%2 != 0 {
-		return nil, ErrSortedSetCorrupt
-	}
-	z := &SortedSet{packed: packedScores{list}}
-	ordered, ready := z.packed.inspect(lim)
-	switch {
-	case !ordered || hasRepeats(&list, 2):
-		return nil, ErrSortedSetCorrupt
-	case ready:
-		return z, nil
-	}
-	return NewSortedSet(z.collect(rankSpan{To: n / 2}, false), lim)
-}
-
 // Packed returns the listpack of members and scores, for reading only, or nil
 // if the set is not compact.
 func (z *SortedSet) Packed() *ziplist.List {
@@ -338,13 +273,7 @@ func (z *SortedSet) Random(count int) ([]Scored, error) {
 	if len(picks) == 0 {
 		return nil, err
 	}
-	at := func(rank int) Scored {
-		e := z.at(rank)
-		if z.indexed == nil {
-			e.Member = strings.Clone(e.Member)
-		}
-		return e
-	}
+	at := z.at
 	// Seeking in a listpack is a walk, so read it once for all but a few picks.
 	if z.indexed == nil && len(picks) > 4 {
 		all := z.collect(whole, false)
@@ -365,6 +294,14 @@ func (z *SortedSet) Scan(cursor uint64, count int) (elements []Scored, next uint
 		return z.indexed.scan(cursor, count)
 	}
 	return z.collect(rankSpan{To: z.Len()}, false), 0
+}
+
+func repeatsMember(elements []Scored) bool {
+	seen := newRoll(len(elements))
+	for _, e := range elements {
+		seen.enter(e.Member)
+	}
+	return len(seen.names) != len(elements)
 }
 
 // check returns the first broken invariant, or nil.

@@ -29,13 +29,29 @@ func putScore(dst []byte, score float64) {
 	binary.LittleEndian.PutUint64(dst, math.Float64bits(score+0)) // adding zero turns -0 into 0
 }
 
-// newIndexedScores loads about n elements, and skips repeated members.
+func (r *record) scored() Scored { return Scored{r.key(), recordScore(r)} }
+
+func scoredRecord(member string, score float64) *record {
+	var value [8]byte
+	putScore(value[:], score)
+	return newRecord(member, view.String(value[:]))
+}
+
+func scoredOf(records []*record) []Scored {
+	elements := make([]Scored, len(records))
+	for i, r := range records {
+		elements[i] = r.scored()
+	}
+	return elements
+}
+
+// newIndexedScores copies the n elements of another set.
 func newIndexedScores(n int, elements iter.Seq2[string, float64]) *indexedScores {
 	x := new(indexedScores)
 	x.members.init(n)
 	x.order.Load(func(yield func(string, float64) bool) {
 		for member, score := range elements {
-			if r, hash := x.members.find(member); r == nil && !yield(x.enter(hash, member, score), score) {
+			if !yield(x.enter(hashKey(member), member, score), score) {
 				return
 			}
 		}
@@ -49,9 +65,7 @@ func (x *indexedScores) size() int {
 
 // enter puts a new member in the table, and returns the set's own copy of it.
 func (x *indexedScores) enter(hash uint64, member string, score float64) string {
-	var value [8]byte
-	putScore(value[:], score)
-	r := newRecord(member, view.String(value[:]))
+	r := scoredRecord(member, score)
 	x.members.add(hash, r)
 	return r.key()
 }
@@ -96,7 +110,22 @@ func (x *indexedScores) remove(member string) bool {
 	return r != nil && x.order.Remove(r.key(), recordScore(r))
 }
 
+// pop removes the lowest or the highest element, which must exist.
+func (x *indexedScores) pop(highest bool) (e Scored) {
+	if highest {
+		e.Member, e.Score, _ = x.order.PopMax()
+	} else {
+		e.Member, e.Score, _ = x.order.PopMin()
+	}
+	x.members.take(e.Member)
+	return e
+}
+
 func (x *indexedScores) removeSpan(s rankSpan) {
+	if s.Len() == 1 && (s.From == 0 || s.To == x.order.Len()) {
+		x.pop(s.From > 0)
+		return
+	}
 	for member := range x.order.Ascend(s) {
 		x.members.take(member)
 	}
@@ -105,9 +134,5 @@ func (x *indexedScores) removeSpan(s rankSpan) {
 
 func (x *indexedScores) scan(cursor uint64, count int) (elements []Scored, next uint64) {
 	records, next := x.members.scan(cursor, count)
-	elements = make([]Scored, len(records))
-	for i, r := range records {
-		elements[i] = Scored{r.key(), recordScore(r)}
-	}
-	return elements, next
+	return scoredOf(records), next
 }

@@ -1,10 +1,12 @@
 package object
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
 	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/pack"
 	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
@@ -30,18 +32,22 @@ func unpackScore(v ziplist.Value) float64 {
 	if n, ok := v.Int(); ok {
 		return float64(n)
 	}
-	if score, ok := number.ParseFloat(v.View()); ok {
+	return parseScore(v.View())
+}
+
+func parseScore(text string) float64 {
+	if score, ok := number.ParseFloat(text); ok {
 		return score
 	}
 	return math.NaN()
 }
 
 // textOf returns a view of v's text, in buf if v is an integer.
-func textOf(buf []byte, v ziplist.Value) string {
-	if _, ok := v.Int(); ok {
+func textOf(buf []byte, v pack.Value) string {
+	if v.IsInt {
 		return view.String(v.AppendTo(buf))
 	}
-	return v.View()
+	return v.Str
 }
 
 func (p *packedScores) len() int { return p.list.Len() / 2 }
@@ -72,23 +78,31 @@ func (p *packedScores) load(elements []Scored) {
 }
 
 // inspect reports whether loaded elements have scores and are in order, and
-// whether they can also stay as they are: within the limits, and with no whole
-// score, such as -0, left as text.
-func (p *packedScores) inspect(lim *Limits) (ordered, ready bool) {
-	ready = p.len() <= lim.SortedSetEntries && p.list.EncodedLen() <= maxPackedBytes
-	var before ziplist.Value
-	var a, b [number.MaxIntLen]byte
-	low := math.NaN()
-	for member, value := range p.list.Pairs() {
-		score := unpackScore(value)
-		if math.IsNaN(score) || score < low || score == low && textOf(a[:0], member) < textOf(b[:0], before) {
+// whether they are plain: with no whole score, such as -0, left as text.
+func (p *packedScores) inspect() (ordered, plain bool) {
+	b, before, low := entriesOf(&p.list), 0, math.NaN()
+	plain = true
+	for at := 0; at < len(b); {
+		value, next := pack.Read(b, pack.Next(b, at))
+		score := float64(value.Int)
+		if !value.IsInt {
+			score = parseScore(value.Str)
+			plain = plain && !isWhole(score)
+		}
+		if math.IsNaN(score) || score < low || score == low && precedes(b, at, before) {
 			return false, false
 		}
-		_, isInt := value.Int()
-		ready = ready && (isInt || !isWhole(score)) && member.Len() <= lim.SortedSetValue
-		before, low = member, score
+		before, low, at = at, score, next
 	}
-	return true, ready
+	return true, plain
+}
+
+// precedes reports whether the text of the entry at b[i] sorts before that at b[j].
+func precedes(b []byte, i, j int) bool {
+	var bufs [2][number.MaxIntLen]byte
+	first, _ := pack.Read(b, i)
+	second, _ := pack.Read(b, j)
+	return textOf(bufs[0][:0], first) < textOf(bufs[1][:0], second)
 }
 
 // find returns ziplist.End for a member that is absent.
@@ -107,47 +121,52 @@ func (p *packedScores) rank(member string) (rank int, score float64, found bool)
 	return rank, score, true
 }
 
-// search returns the place and rank of the first element that is not before
-// some point in the order. It bisects, because stepping over a score is much
-// cheaper than parsing it.
-func (p *packedScores) search(before func(member ziplist.Value, score float64) bool) (at ziplist.Cursor, rank int) {
-	at = p.list.First()
-	for n := p.len(); n > 0; {
+// A place is a gap between elements: an offset in entriesOf, and the rank of what follows.
+type place struct{ at, rank int }
+
+// A point is a position in the order: just before an element, which need not
+// exist, or just after it. If anyMember is set it is beside all that have the score.
+type point struct {
+	Scored
+	after, anyMember bool
+}
+
+// search returns the place of a point, or from if it is before that. It bisects,
+// because stepping over a score is much cheaper than parsing it.
+func (p *packedScores) search(from place, to point) place {
+	b := entriesOf(&p.list)
+	var buf [number.MaxIntLen]byte
+	for n := p.len() - from.rank; n > 0; {
 		half := n / 2
-		member, c := p.list.Read(p.list.Skip(at, 2*half))
-		score, next := p.list.Read(c)
-		if before(member, unpackScore(score)) {
-			at, rank, n = next, rank+half+1, n-half-1
+		member, at := pack.Read(b, pack.Skip(b, from.at, 2*half))
+		value, next := pack.Read(b, at)
+		score := float64(value.Int)
+		if !value.IsInt {
+			score = parseScore(value.Str)
+		}
+		order := cmp.Compare(score, to.Score)
+		if order == 0 && !to.anyMember {
+			order = strings.Compare(textOf(buf[:0], member), to.Member)
+		}
+		if order < 0 || order == 0 && to.after {
+			from, n = place{next, from.rank + half + 1}, n-half-1
 		} else {
 			n = half
 		}
 	}
-	return at, rank
+	return from
 }
 
-// seek finds the first element that is not before e, or if through is set, after it.
-func (p *packedScores) seek(e Scored, through bool) (at ziplist.Cursor, rank int) {
-	return p.search(func(member ziplist.Value, score float64) bool {
-		if score != e.Score {
-			return score < e.Score
-		}
-		var buf [number.MaxIntLen]byte
-		order := strings.Compare(textOf(buf[:0], member), e.Member)
-		return order < 0 || through && order == 0
-	})
-}
-
-func (p *packedScores) rankOfScore(bound float64, through bool) int {
-	switch {
-	case through && math.IsInf(bound, 1):
-		return p.len()
-	case !through && math.IsInf(bound, -1):
-		return 0
+// between returns the ranks from one point to another.
+func (p *packedScores) between(low, high point) rankSpan {
+	from := place{}
+	if low.after || !low.anyMember || !math.IsInf(low.Score, -1) {
+		from = p.search(from, low)
 	}
-	_, rank := p.search(func(_ ziplist.Value, score float64) bool {
-		return score < bound || through && score == bound
-	})
-	return rank
+	if high.after && high.anyMember && math.IsInf(high.Score, 1) {
+		return rankSpan{From: from.rank, To: p.len()}
+	}
+	return rankSpan{From: from.rank, To: p.search(from, high).rank}
 }
 
 // insert adds a member that is absent.
@@ -155,7 +174,9 @@ func (p *packedScores) insert(e Scored) {
 	var buf [32]byte
 	at := ziplist.End
 	if last := p.list.Last(); last != ziplist.End && unpackScore(p.list.At(last)) >= e.Score {
-		at, _ = p.seek(e, false)
+		if found := p.search(place{}, point{Scored: e}); found.rank < p.len() {
+			at = p.list.First() + ziplist.Cursor(found.at)
+		}
 	}
 	p.list.Insert(at, ziplist.String(e.Member), packScore(buf[:0], e.Score))
 }
@@ -166,6 +187,18 @@ func (p *packedScores) remove(member string) bool {
 		p.list.Delete(at, 2)
 	}
 	return at != ziplist.End
+}
+
+// at returns the place of the element with this rank, and a copy of it.
+func (p *packedScores) at(rank int) (ziplist.Cursor, Scored) {
+	at := p.list.Seek(2 * rank)
+	member, c := p.list.Read(at)
+	return at, Scored{member.String(), unpackScore(p.list.At(c))}
+}
+
+// scoreRange returns the lowest and the highest score of a set that is not empty.
+func (p *packedScores) scoreRange() (low, high float64) {
+	return unpackScore(p.list.At(p.list.Next(p.list.First()))), unpackScore(p.list.At(p.list.Last()))
 }
 
 // values yields the elements of a span of ranks that exist.

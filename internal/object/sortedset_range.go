@@ -95,6 +95,14 @@ func (z *SortedSet) RemoveRange(r *Range) int {
 // if highest is set the highest, highest first.
 func (z *SortedSet) Pop(count int, highest bool) []Scored {
 	s := trimSpan(rankSpan{To: z.Len()}, 0, max(count, 0), highest)
+	switch {
+	case s.Len() == 1 && z.indexed != nil:
+		return []Scored{z.indexed.pop(highest)}
+	case s.Len() == 1:
+		at, e := z.packed.at(s.From)
+		z.packed.list.Delete(at, 2)
+		return []Scored{e}
+	}
 	popped := z.collect(s, highest)
 	z.removeSpan(s)
 	return popped
@@ -167,29 +175,50 @@ func (z *SortedSet) byScore(low, high ScoreBound) rankSpan {
 	case math.IsNaN(low.Score) || math.IsNaN(high.Score):
 		return rankSpan{}
 	}
-	return rankSpan{From: z.packed.rankOfScore(low.Score, low.Exclusive), To: z.packed.rankOfScore(high.Score, !high.Exclusive)}
+	return z.packed.between(
+		point{Scored: Scored{Score: low.Score}, after: low.Exclusive, anyMember: true},
+		point{Scored: Scored{Score: high.Score}, after: !high.Exclusive, anyMember: true})
 }
 
 func (z *SortedSet) byLex(low, high LexBound, reverse bool) rankSpan {
 	n := z.Len()
-	if n == 0 {
+	switch {
+	case n == 0 || low.Infinite > 0 || high.Infinite < 0:
 		return rankSpan{}
+	case low.Infinite < 0 && high.Infinite > 0:
+		return rankSpan{To: n}
 	}
-	first, last := z.at(0), z.at(n-1)
-	if low.precedes(last.Member, low.Exclusive) || !high.precedes(first.Member, !high.Exclusive) {
-		return rankSpan{}
-	}
-	if first.Score != last.Score && (low.Infinite == 0 || high.Infinite == 0) {
+	score, top := z.scoreRange()
+	switch {
+	case score != top:
 		return z.byMixedLex(low, high, reverse)
+	case z.indexed == nil:
+		return z.packed.between(low.point(score, low.Exclusive), high.point(score, !high.Exclusive))
 	}
 	s := rankSpan{To: n}
 	if low.Infinite == 0 {
-		s.From = z.rankOf(Scored{low.Member, first.Score}, low.Exclusive)
+		s.From = z.rankOf(Scored{low.Member, score}, low.Exclusive)
 	}
 	if high.Infinite == 0 {
-		s.To = z.rankOf(Scored{high.Member, first.Score}, !high.Exclusive)
+		s.To = z.rankOf(Scored{high.Member, score}, !high.Exclusive)
 	}
 	return s
+}
+
+// point returns the bound's position among members that all have one score.
+func (b LexBound) point(score float64, after bool) point {
+	if b.Infinite != 0 {
+		return point{Scored: Scored{Score: math.Inf(b.Infinite)}, after: b.Infinite > 0, anyMember: true}
+	}
+	return point{Scored: Scored{b.Member, score}, after: after}
+}
+
+// scoreRange returns the lowest and the highest score of a set that is not empty.
+func (z *SortedSet) scoreRange() (low, high float64) {
+	if z.indexed == nil {
+		return z.packed.scoreRange()
+	}
+	return z.at(0).Score, z.at(z.Len() - 1).Score
 }
 
 // byMixedLex serves sets whose scores differ, for which Redis promises nothing.
@@ -197,6 +226,9 @@ func (z *SortedSet) byLex(low, high LexBound, reverse bool) rankSpan {
 // from the first member within the near bound, until one is past the far bound.
 func (z *SortedSet) byMixedLex(low, high LexBound, reverse bool) rankSpan {
 	whole := rankSpan{To: z.Len()}
+	if low.precedes(z.at(whole.To-1).Member, low.Exclusive) || !high.precedes(z.at(0).Member, !high.Exclusive) {
+		return rankSpan{}
+	}
 	offset, count := 0, 0
 	for member := range z.walk(whole, reverse) {
 		early, late := low.precedes(member, low.Exclusive), !high.precedes(member, !high.Exclusive)
@@ -218,8 +250,7 @@ func (z *SortedSet) byMixedLex(low, high LexBound, reverse bool) rankSpan {
 // rankOf counts the elements before e, and e itself if through is set.
 func (z *SortedSet) rankOf(e Scored, through bool) int {
 	if z.indexed == nil {
-		_, rank := z.packed.seek(e, through)
-		return rank
+		return z.packed.search(place{}, point{Scored: e, after: through}).rank
 	}
 	if through {
 		return z.indexed.order.After(e.Member, e.Score).From
@@ -227,10 +258,12 @@ func (z *SortedSet) rankOf(e Scored, through bool) int {
 	return z.indexed.order.Before(e.Member, e.Score).To
 }
 
-// at returns a view of the element with this rank.
+// at returns the element with this rank, whose member stays valid.
 func (z *SortedSet) at(rank int) (e Scored) {
-	for member, score := range z.walk(rankSpan{From: rank, To: rank + 1}, false) {
-		e = Scored{member, score}
+	if z.indexed != nil {
+		e.Member, e.Score = z.indexed.order.At(rank)
+	} else {
+		_, e = z.packed.at(rank)
 	}
 	return e
 }

@@ -176,7 +176,7 @@ func packedOf(texts ...string) (list ziplist.List) {
 
 func TestSortedSetFromPacked(t *testing.T) {
 	for _, lim := range []*Limits{sortedSetLimits(128, 64), sortedSetLimits(1, 64)} {
-		for _, bad := range []string{"", "a", "a 1 b", "a nan", "a x", "a 1 a 2", "a 1 a 1", "a 2 b 1", "b 1 a 1", "9 1 10 1"} {
+		for _, bad := range []string{"a", "a 1 b", "a nan", "a x", "a 1 a 2", "a 1 a 1", "a 2 b 1", "b 1 a 1", "9 1 10 1"} {
 			_, err := SortedSetFromPacked(packedOf(strings.Fields(bad)...), lim)
 			require.ErrorIs(t, err, ErrSortedSetCorrupt, bad)
 		}

@@ -3,6 +3,7 @@ package rdb
 import (
 	"bytes"
 	"errors"
+	"hash/crc64"
 	"io"
 	"testing"
 
@@ -20,7 +21,9 @@ func BenchmarkChecksum(b *testing.B) {
 		})
 	}
 	run("inred", checksum)
-	run("crc64", checksumPlain)
+	run("plain", checksumPlain)
+	table := crc64.MakeTable(jones)
+	run("crc64", func(crc uint64, p []byte) uint64 { return crc64.Update(crc, table, p) })
 }
 
 func BenchmarkMillionStrings(b *testing.B) {

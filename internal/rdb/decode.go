@@ -3,7 +3,6 @@ package rdb
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/object"
@@ -15,11 +14,19 @@ import (
 // A decoder reads values.
 type decoder struct {
 	input
-	limits *object.Limits
+	limits object.Limits
 	valkey bool
-	// foreign is told of content that has been read past. It may fail the input.
-	foreign func(what string)
-	kept    []byte // strings that must outlast the next read
+	skip   func(error) // is told of foreign content; nil makes that a failure
+	kept   []byte      // strings that must outlast the next read
+}
+
+// foreign reports content that has been read past.
+func (d *decoder) foreign(what string) {
+	if d.skip == nil {
+		d.fail(unsupported(what))
+	} else if d.err == nil {
+		d.skip(unsupported(what))
+	}
 }
 
 // keep copies s to memory that lasts until kept is reset.
@@ -43,23 +50,23 @@ func (d *decoder) object(kind byte) object.Object {
 	case typeIntset:
 		var ints intset.Set
 		d.check(ints.UnmarshalBinary(d.blob()))
-		return object.SetFromInts(&ints, d.limits)
+		return object.SetFromInts(&ints, &d.limits)
 	case typeSetPacked:
-		return adopt(d, object.SetFromPacked, d.listpack())
+		return d.checked(object.SetFromPacked(d.listpack(), &d.limits))
 	case typeSortedSet, typeSortedSetText:
 		return d.sortedSet(kind)
 	case typeSortedSetZiplist:
-		return adopt(d, object.SortedSetFromPacked, d.ziplist())
+		return d.checked(object.SortedSetFromPacked(d.ziplist(), &d.limits))
 	case typeSortedSetPacked:
-		return adopt(d, object.SortedSetFromPacked, d.listpack())
+		return d.checked(object.SortedSetFromPacked(d.listpack(), &d.limits))
 	case typeHash, typeHashTTL, typeHashTTLDraft:
 		return d.hash(kind)
 	case typeHashZipmap:
-		return adopt(d, object.HashFromPacked, d.zipmap())
+		return d.checked(object.HashFromPacked(d.zipmap(), &d.limits))
 	case typeHashZiplist:
-		return adopt(d, object.HashFromPacked, d.ziplist())
+		return d.checked(object.HashFromPacked(d.ziplist(), &d.limits))
 	case typeHashPacked:
-		return adopt(d, object.HashFromPacked, d.listpack())
+		return d.checked(object.HashFromPacked(d.listpack(), &d.limits))
 	case typeHashPackedTTL, typeHashPackedDraft:
 		return d.packedHashWithTTLs(kind)
 	case typeStream1, typeStream2, typeStream3, typeStream4, typeStream5:
@@ -69,15 +76,8 @@ func (d *decoder) object(kind byte) object.Object {
 	return nil
 }
 
-// adopt turns a packed list into an object, which checks its elements.
-func adopt[T any, P interface {
-	*T
-	object.Object
-}](d *decoder, from func(ziplist.List, *object.Limits) (P, error), list ziplist.List) P {
-	if list.First() == ziplist.End {
-		return new(T)
-	}
-	o, err := from(list, d.limits)
+// checked treats an object's objection to its elements as damage.
+func (d *decoder) checked(o object.Object, err error) object.Object {
 	d.check(err)
 	return o
 }
@@ -101,13 +101,13 @@ func (d *decoder) list(kind byte) *object.List {
 		var node ziplist.List
 		switch kind {
 		case typeList:
-			l.Push(d.limits, object.Right, d.text())
+			l.Push(&d.limits, object.Right, d.text())
 		case typeListNodes:
 			node = d.listNode()
 		default:
 			node = d.ziplist()
 		}
-		l.AppendListpack(d.limits, &node)
+		l.AppendListpack(&d.limits, &node)
 	}
 	return l
 }
@@ -126,32 +126,31 @@ func (d *decoder) listNode() (node ziplist.List) {
 
 func (d *decoder) set() *object.Set {
 	n := d.count()
-	s := object.NewSet(d.plausible(n), d.limits)
+	s := object.NewSet(d.plausible(n), &d.limits)
+	if n <= min(d.limits.SetIntegers, d.limits.SetEntries) { // all at once, so that it is sized once
+		members := make([]string, 0, d.plausible(n))
+		for d.more(&n) {
+			members = append(members, d.keep(d.text()))
+		}
+		if s.AddAll(members, &d.limits) != len(members) {
+			d.check(object.ErrRepeated)
+		}
+	}
 	for d.more(&n) {
-		if !s.Add(d.text(), d.limits) {
+		if !s.Add(d.text(), &d.limits) {
 			d.check(object.ErrRepeated)
 		}
 	}
 	return s
 }
 
-func (d *decoder) sortedSet(kind byte) *object.SortedSet {
+func (d *decoder) sortedSet(kind byte) object.Object {
 	n := d.count()
-	elements := make([]object.Scored, 0, d.plausible(n))
-	for d.more(&n) {
-		member := d.keep(d.text())
-		elements = append(elements, object.Scored{Member: member, Score: d.score(kind)})
-	}
-	if len(elements) > 1 && !below(elements[0], elements[1]) {
-		slices.Reverse(elements) // Redis writes the highest first
-	}
-	z, err := object.NewSortedSet(elements, d.limits)
-	d.check(err)
-	return z
-}
-
-func below(a, b object.Scored) bool {
-	return a.Score < b.Score || a.Score == b.Score && a.Member < b.Member
+	return d.checked(object.LoadSortedSet(d.plausible(n), func(yield func(string, float64) bool) {
+		for mark := len(d.kept); d.more(&n) && yield(d.keep(d.text()), d.score(kind)); {
+			d.kept = d.kept[:mark]
+		}
+	}, &d.limits))
 }
 
 // score returns NaN, which no sorted set takes, for text that is no number.

@@ -40,8 +40,7 @@ func ParseDump(payload []byte, limits *object.Limits) (Value, error) {
 		checksum(0, payload[:end+versionLen]) != le.Uint64(payload[end+versionLen:]) {
 		return Value{}, ErrPayload
 	}
-	d := decoder{input: input{buf: payload[:end]}, limits: limits, valkey: version == versionValkey}
-	d.foreign = func(what string) { d.fail(unsupported(what)) }
+	d := decoder{input: input{buf: payload[:end]}, limits: *limits, valkey: version == versionValkey}
 	v := d.dumped()
 	if d.err != nil {
 		return Value{}, d.err

@@ -11,8 +11,8 @@ import (
 
 var extensionPrefix = appendString([]byte{opAux}, auxExtension)
 
-// AppendRecord appends rec as it stands in a file, for [Writer.WriteEncoded].
-func AppendRecord(dst []byte, rec *Record) []byte {
+// appendRecord appends rec as it stands in a file.
+func appendRecord(dst []byte, rec *Record) []byte {
 	if rec.Extension != 0 {
 		return appendExtension(dst, rec)
 	}

@@ -14,7 +14,7 @@ func (d *decoder) hash(kind byte) *object.Hash {
 		base = d.int64() - 1
 	}
 	n := d.count()
-	h := object.NewHash(d.plausible(n), d.limits)
+	h := object.NewHash(d.plausible(n), &d.limits)
 	for mark := len(d.kept); d.more(&n); d.kept = d.kept[:mark] {
 		deadline := int64(object.FieldPersistent)
 		if kind != typeHash && !d.valkey {
@@ -23,7 +23,7 @@ func (d *decoder) hash(kind byte) *object.Hash {
 			}
 		}
 		field := d.keep(d.text())
-		if !h.Set(field, d.text(), d.limits) {
+		if !h.Set(field, d.text(), &d.limits) {
 			d.check(object.ErrRepeated)
 		}
 		if kind != typeHash && d.valkey {
@@ -54,13 +54,13 @@ func (d *decoder) packedHashWithTTLs(kind byte) *object.Hash {
 	if n%3 != 0 {
 		d.check(object.ErrRepeated)
 	}
-	h := object.NewHash(n/3, d.limits)
+	h := object.NewHash(n/3, &d.limits)
 	for c := list.First(); c != ziplist.End && d.err == nil; {
 		var field, value, ttl ziplist.Value
 		field, c = list.Read(c)
 		value, c = list.Read(c)
 		ttl, c = list.Read(c)
-		if !h.Set(field.View(), value.View(), d.limits) {
+		if !h.Set(field.View(), value.View(), &d.limits) {
 			d.check(object.ErrRepeated)
 		}
 		if deadline, ok := ttl.Int(); !ok {

@@ -3,6 +3,7 @@ package rdb
 import (
 	"bytes"
 	"errors"
+	"hash/crc64"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -64,11 +65,13 @@ func TestFixtures(t *testing.T) {
 
 func TestChecksum(t *testing.T) {
 	assert.EqualValues(t, uint64(0xe9c6d914c4b8d9ca), checksum(0, []byte("123456789")))
-	data := make([]byte, 5000)
+	data, table := make([]byte, 5000), crc64.MakeTable(jones)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for n := 0; n < len(data)-8; n += 1 + n/300 {
 		crc, p := le.Uint64(data[n:]), data[n%8:][:n]
-		require.Equal(t, checksumPlain(crc, p), checksum(crc, p), n)
+		want := ^crc64.Update(^crc, table, p) // Redis does without the inversions
+		require.Equal(t, want, checksum(crc, p), n)
+		require.Equal(t, want, checksumPlain(crc, p), n)
 	}
 }
 
@@ -245,17 +248,12 @@ func TestKeysHint(t *testing.T) {
 
 func TestSizesAroundTheBuffer(t *testing.T) {
 	var records []Record
-	var pieces bytes.Buffer
 	sizes := []int{0, 63, 64, 1<<14 - 1, 1 << 14, bufferSize / 2, bufferSize - 1, 1, bufferSize, 5 * bufferSize, 2}
-	w := NewWriter(&pieces, Header{Keys: len(sizes)})
 	for i, n := range sizes {
 		letter := string(rune('a' + i))
 		records = append(records, Record{Key: strings.Repeat(letter, n/2) + letter, Value: Value{Data: strings.Repeat(letter, n)}})
-		require.NoError(t, w.WriteEncoded(AppendRecord(nil, &records[i])))
 	}
-	require.NoError(t, w.Close())
-	assert.True(t, bytes.Equal(writeAll(t, records), pieces.Bytes()))
-	got, err := readAll(iotest.HalfReader(&pieces), Options{})
+	got, err := readAll(iotest.HalfReader(bytes.NewReader(writeAll(t, records))), Options{})
 	require.NoError(t, err)
 	assert.True(t, slices.Equal(records, got))
 }

@@ -39,7 +39,9 @@ type Reader struct {
 // end of the file.
 func NewReader(src io.Reader, o Options) *Reader {
 	r := &Reader{options: o}
-	r.src, r.limits, r.foreign = src, &r.options.Limits, r.pass
+	if r.src, r.limits = src, o.Limits; o.Skip != nil {
+		r.skip = func(err error) { o.Skip(r.locate(err)) }
+	}
 	return r
 }
 
@@ -82,14 +84,6 @@ func (r *Reader) locate(err error) error {
 		return fmt.Errorf("%w (key %.100q, near byte %d)", err, r.record.Key, r.offset())
 	}
 	return fmt.Errorf("%w (near byte %d)", err, r.offset())
-}
-
-func (r *Reader) pass(what string) {
-	if r.options.Skip == nil {
-		r.fail(unsupported(what))
-	} else if r.err == nil {
-		r.options.Skip(r.locate(unsupported(what)))
-	}
 }
 
 func (r *Reader) header() {
@@ -163,7 +157,7 @@ func (r *Reader) directive(op byte) {
 		r.skipModule("global data")
 	case opFunction:
 		r.blob()
-		r.pass("a function library")
+		r.foreign("a function library")
 	case opFunctionDraft:
 		r.fail(unsupported("a function from a release candidate of Redis 7.0"))
 	case opKeyMeta:
@@ -190,7 +184,7 @@ func (r *Reader) key(kind byte) bool {
 func (r *Reader) extensionKey() bool {
 	r.extension(&r.record)
 	if r.keyed = r.err == nil; !r.record.Extension.known() {
-		r.pass(fmt.Sprint("extension ", r.record.Extension))
+		r.foreign(fmt.Sprint("extension ", r.record.Extension))
 		return false
 	}
 	return r.wanted()
@@ -200,7 +194,7 @@ func (r *Reader) wanted() bool {
 	if r.db == uint64(r.options.DB) {
 		return true
 	}
-	r.pass(fmt.Sprint("a key in database ", r.db))
+	r.foreign(fmt.Sprint("a key in database ", r.db))
 	return false
 }
 

@@ -49,23 +49,8 @@ func (w *Writer) Write(rec *Record) error {
 	if w.err == nil && !w.fieldTTLs && rec.HasFieldTTLs() {
 		w.err = ErrFieldTTLs
 	}
-	if w.buf = AppendRecord(w.buf, rec); len(w.buf) >= bufferSize {
+	if w.buf = appendRecord(w.buf, rec); len(w.buf) >= bufferSize {
 		w.flush()
-	}
-	return w.err
-}
-
-// WriteEncoded adds whole records from [AppendRecord]. The caller sees to it
-// that they suit the header.
-func (w *Writer) WriteEncoded(records []byte) error {
-	if len(w.buf)+len(records) > bufferSize {
-		w.flush()
-	}
-	if len(records) < bufferSize/2 {
-		w.buf = append(w.buf, records...)
-	} else {
-		w.flush()
-		w.send(records)
 	}
 	return w.err
 }
@@ -82,15 +67,11 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) flush() {
-	w.send(w.buf)
-	w.buf = w.buf[:0]
-}
-
-func (w *Writer) send(p []byte) {
-	if w.err == nil && len(p) > 0 {
-		w.crc = checksum(w.crc, p)
+	if w.err == nil {
+		w.crc = checksum(w.crc, w.buf)
 		var n int
-		n, w.err = w.dst.Write(p)
+		n, w.err = w.dst.Write(w.buf)
 		w.written += int64(n)
 	}
+	w.buf = w.buf[:0]
 }

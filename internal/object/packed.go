@@ -1,0 +1,150 @@
+package object
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/ziplist"
+)
+
+// maxPackedBytes bounds a compact hash or set whatever the limits say.
+const maxPackedBytes = 1 << 30
+
+// entriesOf returns a view of a list's bytes, without their frame.
+func entriesOf(list *ziplist.List) []byte {
+	if list.First() == ziplist.End {
+		return nil
+	}
+	b := list.Bytes()
+	return b[pack.HeaderLen : len(b)-1]
+}
+
+// survey reports whether every stride-th element differs from the others, and
+// if so whether all elements have at most limit bytes of text.
+func survey(list *ziplist.List, stride, limit int) (distinct, short bool) {
+	// A slot is zero, or the top of an entry's hash and the entry's end.
+	var slots []uint64
+	switch n := list.Len() / stride; {
+	case n <= 24: // constant sizes stay on the stack
+		slots = make([]uint64, 64)
+	case n <= 128:
+		slots = make([]uint64, 256)
+	default:
+		slots = make([]uint64, 2<<bits.Len(uint(n-1)))
+	}
+	b, mask, widest := entriesOf(list), uint64(len(slots)-1), 0
+	for at := 0; at < len(b); {
+		end := pack.Next(b, at)
+		entry := view.String(b[at:end]) // equal elements have equal bytes
+		hash := hashKey(entry)
+		top := hash >> 32 << 32
+		for ; slots[hash&mask] != 0; hash++ {
+			if other := slots[hash&mask] ^ top; other < 1<<32 && isAt(b, int(other), entry) {
+				return false, false
+			}
+		}
+		slots[hash&mask] = top | uint64(end)
+		if at = end; stride > 1 && at < len(b) {
+			at = pack.Next(b, at)
+		}
+		widest = max(widest, len(entry), at-end)
+	}
+	// An entry has two bytes more than its text, or more, unless it is an integer.
+	return true, max(widest-2, number.MaxIntLen) <= limit || longestOf(list) <= limit
+}
+
+// isAt reports whether entry is the one that ends at b[end].
+func isAt(b []byte, end int, entry string) bool {
+	return view.String(b[pack.Prev(b, end):end]) == entry
+}
+
+func longestOf(list *ziplist.List) (n int) {
+	for v := range list.All() {
+		n = max(n, v.Len())
+	}
+	return n
+}
+
+// hasRepeats reports whether two of every stride-th element are equal.
+func hasRepeats(list *ziplist.List, stride int) bool {
+	distinct, _ := survey(list, stride, ziplist.MaxBytes)
+	return !distinct
+}
+
+// unpack returns the text of n entries of b: the first, and every stride-th
+// after it. The strings share one copy of b, and the integers another buffer.
+func unpack(b []byte, n, stride int) []string {
+	out := make([]string, n)
+	var digits []byte
+	copied, at := false, 0
+	for i := range out {
+		if i > 0 && stride > 1 {
+			at = pack.Next(b, at)
+		}
+		v, next := pack.Read(b, at)
+		if v.IsInt {
+			if cap(digits)-len(digits) < number.MaxIntLen {
+				digits = make([]byte, 0, v.Len()*(n-i-1)+number.MaxIntLen) // as if the rest were like it
+			}
+			digits = v.AppendTo(digits[len(digits):])
+			v.Str = view.String(digits)
+		} else if !copied {
+			b, copied = slices.Clone(b[at:]), true
+			v, next = pack.Read(b, 0)
+		}
+		out[i], at = v.Str, next
+	}
+	return out
+}
+
+func packedStrings(list *ziplist.List) []string { return unpack(entriesOf(list), list.Len(), 1) }
+
+// pickPacked reads list as groups of stride elements, and returns the first
+// width elements of each picked group.
+func pickPacked(list *ziplist.List, picks []int, stride, width int) []string {
+	const few = 4 // up to here, seeking each beats copying all
+	out := make([]string, 0, len(picks)*width)
+	if len(picks) <= few {
+		for _, i := range picks {
+			c := list.Seek(i * stride)
+			for range width {
+				var v ziplist.Value
+				v, c = list.Read(c)
+				out = append(out, v.String())
+			}
+		}
+		return out
+	}
+	all := packedStrings(list)
+	for _, i := range picks {
+		out = append(out, all[i*stride:][:width]...)
+	}
+	return out
+}
+
+// packedSize returns the bytes that strings take in a list, or false if one is
+// longer than limit or they are too many bytes.
+func packedSize(all []string, limit int) (size int, ok bool) {
+	for _, s := range all {
+		if size += ziplist.String(s).EncodedLen(); len(s) > limit || size > maxPackedBytes {
+			return 0, false
+		}
+	}
+	return size, true
+}
+
+// A textArena lets copies of packed values share an allocation.
+type textArena []byte
+
+func (a *textArena) keep(v ziplist.Value) string {
+	// Integers are longer as text. When they use up the room, what is kept stays put.
+	if room := cap(*a) - len(*a); room < number.MaxIntLen && room < v.Len() {
+		*a = make(textArena, 0, max(cap(*a), v.Len()))
+	}
+	start := len(*a)
+	*a = v.AppendTo(*a)
+	return view.String((*a)[start:])
+}
