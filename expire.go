@@ -80,14 +80,12 @@ func (x *Expiry) deadline(op *keyspace.Op) int64 {
 	return 0
 }
 
-// after rounds a TTL up, so that a short one is not lost.
-func after(op *keyspace.Op, ttl time.Duration) int64 {
-	deadline := op.Now() + ttl.Milliseconds()
-	if ttl%time.Millisecond > 0 {
-		deadline++
-	}
-	return deadline
+// millis rounds a TTL up, so that a short one is not lost.
+func millis(ttl time.Duration) int64 {
+	return ttl.Milliseconds() + int64(oneIf(ttl%time.Millisecond > 0))
 }
+
+func after(op *keyspace.Op, ttl time.Duration) int64 { return op.Now() + millis(ttl) }
 
 // unixMilli is t.UnixMilli, except that it saturates.
 func unixMilli(t time.Time) int64 {

@@ -171,8 +171,8 @@ func (c *commands) SetBytes(key string, value []byte, ttl time.Duration) error {
 }
 
 func (c *commands) set(key, value string, ttl time.Duration) error {
-	k, e, err := c.scope.OpenToSet(key, value, ttl != 0)
-	if err != nil {
+	k, e, err := c.scope.SetOrOpen(key, value, millis(ttl))
+	if k == nil {
 		return err
 	}
 	var deadline int64

@@ -89,7 +89,7 @@ func (p *Policy) touch(w *Word) {
 func (p *Policy) Insert(w *Word, hash uint64) {
 	switch {
 	case p.kind == Default:
-		w.Store(p.arrive(hash))
+		publish.Uint32(&w.Uint32, p.arrive(hash))
 	case p.kind.LRU():
 		w.Store(lruWord(p.space.Now()))
 	case p.kind.LFU():

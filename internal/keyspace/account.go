@@ -97,33 +97,42 @@ func (k *Key) reweigh() {
 		return
 	}
 	k.weight = now
+	c := k.config
+	change := k.ks.retally(c, sh, old, now)
+	if c.policy != nil {
+		k.ks.totals.used.add(change, 1)
+		k.grew = k.grew || change.bytes > 0 || change.keys > 0 || (now.keys > 0 && now.class != old.class)
+	}
+}
+
+// retally accounts for a change in one entry's weight, except in the total of
+// what is used. It returns what to add to that.
+func (ks *Keyspace) retally(c *config, sh *shard, old, now weight) tally {
 	sh.tallies[old.class] = sh.tallies[old.class].minus(old.tally)
 	sh.tallies[now.class] = sh.tallies[now.class].plus(now.tally)
-	sh.perishing += int(now.perishing - old.perishing)
-
+	if now.perishing != old.perishing {
+		sh.perishing += int(now.perishing - old.perishing)
+	}
 	change := now.minus(old.tally)
 	if change.keys != 0 {
-		sh.groups.fit(sh.table.Len())
-		overhead := sh.table.Size() + sh.groups.size()
-		change.bytes += int64(overhead - sh.overhead)
-		sh.overhead = overhead
+		if !sh.groups.suit(sh.table.Len()) {
+			sh.groups.fit(sh.table.Len())
+		}
+		if overhead := sh.table.Size() + sh.groups.size(); overhead != sh.overhead {
+			change.bytes += int64(overhead - sh.overhead)
+			sh.overhead = overhead
+		}
 	}
-	c := k.config
-	if c.policy == nil {
-		return
-	}
-	totals := &k.ks.totals
 	if c.MaxMemory == 0 {
 		change.bytes = 0 // nobody reads that total
 	}
-	totals.used.add(change, 1)
-	k.grew = k.grew || change.bytes > 0 || change.keys > 0 || (now.keys > 0 && now.class != old.class)
 	if c.held[old.class] {
-		totals.held.add(old.tally, -1)
+		ks.totals.held.add(old.tally, -1)
 	}
 	if c.held[now.class] {
-		totals.held.add(now.tally, 1)
+		ks.totals.held.add(now.tally, 1)
 	}
+	return change
 }
 
 // used returns what a shard holds beyond what an empty one does.

@@ -35,13 +35,12 @@ func (ks *Keyspace) floor(c *config) tally {
 }
 
 // room returns how far the table may grow without forcing keys out.
-func (op *Op) room() int {
+func (ks *Keyspace) room(c *config) int {
 	const alwaysAffordable = 1 << 10
-	c := op.config
 	if c.MaxMemory == 0 {
 		return math.MaxInt
 	}
-	return int(min(max(c.MaxMemory-op.ks.used(c).bytes, alwaysAffordable), math.MaxInt))
+	return int(min(max(c.MaxMemory-ks.used(c).bytes, alwaysAffordable), math.MaxInt))
 }
 
 // fits reports whether the keyspace can take on more, if need be by evicting.

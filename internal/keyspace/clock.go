@@ -64,13 +64,26 @@ func (s *Scope) Now() int64 {
 	return s.ks.clock.now()
 }
 
-// Now returns the time of the whole call.
-func (op *Op) Now() int64 {
-	if op.now == 0 {
-		op.now = op.ks.clock.now()
+// A moment is the time of one call, in Unix milliseconds. It is zero until
+// someone asks.
+type moment int64
+
+func (m *moment) read(c *clock) int64 {
+	if *m == 0 {
+		*m = moment(c.now())
 	}
-	return op.now
+	return int64(*m)
 }
+
+// kills reports whether the deadline of a key has passed.
+func (m *moment) kills(e *Entry, c *clock) bool {
+	return e.shape.has(timed) && m.after(e.Deadline(), c)
+}
+
+func (m *moment) after(deadline int64, c *clock) bool { return deadline != 0 && m.read(c) > deadline }
+
+// Now returns the time of the whole call.
+func (op *Op) Now() int64 { return op.now.read(&op.ks.clock) }
 
 // passed reports whether something with this deadline is dead. As in Redis, it
 // lives through the deadline's own millisecond.

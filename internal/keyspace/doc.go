@@ -32,6 +32,9 @@
 //	unlock
 //	settle  serve blocked readers, evict, await the log, deliver events
 //
+// One write has a shorter way: a Set that nobody would hear of locks, admits,
+// mutates and evicts without an Op. It shares those steps with all the others.
+//
 // # Invariants
 //
 //  1. Each entry is in the shard and the bucket of its name's hash, once.

@@ -18,7 +18,11 @@ func (s *space) Len() int { return int(max(s.totals.used.keys.Load()-s.totals.he
 
 func (s *space) Find(hash uint64) *evict.Word {
 	ks := (*Keyspace)(s)
-	e := ks.shardOf(hash).table.Find(hash, func(e *Entry) bool { return ks.hash(e.Name()) == hash })
+	table := &ks.shardOf(hash).table
+	e := table.Seek(hash).Load()
+	if e != nil && ks.hash(e.Name()) != hash {
+		e = table.Find(hash, func(e *Entry) bool { return ks.hash(e.Name()) == hash })
+	}
 	if e == nil || !ks.config.Load().evictable(e) {
 		return nil
 	}
@@ -77,12 +81,7 @@ func (ks *Keyspace) evict(rest *aftermath) {
 			}
 			hash = (*space)(ks).Hash(w)
 		}
-		op, err := ks.lock(shardBit(hash), Inspect)
-		if err != nil {
-			return
-		}
-		op.evict(hash, entryOf(w))
-		op.release(rest)
+		ks.evictOne(hash, entryOf(w), rest)
 		if n%fitEvery == 0 {
 			c.policy.Fit()
 		}
@@ -92,22 +91,24 @@ func (ks *Keyspace) evict(rest *aftermath) {
 	}
 }
 
-// evict removes e, unless another call has dealt with it or made room.
-func (op *Op) evict(hash uint64, e *Entry) {
-	sh := op.ks.shardOf(hash)
-	if !op.config.evictable(e) || !op.ks.over(op.config) ||
-		(sh.table.Seek(hash).Load() != e && sh.find(hash, e.Name()) != e) {
-		return
+// evictOne removes e, unless another call has dealt with it or made room.
+func (ks *Keyspace) evictOne(hash uint64, e *Entry, rest *aftermath) {
+	op, err := ks.lock(shardBit(hash), Inspect)
+	if err != nil {
+		return // closed, and so no longer over any bound
 	}
-	k := &op.key
-	k.point(sh, hash, e)
-	if e.shape.has(timed) && op.passed(orNever(e.Deadline())) {
-		k.expire(0)
-	} else {
-		k.discard(Evicted, EventEvicted)
-		sh.evicted++
+	if sh := ks.shardOf(hash); op.config.evictable(e) && ks.over(op.config) && sh.find(hash, e.Name()) == e {
+		k := &op.key
+		k.point(sh, hash, e)
+		if op.now.kills(e, &ks.clock) {
+			k.expire(0)
+		} else {
+			k.discard(Evicted, EventEvicted)
+			sh.evicted++
+		}
+		op.grew = false
 	}
-	op.grew = false
+	op.release(rest)
 }
 
 // lastResort walks the tables for a victim when sampling has found none.

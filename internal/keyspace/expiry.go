@@ -126,7 +126,7 @@ func (s *sweeper) stop() {
 
 // CollectThrough removes what is due at or before a time, within a batch of all keys.
 func (s *Scope) CollectThrough(deadline int64) {
-	s.op.now = deadline + 1
+	s.op.now = moment(deadline + 1)
 	s.op.collect()
 }
 
@@ -191,7 +191,7 @@ func (ks *Keyspace) sweep(pause func()) (due int64) {
 			if err != nil {
 				return never
 			}
-			op.now = now
+			op.now = moment(now)
 			sh := &ks.shards[i]
 			if next[i] = op.sweepNext(sh, next[i]); next[i] < 0 {
 				due, left = min(due, sh.groups.soonest), left-1

@@ -1,7 +1,5 @@
 package keyspace
 
-import "github.com/inred-go/inred/internal/alloc"
-
 // groupKeys is the least mean number of keys in a group, and a quarter of the most.
 const groupKeys = 32
 
@@ -19,26 +17,23 @@ func (g *groups) reset() {
 	g.due = g.only[:]
 }
 
-func (g *groups) size() int {
-	if len(g.due) == 1 {
-		return 0
-	}
-	return alloc.Bytes(8 * len(g.due))
-}
+// size returns the heap that due takes. Powers of two are size classes.
+func (g *groups) size() int { return 8 * (len(g.due) &^ 1) }
 
 func (g *groups) of(hash uint64) *int64 { return &g.due[hash&uint64(len(g.due)-1)] }
 
-// fit keeps the number of groups in step with the number of keys.
-func (g *groups) fit(keys int) {
-	if n := len(g.due); keys > 4*groupKeys*n {
-		g.resize(2 * n)
-	} else if n > 1 && keys < groupKeys*n {
-		g.resize(n / 2)
-	}
+// suit reports whether there are about as many groups as these keys call for.
+func (g *groups) suit(keys int) bool {
+	n := len(g.due)
+	return keys <= 4*groupKeys*n && (n == 1 || keys >= groupKeys*n)
 }
 
-func (g *groups) resize(n int) {
-	old := g.due
+// fit doubles or halves a number of groups that does not suit the keys.
+func (g *groups) fit(keys int) {
+	old, n := g.due, len(g.due)/2
+	if keys > groupKeys*len(old) {
+		n = 2 * len(old)
+	}
 	if g.due = g.only[:]; n > 1 {
 		g.due = make([]int64, n)
 	}

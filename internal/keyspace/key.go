@@ -146,15 +146,20 @@ func (k *Key) link(e *Entry, deadline int64) {
 		k.shard.table.Replace(k.hash, k.entry, e)
 	default:
 		k.slot = dict.Slot[Entry]{}
-		if p := k.config.policy; p != nil {
-			p.Insert(&e.word, k.hash)
-		}
-		k.shard.table.InsertWithin(k.hash, e, k.room())
+		k.ks.insert(k.config, k.shard, k.hash, e)
 		if k.config.interest&Details != 0 {
 			k.Notify(EventNew)
 		}
 	}
 	k.entry = e
+}
+
+// insert adds the entry of a name that the shard lacks.
+func (ks *Keyspace) insert(c *config, sh *shard, hash uint64, e *Entry) {
+	if c.policy != nil {
+		c.policy.Insert(&e.word, hash)
+	}
+	sh.table.InsertWithin(hash, e, ks.room(c))
 }
 
 // Put gives the key a new value and deadline, if that fits. An old value is

@@ -40,6 +40,8 @@ type config struct {
 	interest  Interest // of all the listeners
 	replaying bool     // nothing expires, and nothing is evicted or refused
 	closed    bool
+
+	unobserved bool // none of the above is set
 }
 
 // Keyspace is one database. It is safe for concurrent use.
@@ -68,18 +70,20 @@ type shard struct {
 	_       [cacheLine - 24]byte
 	table   dict.Table[Entry]
 
-	mu       sync.Mutex
-	writes   atomic.Uint64
-	overhead int // the table and the groups, as last accounted for
+	// With the table's counts, these are all that a plain write changes.
+	mu      sync.Mutex
+	writes  atomic.Uint64
+	evicted int64
+	tallies [classes]tally
+	expired int64
+	hand    uint64 // where the search for a victim of last resort goes on
 
-	tallies          [classes]tally
-	perishing        int // entries with a part that has a deadline
-	groups           groups
-	expired, evicted int64
-	hand             uint64                       // where the search for a victim of last resort goes on
-	interests        dict.Dict[string, *interest] // who waits on which name
-	save             *shardSave
-	op               *Op // of the call whose lowest shard this is
+	overhead  int // the table and the groups, as last accounted for
+	perishing int // entries with a part that has a deadline
+	groups    groups
+	save      *shardSave
+	op        *Op                          // of the call whose lowest shard this is
+	interests dict.Dict[string, *interest] // who waits on which name
 }
 
 // New returns an empty keyspace. Keys with a pinned prefix are never evicted.
@@ -176,7 +180,7 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	}
 	switch {
 	case c.MaxMemory == 0 && c.MaxKeys == 0 && c.Policy <= evict.NoEviction: // these track nothing without a bound
-		c.policy = nil
+		c.policy, c.held = nil, [classes]bool{}
 	case c.policy == nil || c.Policy != old.Policy:
 		c.policy = evict.New(c.Policy, (*space)(ks))
 	}
@@ -184,6 +188,7 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	for _, l := range c.listeners {
 		c.interest |= l.Interest
 	}
+	c.unobserved = c.journal == nil && len(c.listeners) == 0 && !c.replaying && !c.closed
 	ks.recount(&c)
 	ks.config.Store(&c)
 	return &c

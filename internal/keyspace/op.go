@@ -18,8 +18,8 @@ type Op struct {
 	config   *config
 	shards   uint64 // locked
 	dirty    uint64 // changed
-	now      int64  // zero until someone asks
-	depth    int    // steps begun and not ended
+	now      moment
+	depth    int // steps begun and not ended
 	batch    bool
 	grew     bool // the bound may have been passed
 	admitted bool // memory was checked for the whole batch

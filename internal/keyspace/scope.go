@@ -70,17 +70,25 @@ func (s *Scope) Open(name string, mode Mode) (*Key, error) {
 	return s.open(s.ks.hash(name), name, mode)
 }
 
-// OpenToSet is Open for writing that also makes an entry for Put. It does that
-// before it locks, while the key's bucket is on its way from memory.
+// OpenToSet is Open for writing that also makes an entry for Put.
 func (s *Scope) OpenToSet(name, value string, willExpire bool) (*Key, *Entry, error) {
-	if len(name) > MaxString || len(value) > MaxString {
+	hash, e := s.ks.prepareSet(name, value, willExpire)
+	if e == nil {
 		return nil, nil, ErrTooLarge
 	}
-	hash := s.ks.hash(name)
-	s.ks.shardOf(hash).table.Home(hash).Load()
-	e := s.NewString(name, value, willExpire)
 	k, err := s.open(hash, name, Write)
 	return k, e, err
+}
+
+// prepareSet makes an entry while its bucket is on the way from memory. It
+// returns nil if either string is too long.
+func (ks *Keyspace) prepareSet(name, value string, willExpire bool) (hash uint64, e *Entry) {
+	if len(name) > MaxString || len(value) > MaxString {
+		return 0, nil
+	}
+	hash = ks.hash(name)
+	ks.shardOf(hash).table.Home(hash).Load()
+	return hash, newString(name, value, ks.flags(name)|timedIf(willExpire))
 }
 
 func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
