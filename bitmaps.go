@@ -126,15 +126,31 @@ func (c *commands) BitOp(op bitmap.Op, dst string, keys ...string) (int, error) 
 			k.Delete()
 			return 0, nil
 		}
-		result := new(object.Raw)
-		if err := result.Resize(size); err != nil {
-			return 0, ErrTooLarge
+		result, err := putScratch(k, size)
+		if err != nil {
+			return 0, err
 		}
-		if _, err := bitmap.Combine(result.Bytes(), op, sources...); err != nil {
-			return 0, invalid(err.Error())
-		}
-		return size, putString(k, k.NewObject(result), result.View(), 0, expireNever)
+		_, err = bitmap.Combine(result.Bytes(), op, sources...)
+		k.Changed(EventSet).Log("SET").Text(result.View())
+		return size, err
 	})
+}
+
+// putScratch replaces a key's value with size bytes for the caller to fill. They
+// are the old value's if that is as large, since fresh memory costs many times
+// what a pass over it does.
+func putScratch(k *keyspace.Key, size int) (*object.Raw, error) {
+	raw := new(object.Raw)
+	if old, _ := as[*object.Raw](k.Entry()); old != nil && old.Cap() >= size && old.String.Size() == raw.SizeAfter(size) {
+		raw.String = k.Edit().(*object.Raw).String
+	} else if raw.Resize(size) != nil {
+		return nil, ErrTooLarge
+	}
+	// Put copies the old bytes for listeners, so they change only after it.
+	if err := k.Put(k.NewObject(raw), 0); err != nil {
+		return nil, err
+	}
+	return raw, raw.Resize(size)
 }
 
 // A BitFieldOp is one step of BitField. With neither Set nor Incr it only reads.

@@ -31,24 +31,6 @@ func (d *dense) raise(index int, rank uint8) bool {
 	return true
 }
 
-// all yields the index and rank of each register that is not empty.
-func (d *dense) all(yield func(int, uint8) bool) {
-	const stretch = 16 // groups that are passed over together if all are empty
-	for group := 0; group < registers/8; group++ {
-		if group%stretch == 0 && [6 * stretch]byte(d[group*6:]) == [6 * stretch]byte{} {
-			group += stretch - 1
-			continue
-		}
-		b := d[group*6:][:6]
-		w := uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint16(b[4:]))<<32
-		for index := group * 8; w != 0; index, w = index+1, w>>6 {
-			if rank := uint8(w & 63); rank != 0 && !yield(index, rank) {
-				return
-			}
-		}
-	}
-}
-
 // check holds d to invariant 2.
 func (d *dense) check() error {
 	if _, small := tallyOf(d); small {
@@ -65,10 +47,9 @@ func (d *dense) estimate() (uint64, error) {
 	if t, ok := tallyOf(d); ok {
 		return estimate(float64(t.sum())/(1<<smallRank), t.count()), nil
 	}
-	h := histogram{0: registers}
-	for _, rank := range d.all {
-		h[0]--
-		h[rank&63]++
+	var h histogram
+	for index := range registers {
+		h[d.get(index)]++
 	}
 	return h.estimate()
 }

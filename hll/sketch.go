@@ -112,8 +112,11 @@ func (s *Sketch) mergeInto(d *dense) {
 		merge(d, s.dense)
 		return
 	}
-	for index, rank := range s.sparse.all {
-		d.raise(index, rank)
+	u := unpacker{rest: s.sparse}
+	for len(u.rest) > 0 {
+		for _, r := range u.next() {
+			d.raise(r.index(), r.rank())
+		}
 	}
 }
 
@@ -133,19 +136,23 @@ func (s *Sketch) Merge(other *Sketch) {
 func (s *Sketch) mergeRuns(sources ...sparse) {
 	var ranks [registers]uint8
 	var raised [registers / 64]uint64
+	var u unpacker
 	for _, runs := range sources {
-		for index, rank := range runs.all {
-			index &= registers - 1
-			ranks[index] = max(ranks[index], rank)
-			raised[index/64] |= 1 << (index % 64)
+		for u.rest, u.last = runs, 0; len(u.rest) > 0; {
+			for _, r := range u.next() {
+				ranks[r.index()] = uint8(max(uint(ranks[r.index()]), uint(r.rank())))
+				raised[r.index()/64] |= 1 << (r.index() % 64)
+			}
 		}
 	}
 	// Reading all of s costs less than a search for each register that is high
 	// enough already, unless the sources have far fewer.
 	if len(sources) > 1 || len(sources) == 1 && len(sources[0]) > len(s.sparse)/8 {
-		for index, rank := range s.sparse.all {
-			index &= registers - 1
-			raised[index/64] &^= uint64(ranks[index]-rank-1) >> 7 << (index % 64)
+		for u.rest, u.last = s.sparse, 0; len(u.rest) > 0; {
+			for _, r := range u.next() {
+				highEnough := uint64(ranks[r.index()]-r.rank()-1) >> 7
+				raised[r.index()/64] &^= highEnough << (r.index() % 64)
+			}
 		}
 	}
 	var hint cursor

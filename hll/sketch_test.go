@@ -13,12 +13,10 @@ import (
 )
 
 func ranksOf(s *Sketch) *ranks {
-	all, r := s.sparse.all, new(ranks)
-	if s.Dense() {
-		all = s.dense.all
-	}
-	for index, rank := range all {
-		r[index] = rank
+	r, d := new(ranks), new(dense)
+	s.mergeInto(d)
+	for index := range r {
+		r[index] = d.get(index)
 	}
 	return r
 }

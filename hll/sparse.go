@@ -77,49 +77,6 @@ func (s sparse) check() error {
 	return nil
 }
 
-// all yields the index and rank of each register that is not empty.
-func (s sparse) all(yield func(int, uint8) bool) {
-	var ranked [128]uint32
-	for at := (position{}); len(s) > 0; {
-		var n int
-		chunk := s[:min(len(s), len(ranked))]
-		at, n = at.pickRanked(&ranked, chunk)
-		for _, run := range ranked[:n] {
-			for index, more := int(run>>8), run&3; ; index, more = index+1, more-1 {
-				if !yield(index, opcodes[uint8(run)].rank) {
-					return
-				}
-				if more == 0 {
-					break
-				}
-			}
-		}
-		s = s[len(chunk):]
-	}
-}
-
-// A position is a place in the runs, which may be between the bytes of one.
-type position struct {
-	index  uint32 // registers so far
-	second uint32 // all ones before the second byte of a run
-}
-
-// pickRanked passes over a chunk of bytes, and notes the first register and the
-// byte of each ranked run in it.
-//
-//go:noinline
-func (p position) pickRanked(ranked *[128]uint32, chunk sparse) (_ position, n int) {
-	for _, c := range chunk {
-		b := uint32(c)
-		op := &opcodes[c]
-		ranked[n&127] = p.index<<8 | b
-		n += int(b &^ p.second >> 7)
-		p.index += uint32(op.length)&^p.second | b&p.second
-		p.second = uint32(int8(op.long)) &^ p.second
-	}
-	return p, n
-}
-
 // sparseTally returns the tally of one register. Unlike a dense tally it counts
 // those that are filled, and each adds 2^(maxSparseRank-rank).
 func sparseTally(rank uint8) tally {

@@ -30,9 +30,9 @@
 	ANDQ  DX, BX          \
 	ANDNQ AX, BX, AX
 
-// ADVANCE moves past a vector whose lengths are in the four words of Y5, or
-// jumps to over if they pass the limit.
-#define ADVANCE(width) \
+// PASS adds the lengths in the four words of Y5, or jumps to over if they pass
+// the limit.
+#define PASS \
 	VEXTRACTI128 $1, Y5, X6     \
 	VPADDQ       X6, X5, X5     \
 	VPSHUFD      $0x4e, X5, X6  \
@@ -41,10 +41,7 @@
 	ADDQ         R9, DX         \
 	CMPQ         DX, R8         \
 	JGT          over           \
-	MOVQ         DX, R9         \
-	SHRQ         $(width-1), AX \
-	MOVQ         AX, R10        \
-	ADDQ         $width, SI
+	MOVQ         DX, R9
 
 // FINISH steps back from a second byte to the start of its run, and makes SI
 // an index.
@@ -70,7 +67,6 @@ TEXT ·skipAVX512(SB), NOSPLIT, $0-48
 	MOVL         $1, AX
 	VPBROADCASTB AX, Z18
 	MOVQ         $-1, R12
-	VPBROADCASTB R12, Z19
 	MOVL         $64, R13
 	VPXOR        X3, X3, X3
 
@@ -79,8 +75,8 @@ loop:
 	SUBQ       SI, CX
 	CMPQ       CX, R13
 	CMOVQHI    R13, CX
-	BZHIQ      CX, R12, CX
-	KMOVQ      CX, K4 // the bytes inside s
+	BZHIQ      CX, R12, DX
+	KMOVQ      DX, K4 // the bytes inside s
 	VMOVDQU8.Z (SI), K4, Z0
 	VPCMPGTB   Z16, Z0, K1
 	KMOVQ      K1, AX
@@ -90,22 +86,25 @@ loop:
 	VPMOVB2M   Z0, K3
 
 	// Z1 and Z2 get the low and high byte of the length that each byte adds.
-	// A byte outside s adds more than any limit, which ends the loop.
 	VPBLENDMB     Z17, Z16, K3, Z1
 	VPANDQ        Z0, Z1, Z1
 	VMOVDQU8.Z    Z1, K1, Z2
 	VPSUBB        Z2, Z1, Z1
-	VPADDB        Z18, Z1, Z1
+	VPADDB        Z18, Z1, K4, Z1
 	VMOVDQU8      Z0, K2, Z1
-	VPBLENDMB     Z2, Z19, K4, Z2
 	VPSADBW       Z3, Z1, Z4
 	VPSADBW       Z3, Z2, Z5
 	VPSLLQ        $8, Z5, Z5
 	VPADDQ        Z5, Z4, Z4
 	VEXTRACTI64X4 $1, Z4, Y5
 	VPADDQ        Y4, Y5, Y5
-	ADVANCE(64)
-	JMP           loop
+	PASS
+	ADDQ          CX, SI
+	DECL          CX
+	SHRXQ         CX, AX, R10
+	CMPQ          SI, DI
+	JB            loop
+	JMP           done
 
 over:
 	// Running totals of the eight words show which one passes the limit.
@@ -149,6 +148,8 @@ over:
 	ADDQ  CX, SI
 	SHRXQ CX, BX, R10
 	ANDL  $1, R10
+
+done:
 	FINISH
 	MOVQ  SI, at+32(FP)
 	MOVQ  R9, passed+40(FP)
@@ -199,7 +200,10 @@ loop:
 	VPSADBW   Y3, Y2, Y2
 	VPSLLQ    $8, Y2, Y2
 	VPADDQ    Y2, Y1, Y5
-	ADVANCE(32)
+	PASS
+	SHRQ      $31, AX
+	MOVQ      AX, R10
+	ADDQ      $32, SI
 	CMPQ      SI, DI
 	JBE       loop
 
