@@ -78,7 +78,7 @@ func (c *Cache[V]) refresh(ctx context.Context, key string, it *item[V]) {
 	})
 	if f != nil && f.claim() {
 		c.counts.refreshes.Add(1)
-		go inBackground(func() { c.fly(ctx, f) })
+		c.launch(ctx, f)
 	}
 }
 

@@ -28,8 +28,8 @@ type Cache[V any] struct {
 	prefix string
 	store  *inred.Store
 	opts   Options[V]
-	slots  slots           // nil without MaxLoads
-	open   context.Context // ends when the store closes
+	slots  slots // nil without MaxLoads
+	term   term
 	counts counts
 }
 
@@ -62,7 +62,7 @@ func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
 		return nil, invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
 	}
 	open, cancel := context.WithCancel(context.Background())
-	c.open, c.countHits = open, ks.Settings().CountHits
+	c.term, c.countHits = term{open, opts.LoadTimeout}, ks.Settings().CountHits
 	if err := ks.Listen(&keyspace.Listener{Closed: cancel}); err != nil {
 		return nil, err
 	}
@@ -75,6 +75,8 @@ func (c *Cache[V]) Key(key string) string { return c.prefix + key }
 // Get returns a key's value, and loads it if need be. A hit takes no lock and
 // allocates nothing. If ctx ends first, Get returns, and the load goes on for
 // the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
+//
+// To allow that, a load gets a goroutine, unless ctx can never end.
 func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
 	o, left := c.scope.PeekValue(&c.claimed, key)
 	if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
@@ -102,7 +104,7 @@ func (c *Cache[V]) SetEx(key string, value V, ttl time.Duration) error {
 		return inred.ErrInvalidTTL
 	}
 	name := c.Key(key)
-	r, err := c.record(name, value, ttl)
+	r, _, err := c.record(name, &value, ttl)
 	if err != nil {
 		return err
 	}

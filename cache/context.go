@@ -2,44 +2,62 @@ package cache
 
 import (
 	"context"
-	"sync"
+	"sync/atomic"
 	"time"
 )
+
+// A term is what ends all of a cache's loads.
+type term struct {
+	open    context.Context // ends when the store closes
+	timeout time.Duration
+}
 
 // A loadContext is a loader's context. It has its parent's values, and ends
 // with the timeout, the store or the load. Setting that up costs more than the
 // rest of a miss, so it waits until the loader first looks.
 type loadContext struct {
-	parent, open context.Context
-	timeout      time.Duration
+	parent context.Context
+	term   *term
+	real   atomic.Pointer[realContext]
+}
 
-	once    sync.Once
-	real    context.Context
+type realContext struct {
+	context.Context
 	release func()
 }
 
+// unseen stands for the context of a load that ended before anyone looked.
+var unseen = new(realContext)
+
 func (l *loadContext) get() context.Context {
-	l.once.Do(func() {
-		var cancel context.CancelFunc
-		if detached := context.WithoutCancel(l.parent); l.timeout < 0 {
-			l.real, cancel = context.WithCancel(detached)
-		} else {
-			l.real, cancel = context.WithTimeout(detached, l.timeout)
+	if l.real.Load() == nil {
+		if mine := l.start(); !l.real.CompareAndSwap(nil, mine) {
+			mine.release()
 		}
-		stop := context.AfterFunc(l.open, cancel)
-		l.release = func() { stop(); cancel() }
-	})
-	if l.real == nil { // first seen after the load
-		ended, cancel := context.WithCancel(context.WithoutCancel(l.parent))
-		cancel()
-		return ended
 	}
-	return l.real
+	if real := l.real.Load(); real != unseen {
+		return real.Context
+	}
+	ended, cancel := context.WithCancel(context.WithoutCancel(l.parent))
+	cancel()
+	return ended
+}
+
+func (l *loadContext) start() *realContext {
+	var cancel context.CancelFunc
+	ctx := context.WithoutCancel(l.parent)
+	if l.term.timeout < 0 {
+		ctx, cancel = context.WithCancel(ctx)
+	} else {
+		ctx, cancel = context.WithTimeout(ctx, l.term.timeout)
+	}
+	stop := context.AfterFunc(l.term.open, cancel)
+	return &realContext{ctx, func() { stop(); cancel() }}
 }
 
 func (l *loadContext) end() {
-	if l.once.Do(func() {}); l.release != nil {
-		l.release()
+	if !l.real.CompareAndSwap(nil, unseen) {
+		l.real.Load().release()
 	}
 }
 

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/keyspace"
@@ -44,9 +46,9 @@ type flight[V any] struct {
 	done    chan struct{} // made under the key's lock, once someone may have to wait
 	ctx     loadContext
 
-	value  V
+	value  *V
 	err    error
-	record record
+	record record // has no entry if nothing is to be stored
 }
 
 func (f *flight[V]) claim() bool { return f.stage.CompareAndSwap(waiting, loading) }
@@ -91,46 +93,48 @@ func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
 	}
 	switch {
 	case f.err == nil:
-		return f.value, nil
+		return *f.value, nil
 	case errors.Is(f.err, errAbandoned):
 		return c.Get(ctx, c.keyOf(f))
 	}
 	return c.orStale(f.name, f.err)
 }
 
-// inBackground runs a load where no caller could catch a listener's panic.
-func inBackground(load func()) {
-	defer func() {
-		if v := recover(); v != nil {
-			slog.Error("inred: a listener panicked", "panic", v)
+// launch is fly on a goroutine, where no caller could catch a listener's panic.
+func (c *Cache[V]) launch(ctx context.Context, flights ...*flight[V]) {
+	go func() {
+		// A large frame makes the stack grow now, with nothing to move. Growing
+		// from deep inside a load takes as long as all the rest of a miss.
+		if len(flights) == 0 {
+			var room [3200]byte
+			keepOnStack(room[:])
+			return
 		}
+		defer func() {
+			if v := recover(); v != nil {
+				slog.Error("inred: a listener panicked", "panic", v)
+			}
+		}()
+		c.fly(ctx, flights...)
 	}()
-	growStack(0)
-	load()
 }
 
-// growStack makes room for a load while there are few frames to move. Growing
-// from deep inside one takes as long as all the rest of a miss.
-//
 //go:noinline
-func growStack(i int) byte {
-	var room [4 << 10]byte
-	return room[i]
-}
+func keepOnStack([]byte) {}
 
 // fly loads and lands flights that the caller has claimed.
 func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
 	var err error
 	returned := false
 	shared := &flights[0].ctx
-	shared.parent, shared.open, shared.timeout = ctx, c.open, c.opts.LoadTimeout
+	shared.parent, shared.term = ctx, &c.term
 	defer func() {
 		if !returned {
 			err = &PanicError{Value: recover(), Stack: debug.Stack()}
 		}
 		shared.end()
 		if err != nil && !errors.Is(err, errAbandoned) {
-			if c.counts.loadErrors.Add(1); c.open.Err() != nil {
+			if c.counts.loadErrors.Add(1); c.term.open.Err() != nil {
 				err = inred.ErrClosed
 			}
 		}
@@ -165,7 +169,7 @@ func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		c.conclude(f, Loaded[V]{value, ttl}, err == nil)
+		c.conclude(f, &value, ttl, err == nil)
 		return nil
 	}
 	keys := make([]string, len(flights))
@@ -178,15 +182,22 @@ func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 	}
 	for _, f := range flights {
 		l, found := results[c.keyOf(f)]
-		c.conclude(f, l, found)
+		c.conclude(f, &l.Value, l.TTL, found)
 	}
 	return nil
 }
 
-func (c *Cache[V]) conclude(f *flight[V], l Loaded[V], found bool) {
-	f.value = l.Value
-	if f.record, f.err = c.recordOf(f.name, l, found); !found {
-		f.err = ErrNotFound
+func (c *Cache[V]) conclude(f *flight[V], value *V, ttl time.Duration, found bool) {
+	switch {
+	case !found:
+		if f.err = ErrNotFound; c.opts.NotFoundTTL > 0 {
+			f.record = record{entry: c.scope.NewObject(f.name, absence{}), life: c.shorten(c.opts.NotFoundTTL)}
+		}
+	case ttl < 0:
+		f.value = new(V)
+		*f.value = *value
+	default:
+		f.record, f.value, f.err = c.record(f.name, value, cmp.Or(ttl, c.opts.TTL))
 	}
 }
 

@@ -23,7 +23,7 @@ func (c *Cache[V]) miss(ctx context.Context, key string, seen object.Object) (va
 		if ctx.Done() == nil {
 			c.fly(ctx, f)
 		} else {
-			go inBackground(func() { c.fly(ctx, f) })
+			c.launch(ctx, f)
 		}
 	}
 	return c.await(ctx, f)
@@ -135,7 +135,7 @@ func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, er
 	if len(claimed) > 0 && ctx.Done() == nil {
 		c.fly(ctx, claimed...)
 	} else if len(claimed) > 0 {
-		go inBackground(func() { c.fly(ctx, claimed...) })
+		c.launch(ctx, claimed...)
 	}
 	for _, f := range joined {
 		value, err := c.await(ctx, f)

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -72,12 +71,12 @@ func (c *Cache[V]) shorten(ttl time.Duration) int64 {
 	return ms - int64(float64(ms-1)*c.opts.Jitter*rand.Float64())
 }
 
-func (c *Cache[V]) newItem(name string, value V, ttl int64) (*keyspace.Entry, *item[V], error) {
+func (c *Cache[V]) newItem(name string, value *V, ttl int64) (*keyspace.Entry, *item[V], error) {
 	e, it, own := keyspace.NewValue[item[V]](&c.scope, name)
-	it.value, it.opts, it.ttl = value, &c.opts, ttl
+	it.value, it.opts, it.ttl = *value, &c.opts, ttl
 	var held int64
 	if c.opts.Size != nil {
-		held = int64(c.opts.Size(value))
+		held = int64(c.opts.Size(it.value))
 	} else {
 		var whole bool
 		held, whole = estimate(reflect.ValueOf(&it.value).Elem())
@@ -95,10 +94,11 @@ func (c *Cache[V]) newItem(name string, value V, ttl int64) (*keyspace.Entry, *i
 	return e, it, nil
 }
 
-func (c *Cache[V]) record(name string, value V, ttl time.Duration) (r record, err error) {
+// record also returns the entry's own copy of the value.
+func (c *Cache[V]) record(name string, value *V, ttl time.Duration) (r record, kept *V, err error) {
 	e, it, err := c.newItem(name, value, c.shorten(ttl))
 	if err != nil {
-		return r, err
+		return r, nil, err
 	}
 	if r.entry = e; it.ttl != 0 {
 		r.life = it.ttl + c.stale
@@ -106,22 +106,11 @@ func (c *Cache[V]) record(name string, value V, ttl time.Duration) (r record, er
 	if c.opts.Codec != nil && c.scope.Keyspace().Logged() {
 		data, err := it.Encode()
 		if err != nil {
-			return record{}, err
+			return record{}, nil, err
 		}
 		r.encoded = &data
 	}
-	return r, nil
-}
-
-// recordOf returns what to store after a load. It has no entry if that is nothing.
-func (c *Cache[V]) recordOf(name string, l Loaded[V], found bool) (record, error) {
-	switch {
-	case found && l.TTL >= 0:
-		return c.record(name, l.Value, cmp.Or(l.TTL, c.opts.TTL))
-	case !found && c.opts.NotFoundTTL > 0:
-		return record{entry: c.scope.NewObject(name, absence{}), life: c.shorten(c.opts.NotFoundTTL)}, nil
-	}
-	return record{}, nil
+	return r, &it.value, nil
 }
 
 func (r *record) put(k *keyspace.Key) error {
@@ -181,7 +170,7 @@ func (c *Cache[V]) decode(name string, saved *object.Encoded) *keyspace.Entry {
 	if err != nil {
 		return nil
 	}
-	e, _, _ := c.newItem(name, value, parts.TTL)
+	e, _, _ := c.newItem(name, &value, parts.TTL)
 	return e
 }
 

@@ -3,6 +3,7 @@ package cache
 import (
 	"math/bits"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,13 +24,20 @@ func estimate(v reflect.Value) (bytes int64, whole bool) {
 	return w.bytes, !w.blind
 }
 
-// A walk queues what it has yet to follow, so that a long chain needs no deep stack.
+// A walk allocates nothing for a small value. Past maxDepth it queues what it
+// has yet to follow, so that a long chain needs no deep stack.
 type walk struct {
 	bytes int64
 	blind bool
+	depth int
 	queue []reflect.Value
-	seen  map[place]struct{}
+
+	places int // seen so far: the first in near, and the rest in far
+	near   [8]place
+	far    map[place]struct{}
 }
+
+const maxDepth = 4
 
 type place struct {
 	address uintptr
@@ -49,8 +57,14 @@ func (w *walk) add(v reflect.Value) {
 	case reflect.Array:
 		w.addElements(v)
 	case reflect.Slice, reflect.Pointer, reflect.Map, reflect.Chan, reflect.Interface:
-		if !v.IsNil() {
+		switch {
+		case v.IsNil():
+		case w.depth == maxDepth:
 			w.queue = append(w.queue, v)
+		default:
+			w.depth++
+			w.follow(v)
+			w.depth--
 		}
 	case reflect.Func, reflect.UnsafePointer:
 		w.blind = w.blind || !v.IsNil()
@@ -68,13 +82,19 @@ func (w *walk) addElements(v reflect.Value) {
 // first reports whether the walk comes to what v points to for the first time.
 func (w *walk) first(v reflect.Value, extent int) bool {
 	p := place{v.Pointer(), v.Type(), extent}
-	if _, ok := w.seen[p]; ok {
+	if slices.Contains(w.near[:min(w.places, len(w.near))], p) {
 		return false
 	}
-	if w.seen == nil {
-		w.seen = make(map[place]struct{})
+	if w.places < len(w.near) {
+		w.near[w.places] = p
+	} else if _, seen := w.far[p]; seen {
+		return false
+	} else if w.far == nil {
+		w.far = map[place]struct{}{p: {}}
+	} else {
+		w.far[p] = struct{}{}
 	}
-	w.seen[p] = struct{}{}
+	w.places++
 	return true
 }
 
