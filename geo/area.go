@@ -68,8 +68,9 @@ const margin = 1e-12
 // origin is the step whose centre would lie at zero degrees.
 const origin = steps/2 - 0.5
 
-func newSieve(a Area) sieve {
-	s := sieve{area: a, x: a.centre.Longitude*radian/stepX + origin, y: a.centre.Latitude*radian/stepY + origin}
+// init fits a new sieve to an area, given the cosine of its centre's latitude.
+func (s *sieve) init(a Area, cosine float64) {
+	s.area, s.x, s.y = a, a.centre.Longitude*radian/stepX+origin, a.centre.Latitude*radian/stepY+origin
 	latitude := math.Abs(a.centre.Latitude) * radian
 	east := min(a.east/earthRadius, math.Pi)
 	north := min(a.north/earthRadius, math.Pi) + margin
@@ -86,7 +87,6 @@ func newSieve(a Area) sieve {
 		s.low.x, s.high.x = cosLow*cosLow, cosHigh*cosHigh
 		s.sureY = (north - 2*margin) / stepY
 	} else {
-		cosine := cos(latitude)
 		if latitude+north < math.Pi/2-1e-6 { // no pole inside
 			reach = asin(sin(north)/cosine) * (1 + 1e-9)
 		}
@@ -97,7 +97,6 @@ func newSieve(a Area) sieve {
 	s.low.x *= squaredSlope(reach) * stepX * stepX
 	s.high.x *= stepX * stepX / 4
 	s.reachX, s.reachY = (reach+margin)/stepX, north/stepY
-	return s
 }
 
 // squaredSlope returns the least of (sin(t/2)/t)² for t up to limit.

@@ -1,73 +1,79 @@
 package geo
 
 import (
-	"cmp"
+	"math"
 	"math/bits"
-	"slices"
 )
 
-// A span is a range of hashes, ends included.
-type span struct{ first, last uint64 }
+// The bits of a hash that hold each coordinate. Masking keeps their order, so
+// coordinates compare without being decoded.
+const xBits, yBits = 0xaaaaaaaaaaaaaaaa, 0x5555555555555555
 
-// scores returns the same range in scores. The 1 takes in fractions, which a
-// caller's own scores may have.
-func (s span) scores() (low, high float64) {
-	return float64(int64(s.first)), float64(int64(s.last + 1))
-}
+const noHash = math.MaxUint64
 
-// A rect is a range of steps in both directions, ends included.
-type rect struct{ x0, x1, y0, y1 uint32 }
+// A rect is a range of steps in both directions, given by the hashes of its
+// south-west and north-east cells. All its hashes lie between those two.
+type rect struct{ first, last uint64 }
 
-func (r rect) cells() uint64 { return uint64(r.x1-r.x0+1) * uint64(r.y1-r.y0+1) }
-
-// cover appends to dst, in order, disjoint spans that hold all of the area.
-func (s *sieve) cover(dst []span) []span {
-	clamp := func(v float64) uint32 { return uint32(min(max(v, 0), steps)) }
-	x, y := s.x+0.5, s.y+0.5
-	west, east := x-s.reachX, x+s.reachX
-	r := rect{clamp(west), clamp(east), clamp(y - s.reachY), clamp(y + s.reachY)}
-
-	// Each span costs a seek and each needless cell a look at its places. A
-	// slack that follows the longer side keeps the spans few for a thin box.
-	side := uint64(2*max(s.reachX, min(s.reachY, steps/2))) + 2
-	slack := max(r.cells()/8, side*side/64)
-
-	dst = r.split(dst, slack)
-	if west <= 0 {
-		dst = rect{clamp(west + steps), steps, r.y0, r.y1}.split(dst, slack)
+// next returns the least hash in r that is at least hash, or noHash. It halves r
+// where the corners' highest differing bit flips, and follows the half that
+// reaches far enough.
+func (r rect) next(hash uint64) uint64 {
+	if hash > r.last {
+		return noHash
 	}
-	if east >= steps {
-		dst = rect{0, clamp(east - steps), r.y0, r.y1}.split(dst, slack)
-	}
-	slices.SortFunc(dst, func(a, b span) int { return cmp.Compare(a.first, b.first) })
-
-	// Gaps of a few hashes always close, because scores above 2^53 are rounded.
-	merged := dst[:1]
-	for _, next := range dst[1:] {
-		if open := &merged[len(merged)-1]; next.first <= open.last+8 {
-			open.last = max(open.last, next.last)
+	for hash > r.first {
+		at := (bits.Len64(r.first^r.last) - 1) & 63
+		bit := uint64(1) << at
+		below := yBits << (at & 1) & (bit - 1)
+		if lowLast := r.last&^bit | below; hash <= lowLast {
+			r.last = lowLast
 		} else {
-			merged = append(merged, next)
+			r.first = r.first&^below | bit
 		}
 	}
-	return merged
+	return r.first
 }
 
-// split appends spans that cover r, each with at most slack cells outside it.
-// The hashes of a rect lie between those of its corners, and the longest run of
-// strangers among them is where the corners' highest differing bit flips.
-func (r rect) split(dst []span, slack uint64) []span {
-	first, last := interleave(r.x0, r.y0), interleave(r.x1, r.y1)
-	if last-first+1-r.cells() <= slack {
-		return append(dst, span{first, last})
-	}
-	bit := bits.Len64(first^last) - 1
-	below := uint32(1)<<(bit/2) - 1
-	low, high := r, r
-	if bit%2 == 1 {
-		low.x1, high.x0 = r.x0|below, r.x1&^below
-	} else {
-		low.y1, high.y0 = r.y0|below, r.y1&^below
-	}
-	return high.split(low.split(dst, slack), slack)
+// A cover is the bounds of an area. They may run east across longitude 180, and
+// then make two rects.
+type cover struct {
+	west, width, south, height uint64 // masked like a hash
+	rects                      [2]rect
+	wraps                      bool
 }
+
+func (s *sieve) cover() cover {
+	x, y := s.x+0.5, s.y+0.5
+	from, to := x-s.reachX, x+s.reachX
+	switch {
+	case to-from > steps-2:
+		from, to = 0, steps
+	case from <= 0:
+		from += steps
+	case to >= steps:
+		to -= steps
+	}
+	masked := func(v float64) uint64 { return spread(uint32(min(max(int64(v), 0), steps))) }
+	west, east, south, north := masked(from)<<1, masked(to)<<1, masked(y-s.reachY), masked(y+s.reachY)
+	c := cover{west, east - west, south, north - south, [2]rect{{west | south, east | north}}, west > east}
+	if c.wraps {
+		c.rects = [2]rect{{west | south, 2*steps*steps | north}, {south, east | north}}
+	}
+	return c
+}
+
+func (c *cover) has(hash uint64) bool {
+	return one(hash&xBits-c.west <= c.width)&one(hash&yBits-c.south <= c.height) != 0
+}
+
+// next returns the least hash in c that is at least hash, or noHash.
+func (c *cover) next(hash uint64) uint64 {
+	if c.wraps {
+		return min(c.rects[0].next(hash), c.rects[1].next(hash))
+	}
+	return c.rects[0].next(hash)
+}
+
+// last returns the greatest hash in c.
+func (c *cover) last() uint64 { return c.rects[0].last }

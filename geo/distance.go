@@ -8,68 +8,86 @@ const (
 )
 
 // Distance returns the metres between a and b by the haversine formula, as GEODIST does.
-func Distance(a, b Point) float64 { return distance(a, cos(a.Latitude*radian), b) }
+func Distance(a, b Point) float64 {
+	r := newRuler(a)
+	return r.to(b)
+}
 
-// distance takes the cosine of a's latitude, which a search computes once.
-// Here and below, conversions to float64 keep the compiler from fusing a
-// product into a sum, which would round differently on some processors.
-func distance(a Point, cosA float64, b Point) float64 {
-	v := sin(angle(a.Longitude, b.Longitude) / 2)
+// A ruler measures distances from one point.
+type ruler struct {
+	x, y   float64 // longitude and latitude in radians
+	cosine float64 // of y
+}
+
+// group is how many distances are measured together.
+const group = 64
+
+func newRuler(from Point) ruler {
+	return ruler{float64(from.Longitude * radian), float64(from.Latitude * radian), cos(from.Latitude * radian)}
+}
+
+// to returns the metres to p. Here and below, conversions to float64 keep the
+// compiler from fusing a product into a sum, so that every processor and the
+// vector kernel round alike.
+func (r *ruler) to(p Point) float64 {
+	x, y := float64(p.Longitude*radian), float64(p.Latitude*radian)
+	v := sin((x - r.x) / 2)
 	if v == 0 {
-		return meridianDistance(a, b)
+		return earthRadius * math.Abs(y-r.y)
 	}
-	u := sin(angle(a.Latitude, b.Latitude) / 2)
-	haversine := float64(u*u) + float64(cosA*cos(b.Latitude*radian)*v*v)
+	u := sin((y - r.y) / 2)
+	haversine := float64(u*u) + float64(r.cosine*cos(y)*v*v)
 	return 2 * earthRadius * asin(math.Sqrt(haversine))
+}
+
+func meridianDistance(a, b Point) float64 {
+	return earthRadius * math.Abs(float64(b.Latitude*radian)-float64(a.Latitude*radian))
 }
 
 // small is half the angle of 100 km, below which four terms of Taylor's series
 // give a sine or an arcsine to the last bit, faster than package math.
 const small = 1.0 / 128
 
+// The factors of x³, x⁵ and so on in the two series.
+var (
+	sinTerms = [...]float64{
+		-1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880, -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000,
+		1.0 / 355687428096000, -1.0 / 121645100408832000, 1.0 / 51090942171709440000,
+	}
+	asinTerms = [...]float64{1.0 / 6, 3.0 / 40, 15.0 / 336}
+)
+
+// line returns a + b*x.
+func line(a, b, x float64) float64 { return a + float64(b*x) }
+
 func sin(x float64) float64 {
-	if xx := x * x; xx < small*small {
-		return x + x*xx*(-1.0/6+xx*(1.0/120-xx*(1.0/5040)))
+	if xx, c := x*x, &sinTerms; xx < small*small {
+		return line(x, x*xx, line(c[0], line(c[1], c[2], xx), xx))
 	}
 	return math.Sin(x)
 }
 
 func asin(x float64) float64 {
-	if xx := x * x; xx < small*small {
-		return x + x*xx*(1.0/6+xx*(3.0/40+xx*(15.0/336)))
+	if xx, c := x*x, &asinTerms; xx < small*small {
+		return line(x, x*xx, line(c[0], line(c[1], c[2], xx), xx))
 	}
 	return math.Asin(min(x, 1))
 }
 
+const halfPiRest = 6.123233995736766e-17 // what a float64 of π/2 leaves out
+
 // cos is good to the last bit or two for the angle of any latitude. It sums
 // Taylor's series for sin(π/2 - |x|), in pairs so that the products overlap.
 func cos(x float64) float64 {
-	const halfPiRest = 6.123233995736766e-17 // what a float64 of π/2 leaves out
 	t := math.Pi/2 - math.Abs(x) + halfPiRest
 	if t < 0 {
 		return math.Cos(x)
 	}
-	const (
-		c3  = -1.0 / (2 * 3)
-		c5  = -c3 / (4 * 5)
-		c7  = -c5 / (6 * 7)
-		c9  = -c7 / (8 * 9)
-		c11 = -c9 / (10 * 11)
-		c13 = -c11 / (12 * 13)
-		c15 = -c13 / (14 * 15)
-		c17 = -c15 / (16 * 17)
-		c19 = -c17 / (18 * 19)
-		c21 = -c19 / (20 * 21)
-	)
-	t2 := t * t
+	c, t2 := &sinTerms, t*t
 	t4 := t2 * t2
 	t8 := t4 * t4
-	high := c11 + c13*t2 + t4*(c15+c17*t2) + t8*(c19+c21*t2)
-	return t + t*t2*(c3+c5*t2+t4*(c7+c9*t2)+t8*high)
+	low := line(line(c[0], c[1], t2), line(c[2], c[3], t2), t4)
+	high := line(line(c[4], c[5], t2), line(c[6], c[7], t2), t4)
+	high = line(high, line(c[8], c[9], t2), t8)
+	return line(t, t*t2, line(low, high, t8))
 }
-
-func meridianDistance(a, b Point) float64 {
-	return earthRadius * math.Abs(angle(a.Latitude, b.Latitude))
-}
-
-func angle(from, to float64) float64 { return float64(to*radian) - float64(from*radian) }

@@ -71,7 +71,8 @@ func TestSearchEqualsRedis(t *testing.T) {
 
 		// Redis overlooks some places of an area that reaches the edge of the map.
 		require.Subset(t, got, reply.Strings(), "seed %d", seed)
-		v := newSieve(area)
+		var v sieve
+		v.init(area, newRuler(s.centre).cosine)
 		if v.x-v.reachX > 0 && v.x+v.reachX < steps-1 && v.y-v.reachY > 0 && v.y+v.reachY < steps-1 {
 			assert.Len(t, reply.Items, len(got), "seed %d: %v", seed, search)
 			compared++

@@ -67,10 +67,7 @@ func Search[M any](dst []Hit[M], source Source[M], q Query) ([]Hit[M], error) {
 	} else if q.Count > 0 && q.Order == Unsorted {
 		q.Order = NearestFirst
 	}
-	dst = collect(dst, source, q.Area, stopAt)
-	if q.WithDistance || q.Order != Unsorted {
-		measure(dst[start:], q.Area.centre)
-	}
+	dst = collect(dst, source, q.Area, stopAt, q.WithDistance || q.Order != Unsorted)
 	if q.Order == Unsorted {
 		return dst, nil
 	}
@@ -88,11 +85,4 @@ func Search[M any](dst []Hit[M], source Source[M], q Query) ([]Hit[M], error) {
 	sortFirst(dst[start:end], dst[end:], keep, sign)
 	clear(dst[start+keep:])
 	return dst[:start+keep], nil
-}
-
-func measure[M any](hits []Hit[M], centre Point) {
-	cosine := cos(centre.Latitude * radian)
-	for i := range hits {
-		hits[i].Distance = distance(centre, cosine, hits[i].Point())
-	}
 }

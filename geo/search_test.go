@@ -118,10 +118,51 @@ func TestSearchEqualsBruteForce(t *testing.T) {
 	assert.Greater(t, total, 100_000)
 }
 
-func TestCoverStaysSmall(t *testing.T) {
-	for seed := range rounds(5000) {
-		s := newSieve(newScene(seed).area())
-		require.LessOrEqual(t, len(s.cover(nil)), 100, "seed %d", seed)
+func TestNextIsTheLeastHashOfARect(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		x, y := r.Uint32N(16), r.Uint32N(16)
+		width, height := r.Uint32N(16), r.Uint32N(16)
+		box, want := rect{interleave(x, y), interleave(x+width, y+height)}, uint64(noHash)
+		for hash := uint64(1024); hash != noHash; hash-- {
+			if squeeze(hash>>1)-x <= width && squeeze(hash)-y <= height {
+				want = hash
+			}
+			if got := box.next(hash); got != want {
+				require.Equal(t, want, got, "from %d in %v", hash, box)
+			}
+		}
+	}
+}
+
+func TestSearchReadsFewMembersOutsideTheArea(t *testing.T) {
+	var x Index
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range 20_000 {
+		_, _ = x.Add(strconv.Itoa(i), Point{2*r.Float64() - 1, 2*r.Float64() - 1})
+	}
+	// At the origin, the four quarters of an area lie furthest apart in score.
+	for _, area := range []Area{Circle(Point{}, 5000), Box(Point{}, 200e3, 1), Box(Point{}, 1, 200e3)} {
+		read := 0
+		hits, err := Search(nil, func(low, high float64, yield func(string, float64) bool) {
+			x.between(low, high, func(member string, score float64) bool { read++; return yield(member, score) })
+		}, Query{Area: area, WithDistance: true})
+		require.NoError(t, err)
+		require.Equal(t, len(bruteForce(&x, Query{Area: area})), len(hits))
+		assert.Less(t, read, 1500)
+	}
+}
+
+func TestManyMembersShareAScoreThatIsRounded(t *testing.T) {
+	var x Index
+	for i := range 400 {
+		_, _ = x.Add(strconv.Itoa(i), Point{MaxLongitude, float64(i/20) * stepY / radian})
+	}
+	for i := range 80 {
+		q := Query{Area: Circle(Point{MaxLongitude, float64(i) / 4 * stepY / radian}, 0.4), WithDistance: true}
+		hits, err := x.Search(nil, q)
+		require.NoError(t, err)
+		require.Equal(t, bruteForce(&x, q), slices.Concat(hits))
 	}
 }
 

@@ -1,58 +1,114 @@
 package geo
 
-import "sync"
+import (
+	"math"
+	"slices"
+)
 
-// patience is how many members between two spans are worth stepping over to
-// save a seek. Where places are sparse, one seek thus serves many spans.
+// patience is how many members in a row outside the cover are worth stepping
+// over to save a seek. Where places are sparse, one seek thus serves for all.
 const patience = 8
 
-// A walk is the state of one pass over the spans that cover an area.
-type walk struct {
-	sieve
-	spans     []span
-	at        int     // the first span not yet passed
-	low, high float64 // its scores
-	skipped   int     // members met since the span before
-}
+// A walk is one pass over the members within the cover of an area.
+type walk[M any] struct {
+	cover     cover
+	strangers int     // members in a row outside the cover
+	score     float64 // of the last of them
 
-var walks = sync.Pool{New: func() any { return new(walk) }}
+	// Members gather in hits[kept:] and are sifted together when hits is
+	// siftAt long. The walk ends once stopAt are kept.
+	hits                 []Hit[M]
+	kept, siftAt, stopAt int
 
-func (w *walk) enter(i int) {
-	w.at, w.skipped = i, 0
-	w.low, w.high = w.spans[i].scores()
+	sieve        sieve
+	ruler        ruler
+	withDistance bool
 }
 
 // collect appends to hits the members of source in area, until hits has the length stopAt.
-func collect[M any](hits []Hit[M], source Source[M], area Area, stopAt int) []Hit[M] {
-	w := walks.Get().(*walk)
-	defer walks.Put(w)
-	w.sieve = newSieve(area)
-	w.spans = w.cover(w.spans[:0])
-	w.enter(0)
+func collect[M any](hits []Hit[M], source Source[M], area Area, stopAt int, withDistance bool) []Hit[M] {
+	w := &walk[M]{hits: hits, kept: len(hits), siftAt: min(len(hits)+group, stopAt), stopAt: stopAt, withDistance: withDistance}
+	w.ruler = newRuler(area.centre)
+	w.sieve.init(area, w.ruler.cosine)
+	w.cover = w.sieve.cover()
 
-	// Each candidate is written to hits[n], and stays if n moves on.
-	n := len(hits)
 	visit := func(member M, score float64) bool {
-		for score > w.high {
-			w.enter(w.at + 1)
+		if !w.cover.has(uint64(int64(score))) {
+			w.strangers++
+			w.score = score
+			return w.strangers <= patience
 		}
-		if score < w.low {
-			w.skipped++
-			return w.skipped <= patience
+		n := len(w.hits)
+		if n == cap(w.hits) {
+			w.hits = slices.Grow(w.hits, 16)
 		}
-		if n == cap(hits) {
-			hits = append(hits[:n], Hit[M]{})
-		}
-		hits[:n+1][n] = Hit[M]{Member: member, Score: score}
-		w.skipped = 0
-		n += w.count(score)
-		return n < stopAt
+		w.hits, w.strangers = w.hits[:n+1], 0
+		w.hits[n] = Hit[M]{Member: member, Score: score}
+		return n+1 < w.siftAt || w.sift()
 	}
-	_, last := w.spans[len(w.spans)-1].scores()
-	for more := true; more; more = w.skipped > patience {
-		w.skipped = 0
-		source(w.low, last, visit)
+	// The 1 takes in fractions, which a caller's own scores may have.
+	low, high := float64(int64(w.cover.next(0))), float64(int64(w.cover.last()+1))
+	for source(low, high, visit); w.strangers > patience; source(low, high, visit) {
+		next := w.cover.next(uint64(int64(w.score)))
+		if next == noHash {
+			break
+		}
+		// Above 2^53, next may round down to the score just seen.
+		if low, w.strangers = float64(int64(next)), 0; low <= w.score {
+			low = math.Nextafter(w.score, high)
+		}
 	}
-	clear(hits[n:min(n+1, cap(hits))])
-	return hits[:n]
+	w.sift()
+	return w.hits
+}
+
+// sift keeps the gathered members that are in the area, and reports whether more are wanted.
+func (w *walk[M]) sift() bool {
+	gathered, n := w.hits[w.kept:], 0
+	if area := &w.sieve.area; !area.isBox && quickWithin(max(w.sieve.reachX*stepX, w.sieve.reachY*stepY)) {
+		measure(gathered, &w.ruler)
+		for _, h := range gathered {
+			in := one(h.Distance <= area.east)
+			if !w.withDistance {
+				h.Distance = 0
+			}
+			gathered[n] = h
+			n += in
+		}
+	} else {
+		for _, h := range gathered {
+			gathered[n] = h
+			n += w.sieve.count(h.Score)
+		}
+		if w.withDistance {
+			measure(gathered[:n], &w.ruler)
+		}
+	}
+	clear(gathered[n:])
+	w.kept += n
+	w.hits, w.siftAt = w.hits[:w.kept], min(w.kept+group, w.stopAt)
+	return w.kept < w.stopAt
+}
+
+// measure fills in the distances of up to a group of hits.
+func measure[M any](hits []Hit[M], r *ruler) {
+	var values [group]float64
+	for i := range hits {
+		values[i] = hits[i].Score
+	}
+	r.measureNear(values[:(len(hits)+3)&^3])
+	for i := range hits {
+		d := values[i]
+		if math.IsNaN(d) {
+			d = r.to(FromScore(hits[i].Score))
+		}
+		hits[i].Distance = d
+	}
+}
+
+// measureNone is measureNear without a kernel.
+func measureNone(scores []float64) {
+	for i := range scores {
+		scores[i] = math.NaN()
+	}
 }
