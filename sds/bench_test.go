@@ -158,6 +158,7 @@ var ops = benchtest.Table{
 				func(int) int { b = append(slices.Delete(b, 0, 16), piece...); return len(b) }
 		}),
 		row("Trim+Append", func(s *sds.String, b []byte) (step, step) {
+			_, b = s.Grow(8), slices.Grow(b, 8)
 			return func(int) int { _ = s.Append(" \t \r\n"); s.Trim(" \t\r\n"); return s.Len() },
 				func(int) int { b = bytes.Trim(append(b, " \t \r\n"...), " \t\r\n"); return len(b) }
 		}),

@@ -1,7 +1,7 @@
 package sds
 
 import (
-	"encoding/binary"
+	"bytes"
 	"fmt"
 	"math"
 
@@ -31,22 +31,34 @@ func (s *String) roomFor(n int) int {
 }
 
 // move copies s to a new allocation with room for at least n bytes.
-func (s *String) move(n int) {
+func (s *String) move(n int) { s.assign(s.body(), n) }
+
+// padding is enough to fill any size class.
+var padding [8 << 10]byte
+
+// assign makes s a copy of text, with zeros after it up to at least n bytes.
+func (s *String) assign(text []byte, n int) {
 	if n == 0 {
 		s.head = nil
 		return
 	}
-	old, width := s.body(), widthFor(n)
+	width := widthFor(n)
 	start := headerLen(width)
-	block := make([]byte, alloc.Bytes(start+n))
-	copy(block[start:], old)
-	capacity := min(uint64(len(block)-start), 1<<(8*width)-1, MaxLen)
-	var field [8]byte
-	binary.LittleEndian.PutUint64(field[:], capacity)
-	copy(block[1+width:start], field[:])
+	size := alloc.Bytes(start + n)
+	var block []byte
+	if spare := size - start - len(text); len(text) >= 1024 && spare <= len(padding) {
+		// Unlike make, Join does not clear what it is about to overwrite.
+		block = bytes.Join([][]byte{padding[:start], text, padding[:spare]}, nil)
+	} else {
+		block = make([]byte, size)
+		copy(block[start:], text)
+	}
 	block[0] = width
+	for i, capacity := 1+int(width), min(uint64(size-start), 1<<(8*width)-1, MaxLen); i < start; i++ {
+		block[i], capacity = byte(capacity), capacity>>8
+	}
 	s.head = &block[0]
-	s.setLen(len(old))
+	s.setLen(len(text))
 }
 
 // check returns the first broken invariant, or nil.

@@ -130,15 +130,26 @@ func (s *String) Clone() String {
 
 // Append adds text to the end.
 func (s *String) Append(text string) error {
-	b := s.body()
-	if len(text) > cap(b)-len(b) {
-		if err := s.Grow(len(text)); err != nil {
-			return err
-		}
-		b = s.body()
+	room := s.claim(len(text))
+	if room == nil {
+		return s.outgrow(text)
 	}
-	copy(b[len(b):cap(b)], text)
-	s.setLen(len(b) + len(text))
+	copy(room, text)
+	s.verify()
+	return nil
+}
+
+// outgrow is Append for a text that does not fit.
+func (s *String) outgrow(text string) error {
+	switch n := s.Len(); {
+	case len(text) > MaxLen-n:
+		return ErrTooLarge
+	case n == 0:
+		s.assign(view.Bytes(text), len(text))
+	default:
+		s.extend(n + len(text))
+		copy(s.body()[n:], text)
+	}
 	return nil
 }
 
@@ -154,7 +165,14 @@ func (s *String) WriteString(text string) (int, error) {
 }
 
 // WriteByte appends c. It implements [io.ByteWriter].
-func (s *String) WriteByte(c byte) error { return s.Append(view.String([]byte{c})) }
+func (s *String) WriteByte(c byte) error {
+	room := s.claim(1)
+	if room == nil {
+		return s.outgrow(string([]byte{c}))
+	}
+	room[0] = c
+	return nil
+}
 
 // SetRange overwrites from offset on, as SETRANGE does: a gap before the offset
 // is filled with zeros, and an empty text changes nothing.
@@ -270,6 +288,10 @@ func (s *String) setLen(n int) {
 	if s.head != nil {
 		s.storeLen(n)
 	}
+	s.verify()
+}
+
+func (s *String) verify() {
 	if invariants.Enabled {
 		invariants.Must(s.check())
 	}

@@ -42,3 +42,16 @@ func (s *String) storeLen(n int) {
 		binary.LittleEndian.PutUint32((*[9]byte)(p)[1:], uint32(n))
 	}
 }
+
+// claim adds k bytes to the length and returns them, or nil if they do not fit.
+func (s *String) claim(k int) []byte {
+	if s.head == nil {
+		return nil
+	}
+	start, n, capacity := s.header()
+	if k > capacity-n {
+		return nil
+	}
+	s.storeLen(n + k)
+	return unsafe.Slice(s.head, start+n+k)[start+n:]
+}
