@@ -2,6 +2,7 @@ package intset
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/inred-go/inred/internal/alloc"
 )
@@ -41,7 +42,32 @@ func (s *Set) Equal(t *Set) bool {
 }
 
 // SubsetOf reports whether every member of s is in t.
-func (s *Set) SubsetOf(t *Set) bool { return s.len <= t.len && s.Difference(t).len == 0 }
+func (s *Set) SubsetOf(t *Set) bool {
+	switch {
+	case s.len > t.len:
+		return false
+	case s.width() == 2:
+		return subset(members[int16](s), t)
+	case s.width() == 4:
+		return subset(members[int32](s), t)
+	}
+	return subset(members[int64](s), t)
+}
+
+// subset marks a stretch at a time, so that it stops soon after a stranger.
+func subset[T member](a []T, t *Set) bool {
+	if len(a) <= t.Len()/skew {
+		return !slices.ContainsFunc(a, func(v T) bool { return !t.Contains(int64(v)) })
+	}
+	for b := as[T](t); len(a) > 0; {
+		var marks [64]T
+		n := min(len(a), len(marks))
+		if a, b = a[n:], mark(marks[:n], a[:n], b); slices.Contains(marks[:n], 0) {
+			return false
+		}
+	}
+	return true
+}
 
 // filter returns the members of s that are in t, or those that are not.
 func (s *Set) filter(t *Set, in bool) *Set {
@@ -75,14 +101,17 @@ func filter[T member](a []T, t *Set, in bool) *Set {
 	return result
 }
 
-// markPlain sets marks[i] to -1 for each a[i] that is in b.
-func markPlain[T member](marks, a, b []T) {
-	for i, j := 0, 0; i < len(a) && j < len(b); {
+// markPlain sets marks[i] to -1 for each a[i] that is in b. It returns the end
+// of b, with at least the values above all of a.
+func markPlain[T member](marks, a, b []T) []T {
+	i, j := 0, 0
+	for i < len(a) && j < len(b) {
 		x, y := a[i], b[j]
 		marks[i] |= -T(bit(x == y))
 		i += bit(x <= y)
 		j += bit(y <= x)
 	}
+	return b[j:]
 }
 
 func union[T member](a, b []T) *Set {

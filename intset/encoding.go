@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sys/cpu"
 )
 
 const headerLen = 8
@@ -18,12 +20,18 @@ func (s *Set) AppendBinary(dst []byte) ([]byte, error) {
 	dst = slices.Grow(dst, headerLen+s.Len()*w)
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(w))
 	dst = binary.LittleEndian.AppendUint32(dst, s.len)
-	var field [8]byte
-	for v := range s.All() {
-		binary.LittleEndian.PutUint64(field[:], uint64(v))
-		dst = append(dst, field[:w]...)
-	}
+	dst = append(dst, s.bytes()...)
+	reorder(dst[len(dst)-s.Len()*w:], w)
 	return dst, nil
+}
+
+// reorder turns fields from the processor's byte order to little-endian, or back.
+func reorder(fields []byte, width int) {
+	if cpu.IsBigEndian {
+		for field := range slices.Chunk(fields, width) {
+			slices.Reverse(field)
+		}
+	}
 }
 
 // MarshalBinary returns the set in Redis's layout.
@@ -41,11 +49,8 @@ func (s *Set) UnmarshalBinary(data []byte) error {
 	}
 	fresh := Set{newArray(int(w), int(n))}
 	fresh.len = n
-	var field [8]byte
-	for i := range int(n) {
-		copy(field[:w], body[i*int(w):])
-		fresh.put(i, int64(binary.LittleEndian.Uint64(field[:])))
-	}
+	copy(fresh.bytes(), body)
+	reorder(fresh.bytes(), int(w))
 	if err := fresh.check(); err != nil {
 		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
@@ -58,8 +63,18 @@ func (s *Set) check() error {
 	if s.width() > 8 || s.Len() > s.cap() {
 		return fmt.Errorf("invariant 1: room for %d of %d members of width %d", s.cap(), s.len, s.width())
 	}
-	for i := 1; i < s.Len(); i++ {
-		if a, b := s.At(i-1), s.At(i); a >= b {
+	switch s.width() {
+	case 2:
+		return checkOrder(members[int16](s))
+	case 4:
+		return checkOrder(members[int32](s))
+	}
+	return checkOrder(members[int64](s))
+}
+
+func checkOrder[T member](values []T) error {
+	for i := 1; i < len(values); i++ {
+		if a, b := values[i-1], values[i]; a >= b {
 			return fmt.Errorf("invariant 2: member %d is %d, after %d", i, b, a)
 		}
 	}

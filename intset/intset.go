@@ -44,11 +44,14 @@ type Set struct {
 }
 
 // Of returns the set of these values, which may repeat and be in any order.
-func Of(values ...int64) *Set { return Collect(slices.Values(values)) }
+func Of(values ...int64) *Set { return adopt(slices.Clone(values)) }
 
 // Collect returns the set of the values that seq yields, in O(n log n).
-func Collect(seq iter.Seq[int64]) *Set {
-	s := wrap(slices.Compact(slices.Sorted(seq)))
+func Collect(seq iter.Seq[int64]) *Set { return adopt(slices.Collect(seq)) }
+
+func adopt(values []int64) *Set {
+	slices.Sort(values)
+	s := wrap(slices.Compact(values))
 	s.tighten()
 	return s
 }
@@ -126,17 +129,20 @@ func (s *Set) Contains(v int64) bool {
 
 // Add inserts v, and reports whether it is new.
 func (s *Set) Add(v int64) bool {
-	i, found := s.Rank(v)
-	if found {
-		return false
-	}
 	n, w := s.Len(), max(s.width(), widthOf(v))
+	i, found := n, false
+	if n > 0 && v <= s.At(n-1) { // serial numbers need no search
+		if i, found = s.Rank(v); found {
+			return false
+		}
+	}
 	if n == s.cap() || w > s.width() {
 		s.move(w, max(n+1, min(n+n/4, MaxLen)))
 	}
-	s.len++
-	b := s.bytes()
-	copy(b[(i+1)*w:], b[i*w:])
+	if s.len++; i < n {
+		b := s.bytes()
+		copy(b[(i+1)*w:], b[i*w:])
+	}
 	s.put(i, v)
 	s.verify()
 	return true

@@ -12,7 +12,7 @@ import (
 const burst = 1 << 14
 
 // mark is markPlain, 32 bytes of each set at a time.
-func mark[T member](marks, a, b []T) {
+func mark[T member](marks, a, b []T) []T {
 	width := alloc.Sizeof[T]()
 	for cpu.X86.HasAVX2 && min(len(a), len(b)) >= 32/width {
 		x, y := a[:min(len(a), burst)], b[:min(len(b), burst)]
@@ -27,7 +27,7 @@ func mark[T member](marks, a, b []T) {
 		}
 		marks, a, b = marks[i:], a[i:], b[j:]
 	}
-	markPlain(marks, a, b)
+	return markPlain(marks, a, b)
 }
 
 // The kernels need a block of 32 bytes in each set. They stop when either has

@@ -2,4 +2,4 @@
 
 package intset
 
-func mark[T member](marks, a, b []T) { markPlain(marks, a, b) }
+func mark[T member](marks, a, b []T) []T { return markPlain(marks, a, b) }
