@@ -61,12 +61,8 @@ func (d *Dict[K, V]) remove(home uint32, e *entry[K, V]) {
 	for g.indexOf(e) >= slots {
 		g = d.spills.at(g.next - 1)
 	}
-	last := tail.len() - 1
-	*e = tail.slot[last]
-	g.tags = withTag(g.tags, int(g.indexOf(e)), tagAt(tail.tags, last))
-	tail.slot[last] = entry[K, V]{}
-	tail.tags = withTag(tail.tags, last, 0) - oneElement
-	if last == 0 && tail != head {
+	g.fill(int(g.indexOf(e)), tail)
+	if tail != head && tail.len() == 0 {
 		d.dropSpill(tail)
 	}
 	if head.next == 0 {
@@ -127,23 +123,55 @@ func (d *Dict[K, V]) split() {
 	d.mask = d.shape().mask()
 	child, parent := d.homes.len-1, d.shape().parent()
 	bit := bits.TrailingZeros32(child ^ parent)
+	if g := d.homes.at(parent); g.next == 0 {
+		g.deal(d.homes.at(child), d.withBit(g, bit))
+		return
+	}
 	groups := d.drain(make([]group[K, V], 0, 2), parent)
 	for i := range groups {
 		g := &groups[i]
-		var moving uint
-		for j := range g.len() {
-			moving |= uint(d.hasher.hash(g.slot[j].key)>>bit&1) << j
-		}
+		moving := d.withBit(g, bit)
 		d.pour(child, g, moving)
 		d.pour(parent, g, moving^(1<<g.len()-1))
 	}
 }
 
+// withBit returns a mask of the entries whose hashes have this bit set.
+func (d *Dict[K, V]) withBit(g *group[K, V], bit int) (chosen uint) {
+	for j := range g.len() {
+		chosen |= uint(d.hasher.hash(g.slot[j].key)>>bit&1) << j
+	}
+	return chosen
+}
+
+// deal moves the chosen entries to a group that has room for them.
+func (g *group[K, V]) deal(to *group[K, V], chosen uint) {
+	for chosen != 0 {
+		i := bits.Len(chosen) - 1
+		chosen ^= 1 << i
+		*to.add(tagAt(g.tags, i)) = g.slot[i]
+		g.fill(i, g)
+	}
+}
+
+// fill overwrites entry i with the last entry of tail, which may be g itself.
+func (g *group[K, V]) fill(i int, tail *group[K, V]) {
+	last := tail.len() - 1
+	g.slot[i] = tail.slot[last]
+	g.tags = withTag(g.tags, i, tagAt(tail.tags, last))
+	tail.slot[last] = entry[K, V]{}
+	tail.tags = withTag(tail.tags, last, 0) - oneElement
+}
+
 // join gives the last bucket's entries back to its parent.
 func (d *Dict[K, V]) join() {
-	groups := d.drain(make([]group[K, V], 0, 2), d.homes.len-1)
-	for i := range groups {
-		d.pour(d.shape().parent(), &groups[i], 1<<groups[i].len()-1)
+	if g := d.homes.at(d.homes.len - 1); g.next == 0 {
+		d.pour(d.shape().parent(), g, 1<<g.len()-1)
+	} else {
+		groups := d.drain(make([]group[K, V], 0, 2), d.homes.len-1)
+		for i := range groups {
+			d.pour(d.shape().parent(), &groups[i], 1<<groups[i].len()-1)
+		}
 	}
 	d.homes.pop()
 	d.mask = d.shape().mask()
