@@ -144,9 +144,9 @@ func ops() benchtest.Table {
 		return func(i int) int { _, at := f.l.Locate(f.l.First(), String(f.text(i)), 1); return at },
 			func(i int) int { return slices.Index(f.plain, f.text(i)) }
 	})
-	add("FindFrom", one, func(f *fixture) (step, step) {
+	add("Find", one, func(f *fixture) (step, step) {
 		absent := f.texts[f.n/2] + "?"
-		return func(int) int { return benchtest.Bit(f.l.FindFrom(f.l.First(), String(absent), 1) != End) },
+		return func(int) int { return benchtest.Bit(f.l.Find(String(absent), 1) != End) },
 			func(int) int { return benchtest.Bit(slices.Contains(f.plain, absent)) }
 	})
 	add("Seek+At", all, func(f *fixture) (step, step) {

@@ -94,6 +94,7 @@ func (l *List) UnmarshalClassic(data []byte) error {
 		return fmt.Errorf("%w: header or end byte do not fit %d bytes", ErrCorrupt, len(data))
 	}
 	var fresh List
+	fresh.Grow(min(end, MaxBytes-pack.FrameLen))
 	last, count := classicHeaderLen, 0
 	for at := last; at < end; count++ {
 		v, size := readClassic(data[at:end], at-last)
@@ -106,6 +107,7 @@ func (l *List) UnmarshalClassic(data []byte) error {
 	if n := int(le.Uint16(data[8:])); le.Uint32(data[4:]) != uint32(last) || n != count && n != pack.ManyEntries {
 		return fmt.Errorf("%w: header does not fit %d entries", ErrCorrupt, count)
 	}
+	fresh.Clip()
 	*l = fresh
 	return nil
 }

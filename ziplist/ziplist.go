@@ -134,15 +134,13 @@ func (l *List) Read(c Cursor) (Value, Cursor) {
 // Find returns the cursor of the first element that equals v, or End. It looks
 // at the first element and every stride-th after it: a stride of 2 searches the
 // fields of a list of fields and values.
-func (l *List) Find(v Value, stride int) Cursor { return l.FindFrom(l.First(), v, stride) }
-
-// FindFrom is Find, starting with the element at c.
-func (l *List) FindFrom(c Cursor, v Value, stride int) Cursor {
-	c, _ = l.Locate(c, v, stride)
+func (l *List) Find(v Value, stride int) Cursor {
+	c, _ := l.Locate(l.First(), v, stride)
 	return c
 }
 
-// Locate is FindFrom that also returns how many strides lie before the match.
+// Locate is Find from the element at c on. It also returns how many strides lie
+// between c and the match.
 func (l *List) Locate(c Cursor, v Value, stride int) (found Cursor, strides int) {
 	if stride < 1 {
 		panic("ziplist: stride must be positive")
@@ -161,8 +159,11 @@ func (l *List) All() iter.Seq[Value] { return l.Range(0, MaxBytes) }
 // as far as they exist. The loop must not change the list.
 func (l *List) Range(start, end int) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		i := max(start, 0)
-		for c := l.Skip(l.First(), i); c != End && i < end; i++ {
+		i, c := max(start, 0), l.First()
+		if i > 0 {
+			c = l.Seek(i)
+		}
+		for ; c != End && i < end; i++ {
 			var v Value
 			if v, c = l.Read(c); !yield(v) {
 				return

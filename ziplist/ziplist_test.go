@@ -85,7 +85,8 @@ func replay(t *testing.T, ops []byte) {
 			for want < len(model) && model[want] != target {
 				want += n + 1
 			}
-			require.Equal(t, l.Seek(want), l.FindFrom(l.Seek(i), String(target), n+1))
+			found, _ := l.Locate(l.Seek(i), String(target), n+1)
+			require.Equal(t, l.Seek(want), found)
 		}
 	}
 }
