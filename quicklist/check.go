@@ -25,7 +25,7 @@ func (l *List) check() error {
 		if n.first-nodes[0].first != length {
 			return fmt.Errorf("invariant 2: node %d starts at %d, not %d", k, n.first-nodes[0].first, length)
 		}
-		if inner := depth > 0 && k >= depth && k < len(nodes)-depth; inner != (n.plainLen != 0) {
+		if inner := depth > 0 && k >= depth && k < len(nodes)-depth; inner != (n.plainLen != 0) && (!inner || !l.borders(k)) {
 			return fmt.Errorf("invariant 3: node %d of %d is marked %d", k, len(nodes), n.plainLen)
 		}
 		length, bytes = length+count, bytes+cap(n.buf)

@@ -62,9 +62,12 @@ func (l *List) open(k int) *node {
 	return n
 }
 
-// clip frees n's room if that is more than a quarter of its buffer.
+// roomy reports whether more than a quarter of n's buffer is room.
+func (n *node) roomy() bool { return n.len() < cap(n.buf)-cap(n.buf)/4 }
+
+// clip frees a roomy node's room.
 func (l *List) clip(n *node) {
-	if most := cap(n.buf) - cap(n.buf)/4; n.len() < most && alloc.Bytes(max(n.len(), 16)) < most {
+	if alloc.Bytes(max(n.len(), 16)) < cap(n.buf)-cap(n.buf)/4 {
 		l.setWindow(n, snug(n.items()))
 	}
 }
@@ -80,15 +83,21 @@ func (l *List) compress(lo, hi int) {
 func (l *List) recompress(lo, hi int) {
 	total := l.dir.len()
 	depth := min(l.opts.CompressDepth, total)
-	for _, span := range [...][2]int{{0, depth + 2}, {lo, hi}, {total - depth - 2, total}} {
+	for _, span := range [...][2]int{{0, depth + 3}, {lo, hi}, {total - depth - 3, total}} {
 		for k := max(span[0], 0); k < min(span[1], total); k++ {
 			if k < depth || k >= total-depth {
 				l.open(k)
-			} else if n := l.node(k); n.plainLen == 0 {
+			} else if n := l.node(k); n.plainLen == 0 && (lo <= k && k < hi || !l.borders(k)) {
 				l.shrink(n)
 			}
 		}
 	}
+}
+
+// borders reports whether node k is the next to come within the depth. Pushes
+// and pops leave it as it is, or each could compress and the next decompress it.
+func (l *List) borders(k int) bool {
+	return k == l.opts.CompressDepth || k == l.dir.len()-1-l.opts.CompressDepth
 }
 
 func (l *List) shrink(n *node) {

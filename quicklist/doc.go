@@ -22,7 +22,8 @@
 //  2. Each node starts at the position where the one before it ends, and the
 //     counts add up to the length.
 //  3. Nodes within CompressDepth of an end are not compressed, and compression
-//     has been tried on all others. With a depth of zero none is compressed.
+//     has been tried on all others, except perhaps the next from each end. With
+//     a depth of zero none is compressed.
 //  4. The recorded size is the capacity of all buffers.
 //  5. A node of several elements is within the limits, unless it came from
 //     [List.PushBackList] and has not grown since.

@@ -2,25 +2,21 @@ package quicklist
 
 import (
 	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
 
-const (
-	// A list keeps an idle buffer of up to this size however short it is.
-	idleBytes = 512
-	// Popped strings share allocations of this size, which is all that keeping
-	// one of them can pin.
-	outletBytes = 256
-)
+// A list keeps an idle buffer of up to this size however short it is.
+const idleBytes = 512
 
 // PushBack adds s at the back.
 func (l *List) PushBack(s string) {
 	if size := len(s) + 2; l.length > 0 && pack.IsShort(s) {
 		n := &l.dir.buf[len(l.dir.buf)-1]
-		if at := len(n.buf); at+size <= cap(n.buf) && l.fits(n, n.len(), s) {
+		if !l.fits(n, n.len(), s) {
+			n = l.extend(n, size, false)
+		}
+		if at := len(n.buf); at+size <= cap(n.buf) {
 			n.buf = n.buf[:at+size]
 			l.pushed(n)
 			pack.PutShort(n.buf[at:], s)
@@ -34,7 +30,11 @@ func (l *List) PushBack(s string) {
 // PushFront adds s at the front.
 func (l *List) PushFront(s string) {
 	if size := len(s) + 2; l.length > 0 && pack.IsShort(s) {
-		if n := l.node(0); size <= n.lo && l.fits(n, n.len(), s) {
+		n := l.node(0)
+		if !l.fits(n, n.len(), s) {
+			n = l.extend(n, size, true)
+		}
+		if size <= n.lo {
 			n.lo -= size
 			n.first--
 			l.pushed(n)
@@ -56,10 +56,13 @@ func (l *List) push(s string, front bool) {
 	checkLen(s)
 	v := pack.Parse(s)
 	size := v.Size()
-	if !l.takes(l.end(front), s) {
-		l.extend(size, front)
+	var n *node
+	if l.dir.len() > 0 {
+		n = l.node(l.end(front))
 	}
-	n := l.node(l.end(front))
+	if n == nil || n.count > 0 && !l.fits(n, n.len(), s) {
+		n = l.extend(n, size, front)
+	}
 	if n.room(front) < size {
 		l.makeRoom(n, size, front)
 	}
@@ -100,12 +103,10 @@ func (l *List) end(front bool) int {
 	return l.dir.len() - 1
 }
 
-// extend adds an empty node at one end, for an entry of size bytes.
-func (l *List) extend(size int, front bool) {
+// extend adds an empty node at one end, beyond full, for an entry of size bytes.
+func (l *List) extend(full *node, size int, front bool) *node {
 	buf, first := l.spare, 0
-	if l.length > 0 {
-		full := l.node(l.end(front))
-		l.clip(full)
+	if full != nil {
 		if first = full.first; !front {
 			first += int(full.count)
 		}
@@ -121,15 +122,23 @@ func (l *List) extend(size int, front bool) {
 		clear(l.dir.buf[:l.dir.lo])
 		clear(l.dir.buf[len(l.dir.buf):cap(l.dir.buf)])
 	}
+	// A pop may make full the end again, so it is its neighbour that is clipped.
+	k, settled := 0, 2
 	if front {
 		l.dir.lo--
 		buf = buf[:cap(buf)]
 	} else {
+		k = l.dir.len()
+		settled = k - 2
 		l.dir.buf = l.dir.buf[:len(l.dir.buf)+1]
 	}
-	n := l.node(l.end(front))
+	n := l.node(k)
 	n.buf, n.lo, n.first = buf, len(buf), first
+	if l.dir.len() > 2 && l.node(settled).roomy() {
+		l.clip(l.node(settled))
+	}
 	l.compress(0, 0)
+	return n
 }
 
 // PopFront removes and returns the first element, or false if there is none.
@@ -167,27 +176,11 @@ func (l *List) PopBack() (string, bool) {
 
 // take returns a copy of the text of the entry at b[at], and the entry's size.
 func (l *List) take(b []byte, at int) (string, int) {
-	text, ok := pack.ReadShort(b, at)
-	if !ok {
-		v, next := pack.Read(b, at)
-		if !v.IsInt {
-			return v.String(), next - at
-		}
-		var digits [number.MaxIntLen]byte
-		return l.copyOut(v.AppendTo(digits[:0])), next - at
+	if text, ok := pack.ReadShort(b, at); ok {
+		return l.outlet.copy(text), len(text) + 2
 	}
-	return l.copyOut(text), len(text) + 2
-}
-
-func (l *List) copyOut(text []byte) string {
-	if len(text) > cap(l.outlet)-len(l.outlet) {
-		l.outlet = make([]byte, 0, outletBytes)
-	}
-	at := len(l.outlet)
-	l.outlet = l.outlet[:at+len(text)]
-	out := l.outlet[at:]
-	copy(out, text)
-	return view.String(out)
+	v, next := pack.Read(b, at)
+	return l.outlet.text(v), next - at
 }
 
 // popped counts a pop from n, and reports whether there is memory to release.
@@ -224,7 +217,8 @@ func (l *List) Front() (string, bool) {
 	if l.length == 0 {
 		return "", false
 	}
-	return l.At(0), true
+	v, _ := pack.Read(l.node(0).items(), 0)
+	return v.String(), true
 }
 
 // Back returns the last element, or false if there is none.
@@ -232,7 +226,9 @@ func (l *List) Back() (string, bool) {
 	if l.length == 0 {
 		return "", false
 	}
-	return l.At(l.length - 1), true
+	b := l.node(l.end(false)).items()
+	v, _ := pack.Read(b, pack.Prev(b, len(b)))
+	return v.String(), true
 }
 
 // verify leaves out long lists, whose checks would take too long.

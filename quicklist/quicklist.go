@@ -24,8 +24,8 @@ type Options struct {
 	NodeBytes int
 	// NodeEntries bounds the elements in a node. By default only NodeBytes does.
 	NodeEntries int
-	// CompressDepth is how many nodes at each end stay uncompressed. By default
-	// all nodes do.
+	// CompressDepth is how many nodes at each end stay uncompressed, and at
+	// times one more. By default all nodes do.
 	CompressDepth int
 }
 
@@ -37,7 +37,7 @@ type List struct {
 	length int
 	bytes  int    // capacity of the nodes' buffers
 	spare  []byte // the buffer of a drained node, for the next new one
-	outlet []byte // holds popped strings, and so is only ever appended to
+	outlet outlet // for popped strings
 	opts   Options
 }
 

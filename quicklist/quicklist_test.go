@@ -261,3 +261,25 @@ func TestSteadyStateRarelyAllocates(t *testing.T) {
 		}
 	}
 }
+
+// Strings of mixed lengths, pushed and popped where some of them open a node.
+func TestEdgeOfANodeDoesNotThrash(t *testing.T) {
+	for _, depth := range []int{0, 1} {
+		for _, n := range []int{453, 454 * 2, 454*20 - 1} {
+			l, _ := filled(Options{CompressDepth: depth}, n)
+			l.PopFront()
+			allocs := testing.AllocsPerRun(1, func() {
+				for i := range 200 {
+					s := []string{"a", "a string that opens a node of its own"}[i%2]
+					l.PushFront(s)
+					l.PopFront()
+					l.PushBack(s)
+					l.PopBack()
+				}
+			})
+			if !invariants.Enabled { // the check decompresses
+				assert.Less(t, allocs, 50.0, "depth %d, %d elements", depth, n)
+			}
+		}
+	}
+}

@@ -20,28 +20,21 @@ func (l *List) At(i int) string {
 }
 
 // All yields each index and element from front to back. The loop must not
-// change the list.
+// change the list. Short strings share allocations of 256 bytes.
 func (l *List) All() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		i := 0
-		for v := range l.Views(0, l.length) {
-			if !yield(i, v.String()) {
-				return
-			}
-			i++
-		}
+		var out outlet
+		i := -1
+		l.ascend(0, l.length, func(v pack.Value) bool { i++; return yield(i, out.text(v)) })
 	}
 }
 
 // Backward is All from back to front.
 func (l *List) Backward() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
+		var out outlet
 		i := l.length
-		for v := range l.ViewsBackward(0, l.length) {
-			if i--; !yield(i, v.String()) {
-				return
-			}
-		}
+		l.descend(0, l.length, func(v pack.Value) bool { i--; return yield(i, out.text(v)) })
 	}
 }
 
@@ -49,12 +42,16 @@ func (l *List) Backward() iter.Seq2[int, string] {
 // them: each is valid for one round of the loop, which must not change the
 // list. It panics if the range is not within the list.
 func (l *List) Views(start, end int) iter.Seq[ziplist.Value] {
-	return func(yield func(ziplist.Value) bool) { l.ascend(start, end, yield) }
+	return func(yield func(ziplist.Value) bool) {
+		l.ascend(start, end, func(v pack.Value) bool { return yield(export(v)) })
+	}
 }
 
 // ViewsBackward is Views from the end of the range to its start.
 func (l *List) ViewsBackward(start, end int) iter.Seq[ziplist.Value] {
-	return func(yield func(ziplist.Value) bool) { l.descend(start, end, yield) }
+	return func(yield func(ziplist.Value) bool) {
+		l.descend(start, end, func(v pack.Value) bool { return yield(export(v)) })
+	}
 }
 
 // Indexes yields, in order, each index below end at which the element equals s.
@@ -86,7 +83,7 @@ func (l *List) find(v pack.Value, end int, yield func(int) bool) {
 	}
 }
 
-func (l *List) ascend(start, end int, yield func(ziplist.Value) bool) {
+func (l *List) ascend(start, end int, yield func(pack.Value) bool) {
 	if l.checkRange(start, end); start == end {
 		return
 	}
@@ -97,14 +94,14 @@ func (l *List) ascend(start, end int, yield func(ziplist.Value) bool) {
 		b := r.entries(n)
 		for at := pack.Seek(b, 0, j, int(n.count)); at < len(b) && start < end; start++ {
 			var v pack.Value
-			if v, at = pack.Read(b, at); !yield(export(v)) {
+			if v, at = pack.Read(b, at); !yield(v) {
 				return
 			}
 		}
 	}
 }
 
-func (l *List) descend(start, end int, yield func(ziplist.Value) bool) {
+func (l *List) descend(start, end int, yield func(pack.Value) bool) {
 	if l.checkRange(start, end); start == end {
 		return
 	}
@@ -116,7 +113,7 @@ func (l *List) descend(start, end int, yield func(ziplist.Value) bool) {
 		b := r.entries(n)
 		for at := pack.Seek(b, 0, int(n.count)-after, int(n.count)); at > 0 && start < end; end-- {
 			at = pack.Prev(b, at)
-			if v, _ := pack.Read(b, at); !yield(export(v)) {
+			if v, _ := pack.Read(b, at); !yield(v) {
 				return
 			}
 		}
