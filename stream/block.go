@@ -19,8 +19,12 @@ const maxIntSize = 10
 
 type block struct {
 	master ID
-	data   []byte // its capacity is all of its allocation
+	buf    buffer // its capacity is all of its allocation
 }
+
+func (b *block) data() []byte { return b.buf.bytes() }
+
+func (b *block) size() int { return int(b.buf.cap) }
 
 // A header is the part of a block that precedes the entries.
 type header struct {
@@ -42,6 +46,18 @@ func readWideInt(b []byte, at int) (int64, int) {
 	return v.Int, next
 }
 
+// skip returns the offset n elements after at.
+func skip(b []byte, at, n int) int {
+	for ; n > 0; n-- {
+		text, ok := pack.ReadShort(b, at)
+		if !ok {
+			return pack.Skip(b, at, n)
+		}
+		at += len(text) + 2
+	}
+	return at
+}
+
 func putInt(b []byte, at int, n int64) int {
 	if uint64(n) < 0x80 {
 		b[at], b[at+1] = byte(n), 1
@@ -53,13 +69,14 @@ func putInt(b []byte, at int, n int64) int {
 func putString(b []byte, at int, s string) int { return at + pack.Put(b[at:], pack.Parse(s)) }
 
 // end returns the offset after the last entry.
-func (b *block) end() int { return len(b.data) - 1 }
+func (b *block) end() int { return int(b.buf.len) - 1 }
 
 func (b *block) header() header {
-	live, at := readInt(b.data, pack.HeaderLen)
-	deleted, counted := readInt(b.data, at)
-	width, names := readInt(b.data, counted)
-	body := pack.Skip(b.data, names, int(width)+1)
+	data := b.data()
+	live, at := readInt(data, pack.HeaderLen)
+	deleted, counted := readInt(data, at)
+	width, names := readInt(data, counted)
+	body := skip(data, names, int(width)) + 2
 	return header{int(live), int(deleted), counted, int(width), names, body}
 }
 
@@ -79,7 +96,7 @@ func newBlock(master ID, fields []string, room int) block {
 	}
 	data = data[:putInt(data, at, 0)+1]
 	pack.Frame(data, width+4)
-	return block{master, data}
+	return block{master, bufferOf(data)}
 }
 
 // shares reports whether fields has the block's names, in order.
@@ -89,7 +106,7 @@ func (b *block) shares(h *header, fields []string) bool {
 	}
 	for i, at := 0, h.names; i < len(fields); i += 2 {
 		var name pack.Value
-		if name, at = pack.Read(b.data, at); name != pack.Parse(fields[i]) {
+		if name, at = pack.Read(b.data(), at); name != pack.Parse(fields[i]) {
 			return false
 		}
 	}
@@ -105,7 +122,7 @@ func (b *block) add(h *header, id ID, fields []string, text, limit int) {
 		flags, first, step, length = flagSharedNames, 1, 2, len(fields)/2+3
 	}
 	ms, seq := int64(id.Ms-b.master.Ms), int64(id.Seq-b.master.Seq)
-	if cap(b.data)-len(b.data) < text+(length+1)*maxIntSize {
+	if b.size()-len(b.data()) < text+(length+1)*maxIntSize {
 		need := intSize(int64(flags)) + intSize(ms) + intSize(seq) + intSize(int64(length))
 		if !shared {
 			need += intSize(int64(len(fields) / 2))
@@ -115,7 +132,7 @@ func (b *block) add(h *header, id ID, fields []string, text, limit int) {
 		}
 		b.reserve(need, limit)
 	}
-	data := b.data[:cap(b.data)]
+	data := b.data()[:b.size()]
 	at := putInt(data, b.end(), int64(flags))
 	at = putInt(data, at, ms)
 	at = putInt(data, at, seq)
@@ -125,7 +142,7 @@ func (b *block) add(h *header, id ID, fields []string, text, limit int) {
 	for i := first; i < len(fields); i += step {
 		at = putString(data, at, fields[i])
 	}
-	b.data = data[:putInt(data, at, int64(length))+1]
+	b.buf = bufferOf(data[:putInt(data, at, int64(length))+1])
 	b.recount(h, h.live+1, h.deleted, length+1)
 }
 
@@ -136,30 +153,31 @@ func intSize(n int64) int { return pack.Value{Int: n, IsInt: true}.Size() }
 func (b *block) recount(h *header, live, deleted, gained int) {
 	if grow := intSize(int64(live)) + intSize(int64(deleted)) - (h.counted - pack.HeaderLen); grow != 0 {
 		b.reserve(grow, 0)
-		rest := b.data[h.counted:]
-		b.data = b.data[:len(b.data)+grow]
-		copy(b.data[h.counted+grow:], rest)
+		rest := b.data()[h.counted:]
+		b.buf = bufferOf(b.data()[:len(b.data())+grow])
+		copy(b.data()[h.counted+grow:], rest)
 	}
-	putInt(b.data, putInt(b.data, pack.HeaderLen, int64(live)), int64(deleted))
-	pack.Frame(b.data, int(binary.LittleEndian.Uint16(b.data[4:]))+gained)
+	data := b.data()
+	putInt(data, putInt(data, pack.HeaderLen, int64(live)), int64(deleted))
+	pack.Frame(data, int(binary.LittleEndian.Uint16(data[4:]))+gained)
 }
 
 func (b *block) reserve(n, limit int) {
-	if need := len(b.data) + n; need > cap(b.data) {
-		b.data = withRoom(b.data, max(need, min(2*cap(b.data), limit)))
+	if need := len(b.data()) + n; need > b.size() {
+		b.buf = withRoom(b.data(), max(need, min(2*b.size(), limit)))
 	}
 }
 
 // clip gives back the room that a full block will not use.
 func (b *block) clip() {
-	if alloc.Bytes(len(b.data)) < cap(b.data) {
-		b.data = withRoom(b.data, len(b.data))
+	if alloc.Bytes(len(b.data())) < b.size() {
+		b.buf = withRoom(b.data(), len(b.data()))
 	}
 }
 
-func withRoom(data []byte, n int) []byte {
+func withRoom(data []byte, n int) buffer {
 	fresh := make([]byte, alloc.Bytes(n))
-	return fresh[:copy(fresh, data)]
+	return bufferOf(fresh[:copy(fresh, data)])
 }
 
 // A shelf holds blocks in order. It is a slice that remembers the slots

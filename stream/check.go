@@ -19,10 +19,10 @@ func (s *Stream) verify() {
 func (s *Stream) check() error {
 	held := 0
 	for _, b := range s.blocks.all() {
-		if err := new(ziplist.List).UnmarshalBinary(b.data); err != nil {
+		if err := new(ziplist.List).UnmarshalBinary(b.data()); err != nil {
 			return fmt.Errorf("invariant 1: %w", err)
 		}
-		held += cap(b.data)
+		held += b.size()
 	}
 	first, err := s.checkEntries()
 	if err != nil {
@@ -32,9 +32,9 @@ func (s *Stream) check() error {
 	if c := s.front(); first != s.first || c.next(&front) && front.id != first {
 		return fmt.Errorf("invariant 3: the first entry is %v, not %v or %v", first, s.first, front.id)
 	}
-	for i, g := range s.groups {
-		if i > 0 && s.groups[i-1].name >= g.name {
-			return fmt.Errorf("invariant 4: group %q is out of order", g.name)
+	for name, g := range s.groups.all() {
+		if name != g.name {
+			return fmt.Errorf("invariant 4: group %q is kept as %q", g.name, name)
 		}
 		if err := g.check(); err != nil {
 			return fmt.Errorf("group %q: %w", g.name, err)
@@ -113,7 +113,7 @@ func (s *scanner) skip(n int) {
 }
 
 func (b *block) checkLayout() error {
-	s := scanner{rest: b.data[pack.HeaderLen:b.end()]}
+	s := scanner{rest: b.data()[pack.HeaderLen:b.end()]}
 	most := len(s.rest) / 2
 	live, deleted, width := s.within(0, most), s.within(0, most), s.within(1, most)
 	s.skip(width)
@@ -147,11 +147,11 @@ func (b *block) checkLayout() error {
 
 func (g *group) check() error {
 	pending, members := 0, 0
-	for i, c := range g.consumers {
-		if i > 0 && g.consumers[i-1].name >= c.name {
-			return fmt.Errorf("invariant 4: consumer %q is out of order", c.name)
+	for name, c := range g.consumers.all() {
+		if name != c.name {
+			return fmt.Errorf("invariant 4: consumer %q is kept as %q", c.name, name)
 		}
-		for id, d := range c.pending.from(ID{}) {
+		for id, d := range c.pending.all() {
 			if d.owner != c || g.pending.get(id) != d {
 				return fmt.Errorf("invariant 5: %v is not pending for %q", id, c.name)
 			}

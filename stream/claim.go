@@ -60,27 +60,28 @@ func (s *Stream) newClaim(now time.Time, g *group, consumer string, o ClaimOptio
 	return c
 }
 
-// try claims one entry if the options allow it.
-func (c *claim) try(id ID) {
+// try claims one entry if the options allow it. d is nil unless it is pending.
+func (c *claim) try(id ID, d *delivery) {
 	r, exists := c.find(id)
-	if !exists {
+	switch {
+	case !exists:
 		if c.group.release(id) {
 			c.out.Deleted = append(c.out.Deleted, id)
 		}
 		return
-	}
-	count := int64(1)
-	if d := c.group.pending.get(id); d != nil && d.idleFor(c.MinIdle, c.now) {
-		count = d.count
-	} else if d != nil || !c.Force {
+	case d == nil && c.Force:
+		d = &delivery{owner: c.consumer, count: 1}
+		c.group.assign(id, d)
+	case d == nil || !d.idleFor(c.MinIdle, c.now):
 		return
 	}
 	if c.RetryCount != nil && *c.RetryCount >= 0 {
-		count = *c.RetryCount
+		d.count = *c.RetryCount
 	} else if !c.JustID {
-		count++
+		d.count++
 	}
-	c.group.assign(id, &delivery{owner: c.consumer, time: c.time, count: count})
+	d.time = c.time
+	c.group.hand(id, d, c.consumer)
 	c.consumer.active = c.now
 	if c.JustID {
 		r = row{id: id}
@@ -103,8 +104,9 @@ func (s *Stream) Claim(now time.Time, group, consumer string, o ClaimOptions, id
 	if g.last.less(o.LastID) {
 		g.last, g.resume, c.out.GroupMoved = o.LastID, bookmark{}, true
 	}
+	c.rows = make([]row, 0, len(ids))
 	for _, id := range ids {
-		c.try(id)
+		c.try(id, g.pending.get(id))
 	}
 	c.out.Entries = decode(c.rows)
 	return c.out, nil
@@ -127,8 +129,8 @@ func (s *Stream) AutoClaim(now time.Time, group, consumer string, o AutoClaimOpt
 	defer s.settle(g, g.size())
 	c := s.newClaim(now, g, consumer, ClaimOptions{MinIdle: o.MinIdle, JustID: o.JustID})
 
-	// Choose first: the ledger cannot change while it is walked.
-	var chosen []ID
+	// Choose first: the index cannot change while it is walked.
+	var chosen []item[ID, delivery]
 	attempts := min(o.Count, math.MaxInt/effort) * effort
 	for id, d := range g.pending.from(o.Start) {
 		if attempts == 0 || len(chosen) == o.Count {
@@ -136,12 +138,13 @@ func (s *Stream) AutoClaim(now time.Time, group, consumer string, o AutoClaimOpt
 			break
 		}
 		attempts--
-		if _, exists := c.find(id); !exists || d.idleFor(o.MinIdle, c.now) {
-			chosen = append(chosen, id)
+		if d.idleFor(o.MinIdle, c.now) || !c.exists(id) {
+			chosen = append(roomy(chosen, o.Count), item[ID, delivery]{id, d})
 		}
 	}
-	for _, id := range chosen {
-		c.try(id)
+	c.rows = make([]row, 0, len(chosen))
+	for _, pending := range chosen {
+		c.try(pending.key, pending.value)
 	}
 	c.out.Entries = decode(c.rows)
 	return c.out, nil

@@ -20,7 +20,7 @@ type row struct {
 	elements int32 // number of strings stored
 }
 
-func (r *row) has(flag byte) bool { return r.block.data[r.at]&flag != 0 }
+func (r *row) has(flag byte) bool { return r.block.data()[r.at]&flag != 0 }
 
 // A cursor stands between two entries, deleted or not.
 type cursor struct {
@@ -41,7 +41,7 @@ func (c *cursor) block() *block { return &c.blocks[c.index] }
 // read describes the entry after the cursor, and reports whether it is live.
 func (c *cursor) read(r *row) bool {
 	b := c.block()
-	data := b.data
+	data := b.data()
 	flags := data[c.at]
 	ms, at := readInt(data, c.at+2)
 	seq, at := readInt(data, at)
@@ -53,16 +53,14 @@ func (c *cursor) read(r *row) bool {
 	}
 	r.id, r.block = ID{b.master.Ms + uint64(ms), b.master.Seq + uint64(seq)}, b
 	r.at, r.payload, r.elements = int32(c.at), int32(at), int32(n)
-	for range n + 1 {
-		at = pack.Next(data, at)
-	}
+	_, at = readInt(data, skip(data, at, n))
 	r.end = int32(at)
 	return flags&flagDeleted == 0
 }
 
 // retreat steps back over one entry of the current block.
 func (c *cursor) retreat() {
-	data := c.block().data
+	data := c.block().data()
 	at := pack.Prev(data, c.at)
 	for n, _ := readInt(data, at); n > 0; n-- {
 		at = pack.Prev(data, at)
@@ -104,14 +102,31 @@ func (c *cursor) prev(r *row) bool {
 	return false
 }
 
-// skipTo steps over the live entries before id.
-func (c *cursor) skipTo(id ID) {
-	for r := (row{}); c.next(&r); {
+// hurry is a head start for skipTo. It steps over entries of this block that
+// precede id and have the block's names, without describing them.
+func (c *cursor) hurry(id ID) {
+	b := c.block()
+	data, at := b.data()[:b.end()], c.at
+	for at < len(data) && data[at]&flagSharedNames != 0 {
+		ms, next := readInt(data, at+2)
+		seq, next := readInt(data, next)
+		if !(ID{b.master.Ms + uint64(ms), b.master.Seq + uint64(seq)}).less(id) {
+			break
+		}
+		_, at = readInt(data, skip(data, next, c.width))
+	}
+	c.at = at
+}
+
+// skipTo steps over the live entries before id, and describes the next, if any.
+func (c *cursor) skipTo(id ID, r *row) bool {
+	for c.next(r) {
 		if !r.id.less(id) {
 			c.at = int(r.at)
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // forward appends up to count rows that are not after end.
@@ -130,8 +145,8 @@ func (c *cursor) backward(rows []row, start ID, count int) []row {
 	return rows
 }
 
-// roomy makes room for a row, in few steps but without trusting count.
-func roomy(rows []row, count int) []row {
+// roomy makes room for one more, in few steps but without trusting count.
+func roomy[T any](rows []T, count int) []T {
 	if len(rows) < cap(rows) {
 		return rows
 	}
@@ -180,7 +195,8 @@ func (s *Stream) seek(id ID) cursor {
 	if i < len(s.blocks.all())-1 {
 		c := cursor{blocks: s.blocks.all()}
 		c.open(i)
-		c.skipTo(id)
+		c.hurry(id)
+		c.skipTo(id, new(row))
 		return c
 	}
 	// Those who read the last block mostly want its newest entries.
@@ -231,10 +247,14 @@ func (f *finder) find(id ID) (row, bool) {
 		f.cursor = f.stream.seek(id)
 	}
 	f.latest = id
-	f.cursor.skipTo(id)
 	var r row
-	if c := f.cursor; c.next(&r) && r.id == id {
+	if f.cursor.skipTo(id, &r) && r.id == id {
 		return r, true
 	}
 	return row{id: id}, false
+}
+
+func (f *finder) exists(id ID) bool {
+	_, ok := f.find(id)
+	return ok
 }

@@ -85,7 +85,7 @@ func (s *Stream) redeliver(c *consumer, now int64, o ReadGroupOptions) []Entry {
 			d.time = now
 			d.count++
 		}
-		if rows = append(rows, r); len(rows) == o.Count {
+		if rows = append(roomy(rows, o.Count), r); len(rows) == o.Count {
 			break
 		}
 	}

@@ -17,8 +17,8 @@
 // deleted. The length counts the entry's other elements, for walking backward.
 // A block is freed when its last entry goes.
 //
-// Blocks come and go at the ends, so their index is a sorted slice. A group
-// keeps its pending entries in a B-tree, and so does each consumer.
+// Blocks come and go at the ends, so they stand in a sorted slice. Groups,
+// consumers and the pending entries of each are kept in B-trees.
 //
 // # Invariants
 //

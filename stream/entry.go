@@ -53,7 +53,7 @@ func decode(rows []row) []Entry {
 		own := fields[:n:n]
 		entries[i].Fields, fields = own, fields[n:]
 		if !r.has(flagSharedNames) {
-			text = unpack(own, 1, text, r.block.data[r.payload:])
+			text = unpack(own, 1, text, r.block.data()[r.payload:])
 			continue
 		}
 		if r.block == named {
@@ -62,9 +62,9 @@ func decode(rows []row) []Entry {
 			}
 		} else {
 			named, model = r.block, own
-			text = unpack(own, 2, text, named.data[named.header().names:])
+			text = unpack(own, 2, text, named.data()[named.header().names:])
 		}
-		text = unpack(own[1:], 2, text, r.block.data[r.payload:])
+		text = unpack(own[1:], 2, text, r.block.data()[r.payload:])
 	}
 	return entries
 }

@@ -14,26 +14,30 @@ const Unknown = -1
 // never is the active time of a consumer that has received nothing.
 const never = -1
 
+// A delivery is an entry that a consumer has received and not acknowledged.
+type delivery struct {
+	owner *consumer
+	time  int64 // of the latest delivery, in Unix milliseconds
+	count int64
+}
+
 type group struct {
 	name        string
 	last        ID // last delivered
 	entriesRead int64
 	resume      bookmark // of last, if a read delivered it
-	pending     ledger
-	consumers   roster[*consumer]
+	pending     index[ID, delivery]
+	consumers   index[string, consumer]
 	members     int // sum of the consumers' sizes
 }
 
 type consumer struct {
 	name         string
 	seen, active int64 // Unix milliseconds
-	pending      ledger
+	pending      index[ID, delivery]
 }
 
 func newGroup(name string) *group { return &group{name: strings.Clone(name)} }
-
-func (g *group) key() string    { return g.name }
-func (c *consumer) key() string { return c.name }
 
 func (g *group) size() int {
 	return alloc.Of[group]() + alloc.Bytes(len(g.name)) + g.consumers.size() + g.members +
@@ -80,7 +84,7 @@ func (s *Stream) CreateGroup(name string, p Position) error {
 	if s.HasGroup(name) {
 		return ErrGroupExists
 	}
-	s.groups.add(g)
+	s.groups.put(g.name, g, byName)
 	s.settle(g, 0)
 	return nil
 }
@@ -100,11 +104,10 @@ func (s *Stream) SetGroupID(name string, p Position) error {
 // DeleteGroup removes a group with its consumers and pending entries, and
 // reports whether it existed.
 func (s *Stream) DeleteGroup(name string) bool {
-	g := s.groups.get(name)
+	g := s.groups.remove(name)
 	if g == nil {
 		return false
 	}
-	s.groups.remove(name)
 	s.held -= g.size()
 	s.verify()
 	return true
@@ -132,15 +135,14 @@ func (s *Stream) DeleteConsumer(group, consumer string) (pending int, existed bo
 	if g == nil {
 		return 0, false, ErrNoGroup
 	}
-	c := g.consumers.get(consumer)
+	defer s.settle(g, g.size())
+	c := g.consumers.remove(consumer)
 	if c == nil {
 		return 0, false, nil
 	}
-	defer s.settle(g, g.size())
-	for id := range c.pending.from(ID{}) {
+	for id := range c.pending.all() {
 		g.pending.remove(id)
 	}
-	g.consumers.remove(consumer)
 	g.members -= c.size()
 	return c.pending.len(), true, nil
 }
@@ -155,7 +157,7 @@ func (s *Stream) settle(g *group, before int) {
 func (g *group) enrol(name string, now int64) (c *consumer, created bool) {
 	if c = g.consumers.get(name); c == nil {
 		c, created = &consumer{name: strings.Clone(name), active: never}, true
-		g.consumers.add(c)
+		g.consumers.put(c.name, c, byName)
 		g.members += c.size()
 	}
 	c.seen = now
@@ -164,12 +166,25 @@ func (g *group) enrol(name string, now int64) (c *consumer, created bool) {
 
 // assign makes id pending as d says, whoever held it before.
 func (g *group) assign(id ID, d *delivery) {
-	if old := g.pending.put(id, d); old != nil {
+	if old := g.pending.put(id, d, byID); old != nil {
 		g.disown(id, old.owner)
 	}
+	g.own(id, d)
+}
+
+// hand gives the pending entry id, which d describes, to c.
+func (g *group) hand(id ID, d *delivery, c *consumer) {
+	if d.owner != c {
+		g.disown(id, d.owner)
+		d.owner = c
+		g.own(id, d)
+	}
+}
+
+func (g *group) own(id ID, d *delivery) {
 	own := &d.owner.pending
 	g.members -= own.size()
-	own.put(id, d)
+	own.put(id, d, byID)
 	g.members += own.size()
 }
 

@@ -73,7 +73,7 @@ func (s *Stream) counters() Counters {
 
 // Info describes the stream.
 func (s *Stream) Info() Info {
-	info := Info{Counters: s.counters(), Groups: len(s.groups)}
+	info := Info{Counters: s.counters(), Groups: s.groups.len()}
 	if s.length > 0 {
 		info.First = s.Range(ID{}, MaxID(), 1)[0]
 		info.Last = s.RevRange(MaxID(), ID{}, 1)[0]
@@ -90,10 +90,10 @@ func (s *Stream) FullInfo(now time.Time, count int) FullInfo {
 func (s *Stream) details(now int64, count int) []GroupDetail {
 	var details []GroupDetail
 	first := PendingOptions{Count: count}
-	for _, g := range s.groups {
-		d := GroupDetail{GroupInfo: s.describe(g), PendingEntries: g.pending.list(now, first)}
-		for _, c := range g.consumers {
-			d.Members = append(d.Members, ConsumerDetail{c.describe(now), c.pending.list(now, first)})
+	for _, g := range s.groups.all() {
+		d := GroupDetail{GroupInfo: s.describe(g), PendingEntries: listPending(&g.pending, now, first)}
+		for _, c := range g.consumers.all() {
+			d.Members = append(d.Members, ConsumerDetail{c.describe(now), listPending(&c.pending, now, first)})
 		}
 		details = append(details, d)
 	}
@@ -102,9 +102,9 @@ func (s *Stream) details(now int64, count int) []GroupDetail {
 
 // Groups describes the groups, in order of name.
 func (s *Stream) Groups() []GroupInfo {
-	infos := make([]GroupInfo, len(s.groups))
-	for i, g := range s.groups {
-		infos[i] = s.describe(g)
+	infos := make([]GroupInfo, 0, s.groups.len())
+	for _, g := range s.groups.all() {
+		infos = append(infos, s.describe(g))
 	}
 	return infos
 }
@@ -123,15 +123,15 @@ func (s *Stream) Consumers(now time.Time, group string) ([]ConsumerInfo, error) 
 	if g == nil {
 		return nil, ErrNoGroup
 	}
-	infos := make([]ConsumerInfo, len(g.consumers))
-	for i, c := range g.consumers {
-		infos[i] = c.describe(now.UnixMilli())
+	infos := make([]ConsumerInfo, 0, g.consumers.len())
+	for _, c := range g.consumers.all() {
+		infos = append(infos, c.describe(now.UnixMilli()))
 	}
 	return infos, nil
 }
 
 func (s *Stream) describe(g *group) GroupInfo {
-	return GroupInfo{g.name, len(g.consumers), g.pending.len(), g.last, g.entriesRead, s.lag(g)}
+	return GroupInfo{g.name, g.consumers.len(), g.pending.len(), g.last, g.entriesRead, s.lag(g)}
 }
 
 func (c *consumer) describe(now int64) ConsumerInfo {

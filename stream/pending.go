@@ -1,6 +1,9 @@
 package stream
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // PendingEntry describes an entry that was delivered and not acknowledged.
 type PendingEntry struct {
@@ -53,8 +56,8 @@ func (s *Stream) PendingSummary(group string) (PendingSummary, error) {
 	}
 	first, _ := g.pending.tree.Min()
 	last, _ := g.pending.tree.Max()
-	sum.First, sum.Last = first.id, last.id
-	for _, c := range g.consumers {
+	sum.First, sum.Last = first.key, last.key
+	for _, c := range g.consumers.all() {
 		if n := c.pending.len(); n > 0 {
 			sum.Consumers = append(sum.Consumers, PendingCount{c.name, n})
 		}
@@ -69,10 +72,10 @@ func (s *Stream) Pending(now time.Time, group string, o PendingOptions) ([]Pendi
 		return nil, ErrNoGroup
 	}
 	if o.Consumer == "" && !o.Unnamed {
-		return g.pending.list(now.UnixMilli(), o), nil
+		return listPending(&g.pending, now.UnixMilli(), o), nil
 	}
 	if c := g.consumers.get(o.Consumer); c != nil {
-		return c.pending.list(now.UnixMilli(), o), nil
+		return listPending(&c.pending, now.UnixMilli(), o), nil
 	}
 	return nil, nil
 }
@@ -88,16 +91,20 @@ func (s *Stream) PendingEntry(now time.Time, group string, id ID) (PendingEntry,
 	return PendingEntry{}, false
 }
 
-func (l *ledger) list(now int64, o PendingOptions) []PendingEntry {
+func listPending(pending *index[ID, delivery], now int64, o PendingOptions) []PendingEntry {
 	var list []PendingEntry
-	for id, d := range l.from(o.Start) {
+	most := pending.len()
+	if o.Count > 0 {
+		most = min(most, o.Count)
+	}
+	for id, d := range pending.from(o.Start) {
 		if !o.End.IsZero() && o.End.less(id) {
 			break
 		}
 		if !d.idleFor(o.MinIdle, now) {
 			continue
 		}
-		if list = append(list, d.describe(id, now)); len(list) == o.Count {
+		if list = append(roomy(list, most), d.describe(id, now)); len(list) == o.Count {
 			break
 		}
 	}
@@ -110,5 +117,8 @@ func (d *delivery) describe(id ID, now int64) PendingEntry {
 
 // since returns zero if the clock has gone back.
 func since(then, now int64) time.Duration {
-	return max(0, time.UnixMilli(now).Sub(time.UnixMilli(then)))
+	if now <= then {
+		return 0
+	}
+	return time.Duration(min(uint64(now-then), math.MaxInt64/uint64(time.Millisecond))) * time.Millisecond
 }

@@ -3,7 +3,6 @@ package stream
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/inred-go/inred/ziplist"
 )
@@ -32,7 +31,7 @@ func (s *Stream) Snapshot() Snapshot {
 	for _, b := range s.blocks.all() {
 		// A trim can leave a block without live entries, which Redis will not load.
 		if b.header().live > 0 {
-			blocks = append(blocks, Block{b.master, slices.Clip(b.data)})
+			blocks = append(blocks, Block{b.master, slices.Clip(b.data())})
 		}
 	}
 	return Snapshot{s.counters(), blocks, s.details(0, 0)}
@@ -59,12 +58,12 @@ func (s *Stream) fill(snap Snapshot) (err error) {
 			return err
 		}
 		s.blocks.slots[i] = block{b.Master, withRoom(l.Bytes(), l.EncodedLen())}
-		s.held += cap(s.blocks.slots[i].data)
+		s.held += s.blocks.slots[i].size()
 	}
 	if s.first, err = s.checkEntries(); err != nil {
 		return err
 	}
-	for _, d := range byName(snap.Groups, func(d GroupDetail) string { return d.Name }) {
+	for _, d := range snap.Groups {
 		if s.HasGroup(d.Name) {
 			return fmt.Errorf("invariant 4: two groups are named %q", d.Name)
 		}
@@ -72,21 +71,16 @@ func (s *Stream) fill(snap Snapshot) (err error) {
 		if err != nil {
 			return fmt.Errorf("group %q: %w", d.Name, err)
 		}
-		s.groups.add(g)
+		s.groups.put(g.name, g, byName)
 		s.held += g.size()
 	}
 	return nil
 }
 
-// byName returns a sorted copy, because a roster fills fastest in order.
-func byName[T any](items []T, name func(T) string) []T {
-	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return strings.Compare(name(a), name(b)) })
-}
-
 func restoreGroup(d GroupDetail) (*group, error) {
 	g := newGroup(d.Name)
 	g.last, g.entriesRead = d.LastDeliveredID, max(d.EntriesRead, Unknown)
-	for _, m := range byName(d.Members, func(m ConsumerDetail) string { return m.Name }) {
+	for _, m := range d.Members {
 		c, created := g.enrol(m.Name, m.SeenAt.UnixMilli())
 		if !created {
 			return nil, fmt.Errorf("invariant 4: two consumers are named %q", m.Name)
@@ -108,15 +102,15 @@ func restoreGroup(d GroupDetail) (*group, error) {
 // Clone returns a copy that shares nothing mutable.
 func (s *Stream) Clone() *Stream {
 	clone := *s
-	clone.blocks, clone.groups, clone.held = shelf{slots: make([]block, len(s.blocks.all()))}, nil, 0
+	clone.blocks, clone.groups, clone.held = shelf{slots: make([]block, len(s.blocks.all()))}, index[string, group]{}, 0
 	for i, b := range s.blocks.all() {
-		b.data = withRoom(b.data, len(b.data))
+		b.buf = withRoom(b.data(), len(b.data()))
 		clone.blocks.slots[i] = b
-		clone.held += cap(b.data)
+		clone.held += b.size()
 	}
-	for _, g := range s.groups {
+	for _, g := range s.groups.all() {
 		g = g.clone()
-		clone.groups.add(g)
+		clone.groups.put(g.name, g, byName)
 		clone.held += g.size()
 	}
 	clone.verify()
@@ -126,11 +120,11 @@ func (s *Stream) Clone() *Stream {
 func (g *group) clone() *group {
 	clone := newGroup(g.name)
 	clone.last, clone.entriesRead, clone.resume = g.last, g.entriesRead, g.resume
-	for _, c := range g.consumers {
+	for _, c := range g.consumers.all() {
 		twin, _ := clone.enrol(c.name, c.seen)
 		twin.active = c.active
 	}
-	for id, d := range g.pending.from(ID{}) {
+	for id, d := range g.pending.all() {
 		clone.assign(id, &delivery{clone.consumers.get(d.owner.name), d.time, d.count})
 	}
 	return clone

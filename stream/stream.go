@@ -26,7 +26,7 @@ type Stream struct {
 	first, last, maxDeleted ID
 	added                   int64
 
-	groups roster[*group]
+	groups index[string, group]
 }
 
 // Limits says when a block is full. Zero means Redis's default, 100 entries or
@@ -134,13 +134,13 @@ func (s *Stream) append(id ID, fields []string, text int) {
 		tail = &blocks[len(blocks)-1]
 		h = tail.header()
 	}
-	if tail == nil || len(tail.data)+text >= limit || h.live+h.deleted >= s.Limits.entries() {
+	if tail == nil || len(tail.data())+text >= limit || h.live+h.deleted >= s.Limits.entries() {
 		tail = s.extend(tail, id, fields)
 		h = tail.header()
 	}
-	s.held -= cap(tail.data)
+	s.held -= tail.size()
 	tail.add(&h, id, fields, text, limit)
-	s.held += cap(tail.data)
+	s.held += tail.size()
 	if s.length == 0 {
 		s.first = id
 	}
@@ -155,14 +155,14 @@ func (s *Stream) append(id ID, fields []string, text int) {
 func (s *Stream) extend(tail *block, id ID, fields []string) *block {
 	room := 0
 	if tail != nil {
-		s.held -= cap(tail.data)
+		s.held -= tail.size()
 		tail.clip()
-		s.held += cap(tail.data)
-		room = min(len(tail.data), Limits{}.bytes())
+		s.held += tail.size()
+		room = min(len(tail.data()), Limits{}.bytes())
 	}
 	s.blocks.push(newBlock(id, fields, room))
 	tail = &s.blocks.slots[len(s.blocks.slots)-1]
-	s.held += cap(tail.data)
+	s.held += tail.size()
 	return tail
 }
 
@@ -256,7 +256,7 @@ func (s *Stream) SetID(id ID, o SetIDOptions) error {
 		for i := len(c.blocks) - 1; i >= 0 && id.less(s.blocks.all()[i].master); i-- {
 			s.drop(i)
 		}
-		for _, g := range s.groups {
+		for _, g := range s.groups.all() {
 			g.resume = bookmark{}
 		}
 	}

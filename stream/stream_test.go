@@ -153,7 +153,7 @@ func runModel(t *testing.T, ops []byte) {
 			_ = s.SetID(s.last, SetIDOptions{MaxDeletedID: ID{0, 1}})
 			_ = s.SetID(id, SetIDOptions{})
 		case 6:
-			want := model[after(s.groups[0].last):]
+			want := model[after(s.groups.get("g").last):]
 			d, _ := s.ReadGroup(epoch, "g", "c", ReadGroupOptions{Count: 3, NoAck: true})
 			require.Equal(t, entryWords(want[:min(3, len(want))]...), entryWords(d.Entries...))
 		}

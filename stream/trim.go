@@ -97,7 +97,7 @@ func (s *Stream) trimWithin(c *cursor, t Trim) {
 		if !t.byLength() && !r.id.less(t.MinID) {
 			break
 		}
-		b.data[r.at] |= flagDeleted
+		b.data()[r.at] |= flagDeleted
 		marked++
 	}
 	s.trimmed = c.at - c.body
@@ -117,7 +117,7 @@ func (s *Stream) Delete(ids ...ID) int {
 		if c.live == 1 {
 			s.drop(c.index)
 		} else {
-			r.block.data[r.at] |= flagDeleted
+			r.block.data()[r.at] |= flagDeleted
 			s.bury(&c, 1)
 		}
 		if s.maxDeleted.less(id) {
@@ -134,9 +134,9 @@ func (s *Stream) Delete(ids ...ID) int {
 // bury counts n newly marked entries of the cursor's block as deleted.
 func (s *Stream) bury(c *cursor, n int) {
 	b := c.block()
-	s.held -= cap(b.data)
+	s.held -= b.size()
 	b.recount(&c.header, c.live-n, c.deleted+n, 0)
-	s.held += cap(b.data)
+	s.held += b.size()
 	s.length -= n
 }
 
@@ -144,7 +144,7 @@ func (s *Stream) bury(c *cursor, n int) {
 func (s *Stream) drop(i int) {
 	b := &s.blocks.all()[i]
 	s.length -= b.header().live
-	s.held -= cap(b.data)
+	s.held -= b.size()
 	s.blocks.remove(i)
 	if i == 0 {
 		s.trimmed = 0
