@@ -30,6 +30,16 @@ func inspect[R any](c *commands, key string, fn func(*keyspace.Key) (R, error)) 
 	})
 }
 
+// pair runs fn with a source open, and a target locked as well.
+func pair[R any](c *commands, source string, mode keyspace.Mode, target string, fn func(keyspace.Pair) (R, error)) (r R, err error) {
+	p, err := c.scope.OpenPair(source, mode, target)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = p.Close(err) }()
+	return fn(p)
+}
+
 // batch runs fn with keys locked. Commands that it calls are steps of one call.
 func batch[R any](c *commands, mode keyspace.Mode, keys []string, fn func(commands) (R, error)) (R, error) {
 	scope, err := c.scope.Begin(mode, keys)
@@ -100,34 +110,47 @@ func edit[P object.Object, R any](c *commands, key string, missing error, fn fun
 }
 
 // grow is edit for a command that may add about this many bytes.
-func grow[P object.Object, R any](c *commands, key string, bytes int, missing error, fn func(*keyspace.Key, P) (R, error)) (R, error) {
-	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (r R, err error) {
-		if k.Entry() == nil {
-			return r, missing
-		}
-		return change(k, bytes, fn)
-	})
+func grow[P object.Object, R any](c *commands, key string, bytes int, missing error, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
+	k, err := c.scope.Open(key, keyspace.Edit)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = k.Close(err) }()
+	if k.Entry() == nil {
+		return r, missing
+	}
+	return change(k, bytes, fn)
+}
+
+// A creatable is a pointer to an object whose zero value is an empty one.
+type creatable[T any] interface {
+	*T
+	object.Object
 }
 
 // upsert is grow for a command that creates a missing key. The key comes to
 // exist only if fn reports a change.
-func upsert[T, R any, P interface {
-	*T
-	object.Object
-}](c *commands, key string, bytes int, fn func(*keyspace.Key, P) (R, error)) (R, error) {
-	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (r R, err error) {
-		if k.Entry() != nil {
-			return change(k, bytes, fn)
-		}
-		if err := admit(k, bytes); err != nil {
-			return r, err
-		}
-		o := P(new(T))
-		k.Stage(o)
-		r, err = fn(k, o)
-		dropIfEmpty(k, o)
+func upsert[T, R any, P creatable[T]](c *commands, key string, bytes int, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
+	k, err := c.scope.Open(key, keyspace.Edit)
+	if err != nil {
 		return r, err
-	})
+	}
+	defer func() { err = k.Close(err) }()
+	return changeOrCreate(k, bytes, fn)
+}
+
+func changeOrCreate[T, R any, P creatable[T]](k *keyspace.Key, bytes int, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
+	if k.Entry() != nil {
+		return change(k, bytes, fn)
+	}
+	if err := admit(k, bytes); err != nil {
+		return r, err
+	}
+	o := P(new(T))
+	k.Stage(o)
+	r, err = fn(k, o)
+	dropIfEmpty(k, o)
+	return r, err
 }
 
 func change[P object.Object, R any](k *keyspace.Key, bytes int, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
@@ -158,14 +181,6 @@ func dropIfEmpty(k *keyspace.Key, o object.Object) {
 		k.Remove()
 		k.Notify(keyspace.EventDel)
 	}
-}
-
-// reserve admits a batch in which only dst grows, by about this many bytes.
-func (c *commands) reserve(dst string, bytes int) error {
-	if err := admit(c.scope.Key(dst, keyspace.Inspect), bytes); err != nil {
-		return err
-	}
-	return c.scope.Admit(keyspace.Plan{})
 }
 
 // tooLarge is the room needed for a string that no key may hold.

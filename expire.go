@@ -54,12 +54,7 @@ type Expiry struct {
 func (x *Expiry) timed() bool { return x.TTL != 0 || !x.At.IsZero() }
 
 func (x *Expiry) check() error {
-	given := 0
-	for _, set := range [...]bool{x.TTL != 0, !x.At.IsZero(), x.Keep, x.Persist} {
-		if set {
-			given++
-		}
-	}
+	given := oneIf(x.TTL != 0) + oneIf(!x.At.IsZero()) + oneIf(x.Keep) + oneIf(x.Persist)
 	switch {
 	case given > 1:
 		return invalid("an Expiry takes one of TTL, At, Keep and Persist")

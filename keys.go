@@ -109,22 +109,26 @@ func (c *commands) RenameNX(key, newKey string) (bool, error) { return c.rename(
 
 func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
 	c.scope.Unshare(key)
-	return batchTo(c, newKey, []string{key}, func(c commands) (bool, error) {
-		e := c.scope.Lookup(key, keyspace.Write)
+	return pair(c, key, keyspace.Write, newKey, func(p keyspace.Pair) (bool, error) {
+		e := p.Source.Entry()
 		if e == nil {
 			return false, ErrNotFound
 		}
-		if key == newKey || (!replace && c.scope.Lookup(newKey, keyspace.Inspect) != nil) {
+		if key == newKey {
 			return false, nil
 		}
-		if err := c.scope.Move(key, newKey, EventRenameFrom, EventRenameTo); err != nil {
+		k := p.Target(keyspace.Inspect)
+		if !replace && k.Entry() != nil {
+			return false, nil
+		}
+		if err := k.Take(p.Source, EventRenameFrom, EventRenameTo); err != nil {
 			return false, err
 		}
-		if op := c.scope.Op(); e.Type() == object.TypeValue {
-			logCopy(op, e, key, newKey)
-			op.LogBare("DEL").Text(key)
+		if e.Type() == object.TypeValue {
+			logCopy(k.Op, e, key, newKey)
+			p.Source.Log("DEL")
 		} else {
-			op.LogBare("RENAME").Text(key, newKey)
+			p.Source.Log("RENAME").Text(newKey)
 		}
 		return true, nil
 	})
@@ -136,9 +140,8 @@ func (c *commands) Copy(src, dst string, replace bool) (bool, error) {
 	if src == dst {
 		return false, invalid("source and destination are the same key")
 	}
-	return batchTo(c, dst, []string{src}, func(c commands) (bool, error) {
-		e := c.scope.Lookup(src, keyspace.Read)
-		k := c.scope.Key(dst, keyspace.Write)
+	return pair(c, src, keyspace.Read, dst, func(p keyspace.Pair) (bool, error) {
+		e, k := p.Source.Entry(), p.Target(keyspace.Write)
 		if e == nil || (k.Entry() != nil && !replace) {
 			return false, nil
 		}

@@ -142,7 +142,7 @@ func (c *commands) BLMPop(ctx context.Context, side Side, count int, keys ...str
 // LMove pops an element from one list, pushes it on another or the same, and returns it.
 func (c *commands) LMove(src, dst string, from, to Side) (string, error) {
 	c.scope.Unshare(src, dst)
-	return batchTo(c, dst, []string{src}, func(c commands) (string, error) { return c.move(src, dst, from, to) })
+	return c.move(src, dst, from, to)
 }
 
 // BLMove is LMove that waits as BLPop does. Moving a job to a worker's own list
@@ -154,25 +154,29 @@ func (c *commands) BLMove(ctx context.Context, src, dst string, from, to Side) (
 }
 
 func (c *commands) move(src, dst string, from, to Side) (string, error) {
-	if src == dst {
-		return edit(c, src, ErrNotFound, func(k *keyspace.Key, l *object.List) (string, error) {
-			pop, push := from.words(), to.words()
-			value, _ := l.Move(k.Limits(), l, pop.side, push.side)
-			k.Changed(push.pushed).Log(push.push).Text(value)
-			k.Changed(pop.popped).Log(pop.pop)
-			return value, nil
+	pop, push := from.words(), to.words()
+	return pair(c, src, keyspace.Write, dst, func(p keyspace.Pair) (string, error) {
+		if p.Source.Entry() == nil {
+			return "", ErrNotFound
+		}
+		return change(p.Source, 0, func(source *keyspace.Key, l *object.List) (string, error) {
+			moveTo := func(k *keyspace.Key, target *object.List) (string, error) {
+				value, _ := l.Move(k.Limits(), target, pop.side, push.side)
+				k.Changed(push.pushed).Log(push.push).Text(value)
+				source.Changed(pop.popped).Log(pop.pop)
+				return value, nil
+			}
+			if src == dst {
+				return moveTo(source, l)
+			}
+			room := 0
+			if source.Bounded() {
+				value, _ := l.Index(-oneIf(from == Right))
+				room = roomFor(value)
+			}
+			return changeOrCreate(p.Target(keyspace.Write), room, moveTo)
 		})
-	}
-	l, err := as[*object.List](c.scope.Lookup(src, keyspace.Write))
-	if l == nil {
-		return "", cmp.Or(err, ErrNotFound)
-	}
-	// Push first: only that can be refused.
-	value, _ := l.Index(-oneIf(from == Right))
-	if _, err := c.push(dst, to, true, []string{value}); err != nil {
-		return "", err
-	}
-	return from.pop(*c, src)
+	})
 }
 
 // LLen returns the length of a list.

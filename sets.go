@@ -14,12 +14,16 @@ func (c *commands) SAdd(key string, members ...string) (int, error) {
 		return 0, errNoElements
 	}
 	return upsert(c, key, roomFor(members...), func(k *keyspace.Key, s *object.Set) (int, error) {
-		added := s.AddAll(members, k.Limits())
-		if added > 0 {
-			k.Changed(EventSAdd).Log("SADD").Text(members...)
-		}
-		return added, nil
+		return addMembers(k, s, members...), nil
 	})
+}
+
+func addMembers(k *keyspace.Key, s *object.Set, members ...string) int {
+	added := s.AddAll(members, k.Limits())
+	if added > 0 {
+		k.Changed(EventSAdd).Log("SADD").Text(members...)
+	}
+	return added
 }
 
 // SRem removes members from a set, and returns how many were there.
@@ -85,24 +89,35 @@ func one[T any](all []T, err error) (v T, _ error) {
 // SMove moves a member from one set to another, and reports whether it was in the first.
 func (c *commands) SMove(src, dst, member string) (bool, error) {
 	c.scope.Unshare(src, dst)
-	return batchTo(c, dst, []string{src}, func(c commands) (bool, error) {
-		from, err := as[*object.Set](c.scope.Lookup(src, keyspace.Write))
-		if from == nil {
+	return pair(c, src, keyspace.Write, dst, func(p keyspace.Pair) (bool, error) {
+		from, err := as[*object.Set](p.Source.Entry())
+		if from == nil || src == dst {
+			return from != nil && from.Contains(member), err
+		}
+		k := p.Target(keyspace.Write)
+		if _, err := as[*object.Set](k.Entry()); err != nil {
 			return false, err
 		}
-		if _, err := as[*object.Set](c.scope.Lookup(dst, keyspace.Write)); err != nil {
+		if err := k.Reserve(roomFor(member)); err != nil {
+			if !from.Contains(member) {
+				err = nil // nothing would have been stored
+			}
 			return false, err
 		}
-		if has := from.Contains(member); !has || src == dst {
-			return has, nil
+		moved, _ := change(p.Source, 0, func(source *keyspace.Key, s *object.Set) (bool, error) {
+			moved := s.Remove(member) > 0
+			if moved {
+				source.Changed(EventSRem).Log("SREM").Text(member)
+			}
+			return moved, nil
+		})
+		if !moved {
+			return false, nil
 		}
-		if err := c.reserve(dst, roomFor(member)); err != nil {
-			return false, err
-		}
-		if _, err := c.SRem(src, member); err != nil {
-			return false, err
-		}
-		return true, only(c.SAdd(dst, member))
+		return changeOrCreate(k, 0, func(k *keyspace.Key, s *object.Set) (bool, error) {
+			addMembers(k, s, member)
+			return true, nil
+		})
 	})
 }
 

@@ -106,6 +106,14 @@ func (k *Key) Admit(growth int) error {
 	return k.admit(newBox+len(k.name)+growth, classOf(k.ks.flags(k.name), 0))
 }
 
+// Reserve is Admit for a batch in which only this key grows. After that no step
+// is refused for memory.
+func (k *Key) Reserve(growth int) error {
+	err := k.Admit(growth)
+	k.admitted = k.admitted || err == nil
+	return err
+}
+
 // A Plan adds up what a batch will store, so that it is refused whole or not
 // at all.
 type Plan struct {
@@ -126,7 +134,10 @@ func (p *Plan) Add(s *Scope, name string, old *Entry, size int) {
 }
 
 // Bounded reports whether a batch needs a Plan.
-func (s *Scope) Bounded() bool { return s.op.config.policy != nil }
+func (s *Scope) Bounded() bool { return s.op.Bounded() }
+
+// Bounded reports whether anything can be refused for memory.
+func (op *Op) Bounded() bool { return op.config.policy != nil }
 
 // Admit checks the plan. After that no step of the batch is refused for memory.
 func (s *Scope) Admit(p Plan) error {

@@ -20,17 +20,21 @@ type Key struct {
 	weight weight           // of entry, as last accounted for; set before it first changes
 	staged object.Object    // becomes the value if the key changes
 	edited bool             // the object may have changed since it was weighed
+	absent []byte           // backs the name of a key that has no entry
 }
+
+// allParts is no limit on the dead parts that opening a key collects.
+const allParts = math.MaxInt
 
 // open looks a name up, and collects what is dead in it.
 func (op *Op) open(hash uint64, name string, mode Mode) *Key {
-	return op.tryOpen(hash, name, mode, math.MaxInt)
+	op.key.open(hash, name, mode, allParts)
+	return &op.key
 }
 
-// tryOpen is open that collects only so many dead parts. It returns nil if more are left.
-func (op *Op) tryOpen(hash uint64, name string, mode Mode, parts int) *Key {
-	sh := op.ks.shardOf(hash)
-	k := &op.key
+// open collects only so many dead parts, and returns false if more are left.
+func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
+	sh := k.ks.shardOf(hash)
 	slot := sh.table.Seek(hash)
 	e := slot.Load()
 	if e != nil && e.Name() != name {
@@ -38,25 +42,26 @@ func (op *Op) tryOpen(hash uint64, name string, mode Mode, parts int) *Key {
 	}
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
-		if e.mayBeDue() && op.passed(e.due()) {
-			if k.expire(parts); k.entry != nil && op.passed(k.entry.due()) {
-				return nil
+		if e.mayBeDue() && k.passed(e.due()) {
+			if k.expire(parts); k.entry != nil && k.passed(k.entry.due()) {
+				return false
 			}
 		}
 	} else {
-		op.name = append(op.name[:0], name...)
-		k.shard, k.hash, k.entry, k.name = sh, hash, nil, view.String(op.name)
+		k.absent = append(k.absent[:0], name...)
+		k.shard, k.hash, k.entry, k.name = sh, hash, nil, view.String(k.absent)
 	}
 	if mode == Inspect {
-		return k
+		return true
 	}
-	if p := op.config.policy; p != nil && k.entry != nil {
-		p.Touch(&k.entry.word)
+	c := k.config
+	if c.policy != nil && k.entry != nil {
+		c.policy.Touch(&k.entry.word)
 	}
-	if mode == Read {
+	if mode == Read && (c.CountHits || k.entry == nil) {
 		k.CountRead()
 	}
-	return k
+	return true
 }
 
 // point opens the key of an entry that is in the table.
@@ -77,13 +82,25 @@ func (k *Key) CountRead() {
 // Close ends the use of the key. It returns err, or else what went wrong in
 // settling.
 func (k *Key) Close(err error) error {
+	k.finish()
+	return k.end(err)
+}
+
+func (k *Key) finish() {
 	if k.edited {
 		k.reweigh()
 	}
 	if k.staged != nil {
 		k.staged = nil
 	}
-	return k.end(err)
+}
+
+// forget lets go of all that would keep a value alive.
+func (k *Key) forget() {
+	k.entry, k.name, k.slot = nil, "", dict.Slot[Entry]{}
+	if cap(k.absent) > keptBuffer {
+		k.absent = nil
+	}
 }
 
 // Name returns the name, which is valid until Close.

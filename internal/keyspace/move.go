@@ -1,38 +1,34 @@
 package keyspace
 
-// Move gives one key of a batch the value and deadline of another, which must
-// exist, and reports the two events.
-func (s *Scope) Move(from, to string, left, arrived Event) error {
-	op := s.op
-	e := op.inspect(from).entry
-	if c := op.config; c.policy != nil && !op.admitted {
+import "github.com/inred-go/inred/internal/publish"
+
+// Take gives the target of a Pair the value and deadline of its source, which
+// must exist, and reports the two events.
+func (k *Key) Take(source *Key, left, arrived Event) error {
+	e := source.entry
+	if c := k.config; c.policy != nil && !k.admitted {
 		// Only a longer name, or a move out of the policy's reach, takes room.
-		more := tally{bytes: int64(len(to) - len(from))}
+		more := tally{bytes: int64(len(k.name) - len(source.name))}
 		if !c.held[classOf(e.shape, e.Deadline())] {
 			more = tally{int64(e.Size()) + more.bytes, 1}
 		}
-		if err := op.fits(more, c.held[classOf(s.ks.flags(to), e.Deadline())]); err != nil {
+		if err := k.fits(more, c.held[classOf(k.ks.flags(k.name), e.Deadline())]); err != nil {
 			return err
 		}
 	}
-	k := op.inspect(from)
-	if e.Object() != nil {
-		k.Edit() // the new key must not share an object with a snapshot
+	if e.Object() != nil && source.shard.save != nil {
+		source.Edit() // the new key must not share an object with a snapshot
+		e = source.entry
 	}
-	e = k.entry
-	k.remove(Renamed)
-	k.signal(true)
+	source.remove(Renamed)
+	source.signal(true)
 
-	k = op.inspect(to)
 	moved, old := k.alias(e), k.entry
 	k.before()
 	k.swap(moved, e.Deadline())
-	moved.word.Store(e.word.Load())
+	publish.Uint32(&moved.word.Uint32, e.word.Load())
 	k.renewed(old)
-	if op.config.interest&Events != 0 {
-		op.inspect(from).Notify(left)
-		k = op.inspect(to)
-	}
+	source.Notify(left)
 	k.arrived(old, arrived)
 	return nil
 }

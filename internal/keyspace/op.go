@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/publish"
 )
@@ -21,12 +20,12 @@ type Op struct {
 	now      moment
 	depth    int // steps begun and not ended
 	batch    bool
-	grew     bool // the bound may have been passed
-	admitted bool // memory was checked for the whole batch
-	exempt   bool // and no step is refused for its size; cleared by whoever set it
-	emitted  bool // something below written is in use
-	key      Key  // the one that is open
-	name     []byte
+	grew     bool      // the bound may have been passed
+	admitted bool      // memory was checked for the whole batch
+	exempt   bool      // and no step is refused for its size; cleared by whoever set it
+	emitted  bool      // something below written is in use
+	key      Key       // the one that is open
+	target   *Key      // the second of a Pair
 	spare    *interest // from the last load, for the next
 
 	reserved tally
@@ -134,10 +133,7 @@ func (op *Op) end(err error) error {
 }
 
 func (op *Op) unlock() {
-	op.key.entry, op.key.name, op.key.slot = nil, "", dict.Slot[Entry]{}
-	if cap(op.name) > keptBuffer {
-		op.name = nil
-	}
+	op.key.forget()
 	if op.batch {
 		op.unlockBatch()
 		return

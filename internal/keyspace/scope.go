@@ -100,8 +100,8 @@ func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
 		if err != nil {
 			return nil, err
 		}
-		switch k := op.tryOpen(hash, name, mode, openedParts); {
-		case k == nil:
+		switch k := &op.key; {
+		case !k.open(hash, name, mode, openedParts):
 			_ = op.end(nil) // a failed log refuses the next try
 			runtime.Gosched()
 		case edits && k.shard.save != nil && k.unshare():
@@ -153,17 +153,24 @@ func (s *Scope) lockAll(mode Mode) (*Op, error) {
 	return s.lock(allShards, mode)
 }
 
+func (s *Scope) accepts(name string, mode Mode) error {
+	if mode == Write && len(name) > MaxString {
+		return ErrTooLarge
+	}
+	if s.guard == nil {
+		return nil
+	}
+	return s.guard.check(name)
+}
+
 // Begin locks the keys of all the lists, and returns the scope in which to
 // work on them as one batch. The caller must End it.
 func (s *Scope) Begin(mode Mode, lists ...[]string) (Scope, error) {
 	var shards uint64
 	for _, names := range lists {
 		for _, name := range names {
-			if err := s.guard.check(name); err != nil {
+			if err := s.accepts(name, mode); err != nil {
 				return Scope{}, err
-			}
-			if mode == Write && len(name) > MaxString {
-				return Scope{}, ErrTooLarge
 			}
 			shards |= shardBit(s.ks.hash(name))
 		}
