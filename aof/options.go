@@ -9,12 +9,12 @@ import (
 	"github.com/inred-go/inred"
 )
 
-// Options configure a Store. A zero field means the default.
+// Options configure a Store. A zero field means the default, given in brackets.
 type Options struct {
 	// Store configures the store itself. Its data may be the only copy, so the
 	// default Policy here is NoEviction, also for a bound that is set later.
 	Store inred.Options
-	// Sync says when the log reaches the disk.
+	// Sync says when the log reaches the disk [SyncEverySecond].
 	Sync SyncPolicy
 
 	// A rewrite starts by itself when the commands in the log take both
@@ -27,8 +27,8 @@ type Options struct {
 
 	// Progress is told now and then how many of the log's bytes Open has replayed.
 	Progress func(done, total int64)
-	// Logger hears of a torn tail, a failed log and a failed automatic rewrite.
-	// The default is slog.Default.
+	// Logger hears of a torn tail, a failed log and a failed automatic rewrite
+	// [slog.Default].
 	Logger *slog.Logger
 }
 

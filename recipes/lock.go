@@ -10,9 +10,6 @@ import (
 	"github.com/inred-go/inred"
 )
 
-// ErrLocked means that someone else holds the lock.
-var ErrLocked = errors.New("recipes: the lock is held")
-
 // A Locker grants leases on any number of locks. A lease ends by itself, so a
 // holder that hangs blocks nobody for long. It is safe for concurrent use.
 type Locker struct {

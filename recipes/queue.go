@@ -3,16 +3,12 @@ package recipes
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/inred-go/inred"
 )
-
-// ErrNoJob means that no job is due.
-var ErrNoJob = errors.New("recipes: no job is due")
 
 // QueueOptions configure a Queue. A zero field means the default.
 type QueueOptions struct {

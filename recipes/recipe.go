@@ -14,6 +14,10 @@ import (
 var (
 	// ErrNotPinned means that the store could evict a recipe's keys.
 	ErrNotPinned = errors.New("recipes: the keys could be evicted")
+	// ErrLocked means that someone else holds the lock.
+	ErrLocked = errors.New("recipes: the lock is held")
+	// ErrNoJob means that no job is due.
+	ErrNoJob = errors.New("recipes: no job is due")
 	// ErrLeaseLost means that a lock or a job is no longer the caller's.
 	ErrLeaseLost = errors.New("recipes: the lease is lost")
 )

@@ -1,8 +1,6 @@
 package object
 
 import (
-	"iter"
-
 	"github.com/inred-go/inred/internal/alloc"
 	"github.com/inred-go/inred/quicklist"
 	"github.com/inred-go/inred/ziplist"
@@ -264,13 +262,5 @@ func (l *List) delete(start, end int) {
 		l.large.Delete(start, end)
 	} else if start < end {
 		l.small.Delete(l.small.Seek(start), end-start)
-	}
-}
-
-// All yields the elements from front to back, as views that are valid for one
-// round of the loop. The loop must not change the list.
-func (l *List) All() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		l.walk(0, l.Len(), Left, func(v ziplist.Value) bool { return yield(v.View()) })
 	}
 }

@@ -135,7 +135,7 @@ func TestListAnswersDoNotDependOnEncoding(t *testing.T) {
 		_, ok := l.Move(lim, clone, Left, Left)
 		assert.False(t, ok)
 		assert.Equal(t, new(List).Encoding(), l.Encoding())
-		assert.Equal(t, all, slices.Collect(clone.All()))
+		assert.Equal(t, all, append([]string(nil), clone.Range(0, -1)...))
 	}
 }
 

@@ -66,14 +66,6 @@ func (s *Set) Ints() *intset.Set {
 	return &s.ints
 }
 
-// Packed returns the members of a set that is a ziplist, to be read only, or nil.
-func (s *Set) Packed() *ziplist.List {
-	if !s.isPacked() {
-		return nil
-	}
-	return &s.packed
-}
-
 func (s *Set) isPacked() bool { return s.packed.First() != ziplist.End }
 
 func (s *Set) isInts() bool { return s.table == nil && !s.isPacked() }

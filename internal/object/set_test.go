@@ -124,7 +124,7 @@ func TestAlgebraOfManyBatches(t *testing.T) {
 func TestSetConversions(t *testing.T) {
 	lim := hashSetLimits["default"]
 	assert.Equal(t, 512, numberedSet("%d", 512, lim).Ints().Len())
-	assert.Equal(t, 128, numberedSet("m%d", 128, lim).Packed().Len())
+	assert.Equal(t, 128, numberedSet("m%d", 128, lim).packed.Len())
 	assert.Equal(t, "hashtable", numberedSet("%d", 513, lim).Encoding())
 	assert.Equal(t, "hashtable", SetFromInts(intset.Of(1), &Limits{}).Encoding())
 	assert.Equal(t, "hashtable", NewSet(513, lim).Encoding())
