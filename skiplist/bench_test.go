@@ -112,7 +112,7 @@ func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "skiplist",
 		Types:   []any{new(SortedSet[string]), new(List[string])},
-		// The two types share these methods, which are timed on SortedSet.
+		// SortedSet hands these reads to its List, so its rows time them.
 		Exempt: []string{"Len", "Size", "Clear", "List.Len", "List.Size", "List.Clear", "List.At", "List.Random",
 			"List.ByScore", "List.ByMember", "List.After", "List.Before",
 			"List.All", "List.Backward", "List.Ascend", "List.Descend", "List.Between"},

@@ -1,13 +1,17 @@
 package skiplist
 
-import "github.com/inred-go/inred/internal/alloc"
+import (
+	"cmp"
+
+	"github.com/inred-go/inred/internal/alloc"
+)
 
 // slots makes a bottom block of strings, with the allocator's header, exactly
 // 1,536 bytes, and starts its keys on a cache line.
 const slots = 62
 
 // A block is a run of entries on one level.
-type block[M Member] struct {
+type block[M cmp.Ordered] struct {
 	n          int
 	prev, next *block[M]
 	members    [slots]M
@@ -15,21 +19,21 @@ type block[M Member] struct {
 }
 
 // An upper is a block above the bottom level.
-type upper[M Member] struct {
+type upper[M cmp.Ordered] struct {
 	block[M]
 	counts column // elements beneath entries 0 to i
 	down   [slots]*block[M]
 }
 
 // blockSize returns the heap taken by a block on level h; the bottom is 0.
-func blockSize[M Member](h int) int {
+func blockSize[M cmp.Ordered](h int) int {
 	if h == 0 {
 		return alloc.Of[block[M]]()
 	}
 	return alloc.Of[upper[M]]()
 }
 
-func newBlock[M Member](h int) (b *block[M]) {
+func newBlock[M cmp.Ordered](h int) (b *block[M]) {
 	if h == 0 {
 		b = new(block[M])
 	} else {
@@ -94,7 +98,7 @@ func (u *upper[M]) promote(i int) {
 
 // transfer moves k entries on level h from src at i to dst at j, and returns
 // how many elements went with them.
-func transfer[M Member](h int, dst *block[M], j int, src *block[M], i, k int) int {
+func transfer[M cmp.Ordered](h int, dst *block[M], j int, src *block[M], i, k int) int {
 	if h == 0 {
 		dst.open(j, k)
 		copy(dst.keys[j:], src.keys[i:i+k])

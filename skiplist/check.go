@@ -1,9 +1,12 @@
 package skiplist
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // check returns the first broken invariant, or nil.
-func (l *levels[M]) check() error {
+func (l *List[M]) check() error {
 	c := checker[M]{l: l}
 	if l.top != nil {
 		if err := c.visit(l.top, l.height); err != nil {
@@ -22,8 +25,8 @@ func (l *levels[M]) check() error {
 }
 
 // A checker visits blocks from left to right.
-type checker[M Member] struct {
-	l         *levels[M]
+type checker[M cmp.Ordered] struct {
+	l         *List[M]
 	last      [maxHeight + 1]*block[M]
 	len, size int
 	key       uint64 // of the last element seen

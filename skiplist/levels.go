@@ -6,30 +6,17 @@ import (
 	"github.com/inred-go/inred/internal/invariants"
 )
 
-// Member is any type that can break a tie between scores.
-type Member = cmp.Ordered
+func (l *List[M]) full() int { return slots - l.spare }
 
-// levels is the skip list proper. List and SortedSet embed it for the methods
-// that they share.
-type levels[M Member] struct {
-	top    *block[M]
-	height int // levels above the bottom one
-	len    int
-	size   int
-	spare  int // slots that each block leaves unused; tests make blocks tiny
-}
-
-func (l *levels[M]) full() int { return slots - l.spare }
-
-func (l *levels[M]) least() int { return (l.full() + 2) / 3 }
+func (l *List[M]) least() int { return (l.full() + 2) / 3 }
 
 // orderable reports whether neither the member nor the score is NaN.
-func orderable[M Member](member M, score float64) bool {
+func orderable[M cmp.Ordered](member M, score float64) bool {
 	return member == member && score == score //nolint:gocritic // only NaN differs from itself
 }
 
 // insert adds an element, and reports whether it was absent.
-func (l *levels[M]) insert(key uint64, member M) bool {
+func (l *List[M]) insert(key uint64, member M) bool {
 	if l.top == nil {
 		l.top = l.allocate(0)
 	}
@@ -43,7 +30,7 @@ func (l *levels[M]) insert(key uint64, member M) bool {
 }
 
 // push is insert, but quicker for an element that belongs at the end.
-func (l *levels[M]) push(key uint64, member M) bool {
+func (l *List[M]) push(key uint64, member M) bool {
 	b := l.top
 	if b == nil || key < b.keys[b.n-1] || key == b.keys[b.n-1] && member <= b.members[b.n-1] {
 		return l.insert(key, member)
@@ -58,7 +45,7 @@ func (l *levels[M]) push(key uint64, member M) bool {
 }
 
 // insertAt puts an element at entry i of the bottom block that p leads to.
-func (l *levels[M]) insertAt(p *path[M], b *block[M], i int, key uint64, member M) {
+func (l *List[M]) insertAt(p *path[M], b *block[M], i int, key uint64, member M) {
 	l.recount(p, 1)
 	b.open(i, 1)
 	b.keys[i], b.members[i] = key, member
@@ -76,7 +63,7 @@ func (l *levels[M]) insertAt(p *path[M], b *block[M], i int, key uint64, member 
 }
 
 // remove takes out an element that is known to be present.
-func (l *levels[M]) remove(key uint64, member M) {
+func (l *List[M]) remove(key uint64, member M) {
 	var p path[M]
 	b, _ := l.descend(&p, key, member)
 	i, _ := b.locate(key, member, true)
@@ -84,7 +71,7 @@ func (l *levels[M]) remove(key uint64, member M) {
 }
 
 // removeAt takes k elements at entry i out of the bottom block that p leads to.
-func (l *levels[M]) removeAt(p *path[M], b *block[M], i, k int) {
+func (l *List[M]) removeAt(p *path[M], b *block[M], i, k int) {
 	l.recount(p, -k)
 	b.close(i, k)
 	last := i == b.n
@@ -97,7 +84,7 @@ func (l *levels[M]) removeAt(p *path[M], b *block[M], i, k int) {
 		b = &u.block
 	}
 	if l.len == 0 {
-		l.reset()
+		l.Clear()
 	} else if l.height > 0 && l.top.n == 1 {
 		l.size -= blockSize[M](l.height)
 		l.top = l.top.upper().down[0]
@@ -106,21 +93,8 @@ func (l *levels[M]) removeAt(p *path[M], b *block[M], i, k int) {
 	l.verify()
 }
 
-// removeSpan takes out a span, a block at a time, and returns its length.
-func (l *levels[M]) removeSpan(s Span) int {
-	s = s.within(l.len)
-	for left := s.Len(); left > 0; {
-		var p path[M]
-		b, i := l.seekRank(&p, s.From)
-		k := min(left, b.n-i)
-		l.removeAt(&p, b, i, k)
-		left -= k
-	}
-	return s.Len()
-}
-
 // take removes and returns the element with this rank, if there is one.
-func (l *levels[M]) take(rank int) (member M, score float64, ok bool) {
+func (l *List[M]) take(rank int) (member M, score float64, ok bool) {
 	if uint(rank) >= uint(l.len) {
 		return member, 0, false
 	}
@@ -132,7 +106,7 @@ func (l *levels[M]) take(rank int) (member M, score float64, ok bool) {
 }
 
 // move gives an element that is known to be present another key.
-func (l *levels[M]) move(from, to uint64, member M) {
+func (l *List[M]) move(from, to uint64, member M) {
 	var p path[M]
 	b, _ := l.descend(&p, from, member)
 	i, _ := b.locate(from, member, true)
@@ -140,7 +114,7 @@ func (l *levels[M]) move(from, to uint64, member M) {
 }
 
 // moveAt gives entry i of the bottom block that p leads to another key.
-func (l *levels[M]) moveAt(p *path[M], b *block[M], i int, to uint64) {
+func (l *List[M]) moveAt(p *path[M], b *block[M], i int, to uint64) {
 	if i > 0 && i < b.n-1 && b.keys[i-1] < to && to < b.keys[i+1] {
 		b.keys[i] = to
 		return
@@ -150,7 +124,7 @@ func (l *levels[M]) moveAt(p *path[M], b *block[M], i int, to uint64) {
 	l.insert(to, member)
 }
 
-func (l *levels[M]) recount(p *path[M], delta int) {
+func (l *List[M]) recount(p *path[M], delta int) {
 	l.len += delta
 	for _, step := range p[:l.height] {
 		step.upper.counts.add(step.i, step.upper.n, delta)
@@ -158,14 +132,14 @@ func (l *levels[M]) recount(p *path[M], delta int) {
 }
 
 // promote passes a bottom block's new last entry up the path.
-func (l *levels[M]) promote(p *path[M]) {
+func (l *List[M]) promote(p *path[M]) {
 	for _, step := range p[:l.height] {
 		step.upper.promote(step.i)
 	}
 }
 
 // raise adds a level above the top block.
-func (l *levels[M]) raise() *upper[M] {
+func (l *List[M]) raise() *upper[M] {
 	l.height++
 	u := l.allocate(l.height).upper()
 	u.n, u.down[0], u.counts[0] = 1, l.top, uint64(l.len)
@@ -174,7 +148,7 @@ func (l *levels[M]) raise() *upper[M] {
 }
 
 // relieve makes room in block i beneath u, which is full and on level h.
-func (l *levels[M]) relieve(h int, u *upper[M], i int) {
+func (l *List[M]) relieve(h int, u *upper[M], i int) {
 	// A neighbour with less room than this would be full again too soon.
 	roomy := l.full() - max(2, l.full()/16)
 	b := u.down[i]
@@ -195,7 +169,7 @@ func (l *levels[M]) relieve(h int, u *upper[M], i int) {
 }
 
 // refill joins or evens out blocks i and i+1 beneath u, which are on level h.
-func (l *levels[M]) refill(h int, u *upper[M], i int) {
+func (l *List[M]) refill(h int, u *upper[M], i int) {
 	left, right := u.down[i], u.down[i+1]
 	n := left.n + right.n
 	if n >= l.full() {
@@ -210,14 +184,12 @@ func (l *levels[M]) refill(h int, u *upper[M], i int) {
 	l.size -= blockSize[M](h)
 }
 
-func (l *levels[M]) allocate(h int) *block[M] {
+func (l *List[M]) allocate(h int) *block[M] {
 	l.size += blockSize[M](h)
 	return newBlock[M](h)
 }
 
-func (l *levels[M]) reset() { *l = levels[M]{spare: l.spare} }
-
-func (l *levels[M]) clone() levels[M] {
+func (l *List[M]) clone() List[M] {
 	c := *l
 	var last [maxHeight + 1]*block[M]
 	var copyBlock func(b *block[M], h int) *block[M]
@@ -244,7 +216,7 @@ func (l *levels[M]) clone() levels[M] {
 	return c
 }
 
-func (l *levels[M]) verify() {
+func (l *List[M]) verify() {
 	if invariants.Enabled {
 		invariants.Must(l.check())
 	}

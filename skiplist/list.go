@@ -1,21 +1,33 @@
 package skiplist
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+)
 
 // List is an ordered set of (score, member) pairs, for callers who know each
 // member's score. One member may appear under several scores. The zero value
 // is an empty list.
-type List[M Member] struct{ levels[M] }
+type List[M cmp.Ordered] struct {
+	top    *block[M]
+	height int // levels above the bottom one
+	len    int
+	size   int
+	spare  int // slots that each block leaves unused; tests make blocks tiny
+}
 
 // Size returns the heap that the list holds, without the bytes of string
 // members, which it shares with the caller.
 func (l *List[M]) Size() int { return l.size }
 
 // Clone returns a copy.
-func (l *List[M]) Clone() *List[M] { return &List[M]{l.clone()} }
+func (l *List[M]) Clone() *List[M] {
+	c := l.clone()
+	return &c
+}
 
 // Clear removes all elements.
-func (l *List[M]) Clear() { l.reset() }
+func (l *List[M]) Clear() { *l = List[M]{spare: l.spare} }
 
 // Add inserts an element. It returns false, having changed nothing, if the
 // element is already there or the score is NaN.
@@ -33,7 +45,15 @@ func (l *List[M]) Load(elements iter.Seq2[M, float64]) {
 }
 
 // Rank returns the number of elements before this one, and whether it is present.
-func (l *List[M]) Rank(member M, score float64) (int, bool) { return l.search(member, score) }
+func (l *List[M]) Rank(member M, score float64) (rank int, found bool) {
+	if l.len == 0 || !orderable(member, score) {
+		return 0, false
+	}
+	key := keyOf(score)
+	b, rank := l.descend(nil, key, member)
+	i, found := b.locate(key, member, false)
+	return rank + i, found
+}
 
 // Remove takes an element out, and reports whether it was there.
 func (l *List[M]) Remove(member M, score float64) bool {
@@ -70,7 +90,17 @@ func (l *List[M]) lookUp(p *path[M], member M, score float64) (b *block[M], i in
 }
 
 // RemoveSpan takes out the elements of a span, and returns how many there were.
-func (l *List[M]) RemoveSpan(s Span) int { return l.removeSpan(s) }
+func (l *List[M]) RemoveSpan(s Span) int {
+	s = s.within(l.len)
+	for left := s.Len(); left > 0; {
+		var p path[M]
+		b, i := l.seekRank(&p, s.From)
+		k := min(left, b.n-i)
+		l.removeAt(&p, b, i, k)
+		left -= k
+	}
+	return s.Len()
+}
 
 // PopMin removes and returns the lowest element, or false if there is none.
 func (l *List[M]) PopMin() (member M, score float64, ok bool) { return l.take(0) }

@@ -106,16 +106,16 @@ func (t *trial) pop(rank int, pop func() (string, float64, bool)) {
 	}
 }
 
-func bound[T Member](r *rand.Rand, v T) Bound[T] {
+func bound[T cmp.Ordered](r *rand.Rand, v T) Bound[T] {
 	return []Bound[T]{{}, Including(v), Including(v), Excluding(v), Excluding(v)}[r.IntN(5)]
 }
 
-func inside[T Member](v T, low, high Bound[T]) bool {
+func inside[T cmp.Ordered](v T, low, high Bound[T]) bool {
 	return (!low.limited || v > low.value || v == low.value && !low.exclusive) &&
 		(!high.limited || v < high.value || v == high.value && !high.exclusive)
 }
 
-func (t *trial) read(l *levels[string]) {
+func (t *trial) read(l *List[string]) {
 	t.same(t.model, collect(l.All()))
 	s := t.span(len(t.model) + 3)
 	from, to := t.clip(s)
@@ -167,7 +167,7 @@ func trials(t *testing.T, start func(t *trial, spare int) (step func(grow bool))
 
 func TestListAgainstModel(t *testing.T) {
 	trials(t, func(t *trial, spare int) func(bool) {
-		l := &List[string]{levels[string]{spare: spare}}
+		l := &List[string]{spare: spare}
 		return func(grow bool) {
 			e := t.element()
 			if len(t.model) > 0 && t.IntN(3) == 0 {
@@ -206,7 +206,7 @@ func TestListAgainstModel(t *testing.T) {
 			}
 			require.NoError(t, l.check())
 			if t.IntN(8) == 0 {
-				t.read(&l.levels)
+				t.read(l)
 			}
 		}
 	})
@@ -214,7 +214,7 @@ func TestListAgainstModel(t *testing.T) {
 
 func TestSortedSetAgainstModel(t *testing.T) {
 	trials(t, func(t *trial, spare int) func(bool) {
-		z := &SortedSet[string]{levels: levels[string]{spare: spare}}
+		z := &SortedSet[string]{order: List[string]{spare: spare}}
 		return func(grow bool) {
 			e := t.element()
 			i := slices.IndexFunc(t.model, func(m element) bool { return m.member == e.member })
@@ -258,7 +258,7 @@ func TestSortedSetAgainstModel(t *testing.T) {
 			}
 			require.NoError(t, z.check())
 			if t.IntN(8) == 0 {
-				t.read(&z.levels)
+				t.read(&z.order)
 			}
 		}
 	})

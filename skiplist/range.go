@@ -1,6 +1,7 @@
 package skiplist
 
 import (
+	"cmp"
 	"iter"
 	"math/rand/v2"
 )
@@ -20,22 +21,24 @@ func (s Span) Len() int {
 func (s Span) within(n int) Span { return Span{max(s.From, 0), min(s.To, n)} }
 
 // Bound is one end of a range of scores or members. Its zero value sets no limit.
-type Bound[T Member] struct {
+type Bound[T cmp.Ordered] struct {
 	value              T
 	limited, exclusive bool
 }
 
 // Including returns a bound that takes in v.
-func Including[T Member](v T) Bound[T] { return Bound[T]{value: v, limited: true} }
+func Including[T cmp.Ordered](v T) Bound[T] { return Bound[T]{value: v, limited: true} }
 
 // Excluding returns a bound that stops short of v.
-func Excluding[T Member](v T) Bound[T] { return Bound[T]{value: v, limited: true, exclusive: true} }
+func Excluding[T cmp.Ordered](v T) Bound[T] {
+	return Bound[T]{value: v, limited: true, exclusive: true}
+}
 
 // Len returns the number of elements.
-func (l *levels[M]) Len() int { return l.len }
+func (l *List[M]) Len() int { return l.len }
 
 // At returns the element with this rank. It panics if there is none.
-func (l *levels[M]) At(rank int) (member M, score float64) {
+func (l *List[M]) At(rank int) (member M, score float64) {
 	if uint(rank) >= uint(l.len) {
 		panic("skiplist: rank out of range")
 	}
@@ -44,7 +47,7 @@ func (l *levels[M]) At(rank int) (member M, score float64) {
 }
 
 // Random returns any element with equal chance, or false if there is none.
-func (l *levels[M]) Random() (member M, score float64, ok bool) {
+func (l *List[M]) Random() (member M, score float64, ok bool) {
 	if l.len > 0 {
 		member, score = l.At(rand.IntN(l.len))
 	}
@@ -52,7 +55,7 @@ func (l *levels[M]) Random() (member M, score float64, ok bool) {
 }
 
 // ByScore returns the span of the elements with scores between two bounds.
-func (l *levels[M]) ByScore(low, high Bound[float64]) Span {
+func (l *List[M]) ByScore(low, high Bound[float64]) Span {
 	s := Span{0, l.len}
 	if l.len == 0 || !orderable(low.value, high.value) {
 		return Span{}
@@ -68,7 +71,7 @@ func (l *levels[M]) ByScore(low, high Bound[float64]) Span {
 
 // ByMember returns the span of the elements that have this score and a member
 // between two bounds. Give all members one score to use them as an ordered set.
-func (l *levels[M]) ByMember(score float64, low, high Bound[M]) Span {
+func (l *List[M]) ByMember(score float64, low, high Bound[M]) Span {
 	if !orderable(low.value, score) || !orderable(high.value, score) {
 		return Span{}
 	}
@@ -85,7 +88,7 @@ func (l *levels[M]) ByMember(score float64, low, high Bound[M]) Span {
 // After returns the span of all elements after this one, which need not be
 // present. Unlike a rank, the last element of a page still marks the place
 // where the next page starts when others have come, gone or moved.
-func (l *levels[M]) After(member M, score float64) Span {
+func (l *List[M]) After(member M, score float64) Span {
 	if !orderable(member, score) {
 		return Span{}
 	}
@@ -93,7 +96,7 @@ func (l *levels[M]) After(member M, score float64) Span {
 }
 
 // Before returns the span of all elements before this one, which need not be present.
-func (l *levels[M]) Before(member M, score float64) Span {
+func (l *List[M]) Before(member M, score float64) Span {
 	if !orderable(member, score) {
 		return Span{}
 	}
@@ -101,7 +104,7 @@ func (l *levels[M]) Before(member M, score float64) Span {
 }
 
 // rankOfScore counts the elements below a score, and those at it if through is set.
-func (l *levels[M]) rankOfScore(score float64, through bool) int {
+func (l *List[M]) rankOfScore(score float64, through bool) int {
 	key := keyOf(score)
 	if through {
 		key++
@@ -111,32 +114,22 @@ func (l *levels[M]) rankOfScore(score float64, through bool) int {
 }
 
 // rankOf counts the elements before this one, and itself if through is set.
-func (l *levels[M]) rankOf(member M, score float64, through bool) int {
-	rank, found := l.search(member, score)
+func (l *List[M]) rankOf(member M, score float64, through bool) int {
+	rank, found := l.Rank(member, score)
 	if found && through {
 		rank++
 	}
 	return rank
 }
 
-func (l *levels[M]) search(member M, score float64) (rank int, found bool) {
-	if l.len == 0 || !orderable(member, score) {
-		return 0, false
-	}
-	key := keyOf(score)
-	b, rank := l.descend(nil, key, member)
-	i, found := b.locate(key, member, false)
-	return rank + i, found
-}
-
 // All yields every member and its score, lowest first. The loop must not write.
-func (l *levels[M]) All() iter.Seq2[M, float64] { return l.Ascend(Span{0, l.len}) }
+func (l *List[M]) All() iter.Seq2[M, float64] { return l.Ascend(Span{0, l.len}) }
 
 // Backward yields every member and its score, highest first. The loop must not write.
-func (l *levels[M]) Backward() iter.Seq2[M, float64] { return l.Descend(Span{0, l.len}) }
+func (l *List[M]) Backward() iter.Seq2[M, float64] { return l.Descend(Span{0, l.len}) }
 
 // Ascend yields the elements of a span, lowest first. The loop must not write.
-func (l *levels[M]) Ascend(s Span) iter.Seq2[M, float64] {
+func (l *List[M]) Ascend(s Span) iter.Seq2[M, float64] {
 	return func(yield func(M, float64) bool) {
 		s := s.within(l.len)
 		left := s.Len()
@@ -160,7 +153,7 @@ func (l *levels[M]) Ascend(s Span) iter.Seq2[M, float64] {
 }
 
 // Descend yields the elements of a span, highest first. The loop must not write.
-func (l *levels[M]) Descend(s Span) iter.Seq2[M, float64] {
+func (l *List[M]) Descend(s Span) iter.Seq2[M, float64] {
 	return func(yield func(M, float64) bool) {
 		s := s.within(l.len)
 		left := s.Len()
@@ -189,7 +182,7 @@ func (l *levels[M]) Descend(s Span) iter.Seq2[M, float64] {
 // Between yields the elements with scores from low to high, both included,
 // lowest first. It searches once, where Ascend of ByScore searches three times.
 // The loop must not write.
-func (l *levels[M]) Between(low, high float64) iter.Seq2[M, float64] {
+func (l *List[M]) Between(low, high float64) iter.Seq2[M, float64] {
 	return func(yield func(M, float64) bool) {
 		if l.len == 0 || !orderable(low, high) {
 			return

@@ -1,6 +1,7 @@
 package skiplist
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 )
@@ -52,14 +53,14 @@ func (c *column) pad(from, to int) {
 const maxHeight = 10
 
 // A path is the entry taken on each upper level, lowest level first.
-type path[M Member] [maxHeight]struct {
+type path[M cmp.Ordered] [maxHeight]struct {
 	upper *upper[M]
 	i     int
 }
 
 // descend returns the bottom block where (key, member) is or belongs, and the
 // rank of that block's first element. The list must not be empty.
-func (l *levels[M]) descend(p *path[M], key uint64, member M) (b *block[M], rank int) {
+func (l *List[M]) descend(p *path[M], key uint64, member M) (b *block[M], rank int) {
 	b = l.top
 	for h := l.height - 1; h >= 0; h-- {
 		i := b.keys.below(key)
@@ -110,7 +111,7 @@ func (b *block[M]) locate(key uint64, member M, sure bool) (int, bool) {
 
 // warm starts to load a bottom block that is about to be read whole or changed.
 // A list of two levels is small enough to stay in the cache.
-func (l *levels[M]) warm(b *block[M]) {
+func (l *List[M]) warm(b *block[M]) {
 	if l.height > 1 && b != nil {
 		b.fetch()
 	}
@@ -118,7 +119,7 @@ func (l *levels[M]) warm(b *block[M]) {
 
 // anticipate warms the block where key is likely to go, so that its cache
 // misses overlap with those of whatever the caller must do first.
-func (l *levels[M]) anticipate(key uint64) {
+func (l *List[M]) anticipate(key uint64) {
 	if l.height > 1 {
 		b, _ := l.seekKey(key)
 		l.warm(b)
@@ -127,7 +128,7 @@ func (l *levels[M]) anticipate(key uint64) {
 
 // seekKey returns the bottom block where a key's first element is or belongs,
 // and the rank of that block's first element. The list must not be empty.
-func (l *levels[M]) seekKey(key uint64) (b *block[M], rank int) {
+func (l *List[M]) seekKey(key uint64) (b *block[M], rank int) {
 	b = l.top
 	for range l.height {
 		u, i := b.upper(), min(b.keys.below(key), b.n-1)
@@ -137,7 +138,7 @@ func (l *levels[M]) seekKey(key uint64) (b *block[M], rank int) {
 }
 
 // seekRank returns the place of the element with this rank, which must exist.
-func (l *levels[M]) seekRank(p *path[M], rank int) (*block[M], int) {
+func (l *List[M]) seekRank(p *path[M], rank int) (*block[M], int) {
 	b := l.top
 	for h := l.height - 1; h >= 0; h-- {
 		u := b.upper()

@@ -1,6 +1,7 @@
 package skiplist
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
@@ -9,21 +10,24 @@ import (
 
 // SortedSet gives each member one score, and keeps the members in order of it.
 // The zero value is an empty set.
-type SortedSet[M Member] struct {
-	levels[M]
-	keys dict.Dict[M, uint64]
+type SortedSet[M cmp.Ordered] struct {
+	order List[M]
+	keys  dict.Dict[M, uint64]
 }
+
+// Len returns the number of members.
+func (z *SortedSet[M]) Len() int { return z.order.len }
 
 // Size returns the heap that the set holds, without the bytes of string
 // members, which it shares with the caller.
-func (z *SortedSet[M]) Size() int { return z.size + z.keys.Size() }
+func (z *SortedSet[M]) Size() int { return z.order.size + z.keys.Size() }
 
 // Clone returns a copy.
-func (z *SortedSet[M]) Clone() *SortedSet[M] { return &SortedSet[M]{z.clone(), *z.keys.Clone()} }
+func (z *SortedSet[M]) Clone() *SortedSet[M] { return &SortedSet[M]{z.order.clone(), *z.keys.Clone()} }
 
 // Clear removes all members.
 func (z *SortedSet[M]) Clear() {
-	z.reset()
+	z.order.Clear()
 	z.keys.Clear()
 }
 
@@ -43,18 +47,18 @@ func (z *SortedSet[M]) Load(elements iter.Seq2[M, float64]) {
 }
 
 func (z *SortedSet[M]) set(member M, key uint64, likelyLast bool) bool {
-	z.anticipate(key)
+	z.order.anticipate(key)
 	kept, found := z.keys.GetOrInsert(member)
 	old := *kept
 	*kept = key
 	switch {
 	case found && old != key:
-		z.move(old, key, member)
+		z.order.move(old, key, member)
 	case found:
 	case likelyLast:
-		z.push(key, member)
+		z.order.push(key, member)
 	default:
-		z.insert(key, member)
+		z.order.insert(key, member)
 	}
 	return !found
 }
@@ -85,7 +89,7 @@ func (z *SortedSet[M]) Rank(member M) (int, bool) {
 	if !ok {
 		return 0, false
 	}
-	b, rank := z.descend(nil, key, member)
+	b, rank := z.order.descend(nil, key, member)
 	i, _ := b.locate(key, member, true)
 	return rank + i, true
 }
@@ -94,7 +98,7 @@ func (z *SortedSet[M]) Rank(member M) (int, bool) {
 func (z *SortedSet[M]) Remove(member M) bool {
 	key, ok := z.keys.Take(member)
 	if ok {
-		z.remove(key, member)
+		z.order.remove(key, member)
 	}
 	return ok
 }
@@ -104,17 +108,17 @@ func (z *SortedSet[M]) RemoveSpan(s Span) int {
 	for member := range z.Ascend(s) {
 		z.keys.Delete(member)
 	}
-	return z.removeSpan(s)
+	return z.order.RemoveSpan(s)
 }
 
 // PopMin removes and returns the lowest member, or false if there is none.
 func (z *SortedSet[M]) PopMin() (member M, score float64, ok bool) { return z.pop(0) }
 
 // PopMax removes and returns the highest member, or false if there is none.
-func (z *SortedSet[M]) PopMax() (member M, score float64, ok bool) { return z.pop(z.len - 1) }
+func (z *SortedSet[M]) PopMax() (member M, score float64, ok bool) { return z.pop(z.order.len - 1) }
 
 func (z *SortedSet[M]) pop(rank int) (member M, score float64, ok bool) {
-	if member, score, ok = z.take(rank); ok {
+	if member, score, ok = z.order.take(rank); ok {
 		z.keys.Delete(member)
 	}
 	return member, score, ok
@@ -129,11 +133,11 @@ func (z *SortedSet[M]) Scan(cursor uint64, visit func(member M, score float64)) 
 
 // check returns the first broken invariant, or nil.
 func (z *SortedSet[M]) check() error {
-	if err := z.levels.check(); err != nil {
+	if err := z.order.check(); err != nil {
 		return err
 	}
-	if z.keys.Len() != z.len {
-		return fmt.Errorf("invariant 7: %d members in the table, %d in the list", z.keys.Len(), z.len)
+	if z.keys.Len() != z.order.len {
+		return fmt.Errorf("invariant 7: %d members in the table, %d in the list", z.keys.Len(), z.order.len)
 	}
 	for member, score := range z.All() {
 		if kept, ok := z.Score(member); !ok || kept != score {
