@@ -14,7 +14,7 @@ func readBits[R any](c *commands, key string, fn func(b bitmap.Bitmap, exists bo
 // SetBit sets or clears a bit of a key's string, which grows to hold it, and
 // returns what the bit was. An offset of 2^32 or more is ErrOutOfRange.
 func (c *commands) SetBit(key string, offset int64, bit bool) (bool, error) {
-	size, err := bitmap.BytesFor(offset)
+	size, err := bitmap.BytesNeeded(offset)
 	if err != nil {
 		return false, ErrOutOfRange
 	}
@@ -57,7 +57,7 @@ func mutableBits(k *keyspace.Key, size int) (b bitmap.Bitmap, grew bool, err err
 
 // GetBit returns a bit of a key's string. Past its end all bits are clear.
 func (c *commands) GetBit(key string, offset int64) (bool, error) {
-	if _, err := bitmap.BytesFor(offset); err != nil {
+	if _, err := bitmap.BytesNeeded(offset); err != nil {
 		return false, ErrOutOfRange
 	}
 	return readBits(c, key, func(b bitmap.Bitmap, _ bool) bool { return b.Get(offset) })
@@ -171,7 +171,7 @@ func (c *commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 			return nil, invalid("a BitFieldOp takes Set or Incr, and a known Overflow")
 		}
 		if op.Set || op.Incr {
-			size = max(size, op.Field.Bytes())
+			size = max(size, op.Field.BytesNeeded())
 		}
 	}
 	if size == 0 {
@@ -215,7 +215,7 @@ func applyFields(b bitmap.Bitmap, ops []BitFieldOp) (results []Maybe[int64], cha
 func logFields(k *keyspace.Key, b bitmap.Bitmap, ops []BitFieldOp) {
 	const widestField = 9 // bytes that 64 bits can touch
 	for _, op := range ops {
-		if end := op.Field.Bytes(); op.Set || op.Incr {
+		if end := op.Field.BytesNeeded(); op.Set || op.Incr {
 			start := max(end-widestField, 0)
 			k.Log("SETRANGE").Int(int64(start)).Text(view.String(b[start:end]))
 		}

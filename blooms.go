@@ -69,7 +69,7 @@ func (c *commands) insertInFilter(results []bool, key string, args *BFInsertArgs
 		switch {
 		case err != nil:
 		case f != nil:
-			err = k.Admit(clampSize(f.Growth(len(items))))
+			err = k.Admit(clampSize(f.SizeAfter(len(items)) - int64(f.Scalable.Size())))
 		case args.NoCreate:
 			err = ErrNotFound
 		default:

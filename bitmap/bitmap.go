@@ -43,9 +43,9 @@ var ErrOffset = errors.New("bitmap: bit offset is not an integer or out of range
 // A Bitmap is a row of bits. The zero value is empty and ready to use.
 type Bitmap []byte
 
-// BytesFor returns the length in bytes of the shortest bitmap that holds
+// BytesNeeded returns the length in bytes of the shortest bitmap that holds
 // offset, so that a caller can check or make room before [Bitmap.Set].
-func BytesFor(offset int64) (int, error) {
+func BytesNeeded(offset int64) (int, error) {
 	if uint64(offset) > uint64(MaxOffset) {
 		return 0, ErrOffset
 	}
@@ -64,25 +64,23 @@ func (b Bitmap) Clone() Bitmap { return slices.Clone(b) }
 // Get reports whether the bit at offset is set. Outside b, none is.
 func (b Bitmap) Get(offset int64) bool {
 	i := uint64(offset) >> 3
-	return i < uint64(len(b)) && b[i]<<(offset&7) >= 0x80
+	return i < uint64(len(b)) && uint32(b[i])&(1<<(^offset&7)) != 0
 }
 
 // Set sets or clears the bit at offset and returns what it was. Either way
 // b grows to hold it.
 func (b *Bitmap) Set(offset int64, bit bool) (was bool, err error) {
-	n, err := BytesFor(offset)
-	if err != nil {
-		return false, err
+	// This is just short enough to be inlined.
+	if uint64(offset) > uint64(MaxOffset) {
+		return false, ErrOffset
 	}
-	b.extend(n)
-	p, mask := &(*b)[n-1], byte(0x80)>>(offset&7)
+	b.extend(int(offset>>3) + 1)
+	p, mask := &(*b)[offset>>3], byte(1<<(^offset&7))
 	was = *p&mask != 0
-	if bit {
-		*p |= mask
-	} else {
-		*p &^= mask
+	if *p |= mask; !bit {
+		*p ^= mask
 	}
-	return was, nil
+	return
 }
 
 // extend pads b with zeros to at least n bytes.

@@ -36,7 +36,7 @@ func TestOffsetsOutOfRange(t *testing.T) {
 		assert.Equal(t, Bitmap{0xff}, b)
 		assert.False(t, b.Get(offset))
 	}
-	n, err := BytesFor(MaxOffset)
+	n, err := BytesNeeded(MaxOffset)
 	require.NoError(t, err)
 	assert.Equal(t, 512<<20, n)
 }

@@ -74,7 +74,7 @@ func Combine(dst Bitmap, op Op, sources ...Bitmap) (Bitmap, error) {
 	return dst, nil
 }
 
-// And clears the bits of b that are not in other. Like Or, Xor and AndNot, it
+// And clears the bits of b that are not in other. Like Or, Xor and Diff, it
 // grows b to the length of other.
 func (b *Bitmap) And(other Bitmap) { b.update(And, other) }
 
@@ -84,8 +84,8 @@ func (b *Bitmap) Or(other Bitmap) { b.update(Or, other) }
 // Xor inverts the bits of b that are in other.
 func (b *Bitmap) Xor(other Bitmap) { b.update(Xor, other) }
 
-// AndNot clears the bits of b that are in other.
-func (b *Bitmap) AndNot(other Bitmap) { b.update(Diff, other) }
+// Diff clears the bits of b that are in other.
+func (b *Bitmap) Diff(other Bitmap) { b.update(Diff, other) }
 
 func (b *Bitmap) update(op Op, other Bitmap) {
 	b.extend(len(other))

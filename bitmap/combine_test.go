@@ -63,7 +63,7 @@ func TestCombine(t *testing.T) {
 
 func TestCombineInPlace(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	methods := []func(*Bitmap, Bitmap){And: (*Bitmap).And, Or: (*Bitmap).Or, Xor: (*Bitmap).Xor, Diff: (*Bitmap).AndNot}
+	methods := []func(*Bitmap, Bitmap){And: (*Bitmap).And, Or: (*Bitmap).Or, Xor: (*Bitmap).Xor, Diff: (*Bitmap).Diff}
 	for round := range 100 {
 		op, two := Op(round%4), randomSources(rng, 2)
 		want := byCounting(op, two)

@@ -40,7 +40,7 @@ func newField(signed bool, width, offset int64) (Field, error) {
 	if width < 1 || width > 64 || width == 64 && !signed {
 		return Field{}, ErrFieldType
 	}
-	if _, err := BytesFor(offset); err != nil {
+	if _, err := BytesNeeded(offset); err != nil {
 		return Field{}, err
 	}
 	return Field{offset: uint32(offset), top: uint8(width - 1), signed: signed}, nil
@@ -67,9 +67,9 @@ func ParseField(typ, offset string) (Field, error) {
 	return newField(typ[0] == 'i', width, at)
 }
 
-// Bytes returns the length of the shortest bitmap that holds f, so that a
+// BytesNeeded returns the length of the shortest bitmap that holds f, so that a
 // caller can check or make room before a write.
-func (f Field) Bytes() int { return int((int64(f.offset)+int64(f.top))>>3) + 1 }
+func (f Field) BytesNeeded() int { return int((int64(f.offset)+int64(f.top))>>3) + 1 }
 
 // decode returns the integer in the highest bits of w.
 func (f Field) decode(w uint64) int64 {
@@ -120,7 +120,7 @@ func (b Bitmap) Field(f Field) int64 {
 // the smallest: all of them in an unsigned field, and in a signed field of
 // under 64 bits those that lie more than math.MaxInt64 below its largest.
 func (b *Bitmap) SetField(f Field, v int64, mode Overflow) (was int64, ok bool) {
-	b.extend(f.Bytes())
+	b.extend(f.BytesNeeded())
 	if mode == Saturate && v < 0 && (!f.signed || f.top < 63 && f.largest()-v < 0) {
 		v = math.MaxInt64
 	}
@@ -134,7 +134,7 @@ func (b *Bitmap) SetField(f Field, v int64, mode Overflow) (was int64, ok bool) 
 // AddField adds delta to f and returns the result, or false if mode is [Fail]
 // and the sum does not fit. Either way b grows to hold f.
 func (b *Bitmap) AddField(f Field, delta int64, mode Overflow) (now int64, ok bool) {
-	b.extend(f.Bytes())
+	b.extend(f.BytesNeeded())
 	was := b.Field(f)
 	if now, ok = f.add(was, delta, mode); ok {
 		b.flip(f, was^now)

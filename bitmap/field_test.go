@@ -91,8 +91,8 @@ func FuzzParseField(f *testing.F) {
 	f.Add("u64", "-1")
 	f.Fuzz(func(t *testing.T, typ, offset string) {
 		if field, err := ParseField(typ, offset); err == nil {
-			require.LessOrEqual(t, field.Bytes(), 512<<20+8)
-			require.Positive(t, field.Bytes())
+			require.LessOrEqual(t, field.BytesNeeded(), 512<<20+8)
+			require.Positive(t, field.BytesNeeded())
 			require.Zero(t, Bitmap{0, 0, 0}.Field(field))
 		}
 	})

@@ -122,7 +122,7 @@ func FuzzUnmarshal(f *testing.F) {
 			require.True(t, bytes.Equal(data, again))
 			if c == &filter {
 				filter.AddString("a")
-			} else if scalable.Growth(1) > 1<<20 {
+			} else if scalable.SizeAfter(1) > 1<<20 {
 				continue
 			} else if _, err := scalable.AddString("a"); err != nil {
 				require.ErrorIs(t, err, ErrFull)

@@ -1,7 +1,6 @@
 package bloom
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -184,7 +183,7 @@ func TestReadersDoNotWrite(t *testing.T) {
 		wg.Go(func() {
 			assert.NotContains(t, f.ContainsBatch(s.ContainsBatch(nil, all), all), false)
 			assert.Equal(t, f.Len(), f.Clone().Len())
-			assert.Equal(t, s.Growth(1000), s.Clone().Growth(1000))
+			assert.Equal(t, s.SizeAfter(1000), s.Clone().SizeAfter(1000))
 		})
 	}
 	wg.Wait()
@@ -209,27 +208,4 @@ func TestSizeIsTheLiveHeap(t *testing.T) {
 	}
 	assert.InEpsilon(t, live()-before, size, 0.01)
 	runtime.KeepAlive([]any{all, filters, scalables})
-}
-
-func BenchmarkContains(b *testing.B) {
-	for _, n := range []int{1 << 10, 1 << 20} {
-		all := keys("user:", n)
-		f, s, set := mustNew(b, n, 0.01), new(Scalable), map[string]bool{}
-		for _, key := range all {
-			f.AddString(key)
-			_, _ = s.AddString(key)
-			set[key] = true
-		}
-		run := func(name string, contains func(string) bool) {
-			b.Run(fmt.Sprintf("n=%d/impl=%s", n, name), func(b *testing.B) {
-				for i := 0; b.Loop(); i++ {
-					contains(all[i&(n-1)])
-				}
-			})
-		}
-		run("filter", f.ContainsString)
-		run("atomic", f.ContainsStringAtomic)
-		run("scalable", s.ContainsString)
-		run("map", func(key string) bool { return set[key] })
-	}
 }

@@ -48,7 +48,7 @@ func (o Options) SizeAfter(n int) (int64, error) {
 	if _, err := s.Options().planLayer(0, 0); err != nil {
 		return 0, err
 	}
-	return s.Growth(max(n, 1)), nil
+	return s.SizeAfter(max(n, 1)), nil
 }
 
 type layerPlan struct {
@@ -149,9 +149,9 @@ func (s *Scalable) push(l layer) {
 	s.bytes += l.Size()
 }
 
-// Growth returns the most that the next n adds can add to [Scalable.Size].
-func (s *Scalable) Growth(n int) int64 {
-	var bytes int64
+// SizeAfter returns the most that [Scalable.Size] can be after n more adds.
+func (s *Scalable) SizeAfter(n int) int64 {
+	bytes := int64(s.bytes)
 	layers, capacity := len(s.layers), s.newest().capacity
 	for room := s.room(); room < int64(n); room += capacity {
 		p, err := s.Options().planLayer(layers, capacity)
@@ -161,7 +161,7 @@ func (s *Scalable) Growth(n int) int64 {
 		bytes += int64(alloc.Bytes(8 * p.words))
 		layers, capacity = layers+1, p.capacity
 	}
-	return bytes + int64(alloc.Pointers(layers*alloc.Sizeof[layer]())-alloc.Slice(s.layers))
+	return bytes + int64(alloc.Pointers(layers*alloc.Sizeof[layer]()))
 }
 
 // Add adds key and reports whether it is new. The only error is [ErrFull].

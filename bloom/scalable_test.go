@@ -57,7 +57,7 @@ func TestFull(t *testing.T) {
 		require.ErrorIs(t, err, ErrFull)
 		assert.Len(t, added, room)
 		assert.Equal(t, room, s.Len())
-		assert.Zero(t, s.Growth(math.MaxInt))
+		assert.EqualValues(t, s.Size(), s.SizeAfter(math.MaxInt))
 		assert.False(t, s.Contains([]byte("k"+strconv.Itoa(room))))
 		again, err := s.Add([]byte("k0"))
 		assert.NoError(t, err, "a known key needs no room")
@@ -87,20 +87,20 @@ func TestScalableModel(t *testing.T) {
 			for i := range batch {
 				batch[i] = strconv.Itoa(r.IntN(1500))
 			}
-			found, size, growth := batched.ContainsBatch(nil, batch), batched.Size(), batched.Growth(len(batch))
+			found, most := batched.ContainsBatch(nil, batch), batched.SizeAfter(len(batch))
 			for i, key := range batch {
 				require.True(t, found[i] == single.ContainsString(key) && (found[i] || !seen[key]), "seed %d", seed)
 			}
 			added, err := batched.AddBatch(nil, batch)
 			require.NoError(t, err)
-			require.LessOrEqual(t, int64(batched.Size()-size), growth, "seed %d", seed)
+			require.LessOrEqual(t, int64(batched.Size()), most, "seed %d", seed)
 			for i, key := range batch {
-				had, size, growth := single.ContainsString(key), single.Size(), single.Growth(1)
+				had, most := single.ContainsString(key), single.SizeAfter(1)
 				isNew, err := single.AddString(key)
 				require.True(t, err == nil && isNew != had && isNew == added[i], "seed %d", seed)
 				if seen[key] = true; isNew {
 					count++
-					require.Equal(t, growth, int64(single.Size()-size), "seed %d", seed)
+					require.Equal(t, most, int64(single.Size()), "seed %d", seed)
 				}
 			}
 			require.Equal(t, single, batched.Clone(), "seed %d", seed)

@@ -26,9 +26,9 @@ func (x *Index) Add(member string, p Point) (bool, error) {
 // Remove removes member and reports whether it was there.
 func (x *Index) Remove(member string) bool { return x.set.Remove(member) }
 
-// Position returns the centre of member's cell, which is within 0.34 m of the
+// Point returns the centre of member's cell, which is within 0.34 m of the
 // point that was added.
-func (x *Index) Position(member string) (Point, bool) {
+func (x *Index) Point(member string) (Point, bool) {
 	score, ok := x.set.Score(member)
 	if !ok {
 		return Point{}, false
@@ -38,8 +38,8 @@ func (x *Index) Position(member string) (Point, bool) {
 
 // Distance returns the metres between two members, or false if either is absent.
 func (x *Index) Distance(a, b string) (float64, bool) {
-	p, hasA := x.Position(a)
-	q, hasB := x.Position(b)
+	p, hasA := x.Point(a)
+	q, hasB := x.Point(b)
 	if !hasA || !hasB {
 		return 0, false
 	}

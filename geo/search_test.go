@@ -3,7 +3,6 @@ package geo
 import (
 	"cmp"
 	"flag"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -96,7 +95,7 @@ func TestSearchEqualsBruteForce(t *testing.T) {
 		s := newScene(seed)
 		x := s.index(t, 200)
 		require.NoError(t, x.check(), "seed %d", seed)
-		p, _ := x.Position("0")
+		p, _ := x.Point("0")
 		edge := Distance(s.centre, p)
 		for _, area := range []Area{
 			s.area(), s.area(), s.area(), Circle(p, 0), Box(p, 0, 0),
@@ -209,7 +208,7 @@ func TestIndex(t *testing.T) {
 		added, err := x.Add("a", p)
 		require.NoError(t, err)
 		assert.Equal(t, i == 0, added)
-		at, _ := x.Position("a")
+		at, _ := x.Point("a")
 		assert.Less(t, Distance(p, at), 0.34)
 	}
 	_, ok := x.Distance("a", "b")
@@ -240,26 +239,4 @@ func TestReadersDoNotWrite(t *testing.T) {
 		})
 	}
 	wg.Wait()
-}
-
-func BenchmarkSearch(b *testing.B) {
-	for _, n := range []int{1000, 100_000} {
-		var x Index
-		r := rand.New(rand.NewPCG(1, 2))
-		for i := range n {
-			_, _ = x.Add(strconv.Itoa(i), Point{10 * r.Float64(), 40 + 10*r.Float64()})
-		}
-		q := Query{Area: Circle(Point{4, 46}, 5.3e6/math.Sqrt(float64(n)))} // about 100 hits
-		b.Run(fmt.Sprintf("n=%d/impl=index", n), func(b *testing.B) {
-			var hits []Hit[string]
-			for b.Loop() {
-				hits, _ = x.Search(hits[:0], q)
-			}
-		})
-		b.Run(fmt.Sprintf("n=%d/impl=scan", n), func(b *testing.B) {
-			for b.Loop() {
-				bruteForce(&x, q)
-			}
-		})
-	}
 }

@@ -41,7 +41,7 @@ func load(b *testing.B, n int) *fixture {
 			if _, err := f.index.Add(name, p); err != nil {
 				b.Fatal(err)
 			}
-			p, _ = f.index.Position(name)
+			p, _ = f.index.Point(name)
 			at := [2]float64{p.Longitude, p.Latitude}
 			f.tree.Insert(at, at, name)
 		}
