@@ -90,16 +90,17 @@ func (b *Bitmap) extend(n int) {
 	}
 }
 
+// worthAKernel is the bytes that a search must cover for a call to pay.
+const worthAKernel = 64
+
 // All yields the offsets of the set bits in increasing order. The loop may
 // change the bit it was given; it may or may not see changes further on.
 func (b Bitmap) All() iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		// Calling a kernel pays only in a long gap.
-		const patience = 64
 		for i, lastSet := 0, 0; i < len(b); i += 8 {
 			w := b.word(i)
 			if w == 0 {
-				if i-lastSet >= patience {
+				if i-lastSet >= worthAKernel {
 					i += span(b[i:], 0) - 8
 					lastSet = i
 				}

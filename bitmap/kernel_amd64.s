@@ -251,8 +251,10 @@ done:
 	OP         Z1, Z0, Z0   \
 	VMOVDQU8   Z0, K1, (DI)
 
-// BX is the number of bytes to do first so that the stores are aligned.
-#define APPLY512(OP, blocks, vectors, tail) \
+// BX is the number of bytes to do first so that the stores are aligned. A load
+// must wait for a masked store to reach the cache, so the end takes plain ones
+// as far as it can.
+#define APPLY512(OP, blocks, vectors, pairs, word, tail) \
 	TESTQ BX, BX                 \
 	JZ    blocks                 \
 	MASKED_STEP(OP, BX)          \
@@ -268,10 +270,24 @@ blocks:                          \
 	JMP   blocks                 \
 vectors:                         \
 	CMPQ  CX, $64                \
-	JB    tail                   \
+	JB    pairs                  \
 	STEP(VMOVDQU64, OP, 0, Z0)   \
 	ADVANCE($64)                 \
 	JMP   vectors                \
+pairs:                           \
+	CMPQ  CX, $16                \
+	JB    word                   \
+	STEP(VMOVDQU64, OP, 0, X0)   \
+	ADVANCE($16)                 \
+	JMP   pairs                  \
+word:                            \
+	CMPQ  CX, $8                 \
+	JB    tail                   \
+	VMOVQ (DX), X0               \
+	VMOVQ (SI), X1               \
+	OP    X1, X0, X0             \
+	VMOVQ X0, (DI)               \
+	ADVANCE($8)                  \
 tail:                            \
 	TESTQ CX, CX                 \
 	JZ    done                   \
@@ -298,16 +314,16 @@ choose:
 	JE   or
 	CMPL AX, $const_Xor
 	JE   xor
-	APPLY512(VPANDNQ, diffBlocks, diffVectors, diffTail)
+	APPLY512(VPANDNQ, diffBlocks, diffVectors, diffPairs, diffWord, diffTail)
 
 and:
-	APPLY512(VPANDQ, andBlocks, andVectors, andTail)
+	APPLY512(VPANDQ, andBlocks, andVectors, andPairs, andWord, andTail)
 
 or:
-	APPLY512(VPORQ, orBlocks, orVectors, orTail)
+	APPLY512(VPORQ, orBlocks, orVectors, orPairs, orWord, orTail)
 
 xor:
-	APPLY512(VPXORQ, xorBlocks, xorVectors, xorTail)
+	APPLY512(VPXORQ, xorBlocks, xorVectors, xorPairs, xorWord, xorTail)
 
 done:
 	VZEROUPPER

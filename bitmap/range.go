@@ -63,16 +63,21 @@ func (b Bitmap) CountRange(r Range) int64 {
 func (b Bitmap) Next(bit bool, from int64) int64 {
 	from = max(from, 0)
 	if from < b.Len() {
-		var other byte
+		var other uint64
 		if !bit {
-			other = 0xff
+			other = ^other
 		}
 		i := int(from >> 3)
-		if found := (b[i] ^ other) << (from & 7); found != 0 {
-			return from + int64(bits.LeadingZeros8(found))
+		if found := (b.word(i) ^ other) << (from & 7); found != 0 {
+			return from + int64(bits.LeadingZeros64(found))
 		}
-		if i += 1 + span(b[i+1:], other); i < len(b) {
-			return int64(i)*8 + int64(bits.LeadingZeros8(b[i]^other))
+		for i += 8; i < len(b); i += 8 {
+			if len(b)-i >= worthAKernel {
+				i += span(b[i:], byte(other))
+			}
+			if found := b.word(i) ^ other; found != 0 {
+				return int64(i)*8 + int64(bits.LeadingZeros64(found))
+			}
 		}
 	}
 	if bit {
