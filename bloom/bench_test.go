@@ -232,9 +232,10 @@ var ops = benchtest.Table{
 		row("Scalable.Add", func(s *sample) (_, _ step) {
 			return each(s.keys, view.Bytes, func(key []byte) bool { return first(s.scalable.Add(key)) }), each(s.keys, text, s.add)
 		}),
-		row("Scalable.AddString+Scalable.Len", func(s *sample) (_, _ step) {
+		row("Scalable.Clear+Scalable.AddString+Scalable.Len", func(s *sample) (_, _ step) {
+			var grown Scalable
 			return func(int) int {
-				var grown Scalable
+				grown.Clear()
 				for _, key := range s.keys {
 					_, _ = grown.AddString(key)
 				}

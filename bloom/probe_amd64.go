@@ -23,6 +23,15 @@ func (f *Filter) contains(h uint64) bool {
 	return f.containsPlain(h)
 }
 
+// inFirst reports whether any of the first n layers contains h. The kernel asks
+// them all, so that their cache misses overlap and no branch waits for one.
+func (s *Scalable) inFirst(n int, h uint64) bool {
+	if hasAVX2 && !s.narrow && n > 0 {
+		return anyContainsAVX2(s.layers[:n], h)
+	}
+	return anyContains(s.layers[:n], h)
+}
+
 func (f *Filter) addAll(hashes []uint64, added []bool) {
 	if !f.vector() {
 		f.addAllPlain(hashes, added)
@@ -44,6 +53,9 @@ func addAVX2(f *Filter, h uint64) bool
 
 //go:noescape
 func containsAVX2(f *Filter, h uint64) bool
+
+//go:noescape
+func anyContainsAVX2(layers []layer, h uint64) bool
 
 //go:noescape
 func addAllAVX2(f *Filter, hashes []uint64, answers *bool)

@@ -12,13 +12,19 @@ GLOBL ones<>(SB), RODATA|NOPTR, $8
 //	R9  their number    R12  the constant golden BX  the picks
 //	R10 the rounds      Y7   1 in every lane     DX  the block's first word
 //	R13 rounds left
-#define SETUP(filter) \
-	MOVQ         Filter_words(filter), R8; \
-	MOVQ         (Filter_words+8)(filter), R9; \
-	MOVBLZX      (Filter_layout+layout_rounds)(filter), R10; \
+#define FIELDS(filter) \
+	MOVQ    Filter_words(filter), R8; \
+	MOVQ    (Filter_words+8)(filter), R9; \
+	MOVBLZX (Filter_layout+layout_rounds)(filter), R10
+
+#define CONSTANTS \
 	MOVQ         $0x3f3f3f3f3f3f3f3f, R11; \
 	MOVQ         $const_golden, R12; \
 	VPBROADCASTQ ones<>(SB), Y7
+
+#define SETUP(filter) \
+	FIELDS(filter); \
+	CONSTANTS
 
 #define STIR(from, to) \
 	MOVQ  from, to; \
@@ -129,6 +135,26 @@ TEXT ·containsAVX2(SB), NOSPLIT, $0-17
 	SETUP(CX)
 	CONTAINS
 	SETEQ ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func anyContainsAVX2(layers []layer, h uint64) bool
+TEXT ·anyContainsAVX2(SB), NOSPLIT, $0-33
+	MOVQ layers_base+0(FP), CX
+	MOVQ layers_len+8(FP), SI
+	XORL DI, DI
+	CONSTANTS
+
+next:
+	MOVQ  h+24(FP), AX
+	FIELDS(CX) // a layer starts with its Filter
+	CONTAINS
+	SETEQ AX
+	ORL   AX, DI
+	ADDQ  $layer__size, CX
+	DECQ  SI
+	JNZ   next
+	MOVB  DI, ret+32(FP)
 	VZEROUPPER
 	RET
 

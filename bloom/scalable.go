@@ -100,7 +100,8 @@ func (o Options) maxLayers() int {
 type Scalable struct {
 	options Options
 	layers  []layer
-	bytes   int // heap held by the layers' words
+	bytes   int  // heap held by the layers' words
+	narrow  bool // some layer's blocks are less than a cache line
 }
 
 type layer struct {
@@ -127,7 +128,10 @@ func (s *Scalable) newest() layer {
 }
 
 func (s *Scalable) room() int64 {
-	l := s.newest()
+	if len(s.layers) == 0 {
+		return 0
+	}
+	l := &s.layers[len(s.layers)-1]
 	return l.capacity - l.count
 }
 
@@ -147,6 +151,7 @@ func (s *Scalable) grow() error {
 func (s *Scalable) push(l layer) {
 	s.layers = append(append(make([]layer, 0, len(s.layers)+1), s.layers...), l)
 	s.bytes += l.Size()
+	s.narrow = s.narrow || l.width != lineWords
 }
 
 // SizeAfter returns the most that [Scalable.Size] can be after n more adds.
@@ -171,11 +176,11 @@ func (s *Scalable) Add(key []byte) (bool, error) { return s.add(xxhash.Sum64(key
 func (s *Scalable) AddString(key string) (bool, error) { return s.add(xxhash.Sum64String(key)) }
 
 // Contains reports whether key may have been added.
-func (s *Scalable) Contains(key []byte) bool { return anyContains(s.layers, xxhash.Sum64(key)) }
+func (s *Scalable) Contains(key []byte) bool { return s.inFirst(len(s.layers), xxhash.Sum64(key)) }
 
 // ContainsString is [Scalable.Contains] for a string.
 func (s *Scalable) ContainsString(key string) bool {
-	return anyContains(s.layers, xxhash.Sum64String(key))
+	return s.inFirst(len(s.layers), xxhash.Sum64String(key))
 }
 
 func anyContains(layers []layer, h uint64) bool {
@@ -189,7 +194,7 @@ func anyContains(layers []layer, h uint64) bool {
 
 func (s *Scalable) add(h uint64) (bool, error) {
 	if s.room() == 0 {
-		if anyContains(s.layers, h) {
+		if s.inFirst(len(s.layers), h) {
 			return false, nil
 		}
 		if err := s.grow(); err != nil {
@@ -197,7 +202,7 @@ func (s *Scalable) add(h uint64) (bool, error) {
 		}
 	}
 	last := len(s.layers) - 1
-	if anyContains(s.layers[:last], h) || !s.layers[last].add(h) {
+	if s.inFirst(last, h) || !s.layers[last].add(h) {
 		return false, nil
 	}
 	s.layers[last].count++
@@ -227,9 +232,12 @@ func (s *Scalable) Options() Options { return s.options.withDefaults() }
 // Size returns the bytes of heap that s holds.
 func (s *Scalable) Size() int { return s.bytes + alloc.Slice(s.layers) }
 
+// Clear removes all keys and layers. It keeps the options.
+func (s *Scalable) Clear() { *s = Scalable{options: s.options} }
+
 // Clone returns an independent copy.
 func (s *Scalable) Clone() *Scalable {
-	c := &Scalable{s.options, make([]layer, len(s.layers)), s.bytes}
+	c := &Scalable{s.options, make([]layer, len(s.layers)), s.bytes, s.narrow}
 	for i, l := range s.layers {
 		l.words = slices.Clone(l.words)
 		c.layers[i] = l

@@ -109,3 +109,15 @@ func TestScalableModel(t *testing.T) {
 		}
 	}
 }
+
+func TestClearKeepsTheOptions(t *testing.T) {
+	s := mustScalable(t, Options{Capacity: 10, Rate: 0.4})
+	fresh, options := s.Clone(), s.Options()
+	_, _ = s.AddBatch(nil, keys("old", 100))
+	s.Clear()
+	assert.Equal(t, []any{0, 0, options, false}, []any{s.Len(), s.Size(), s.Options(), s.ContainsString("old1")})
+	for _, filter := range []*Scalable{s, fresh} {
+		_, _ = filter.AddBatch(nil, keys("new", 100))
+	}
+	assert.Equal(t, fresh, s)
+}
