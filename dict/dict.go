@@ -162,3 +162,7 @@ func (d *Dict[K, V]) checkAfterWrite() {
 		invariants.Must(d.check())
 	}
 }
+
+// The compiler lets an importer inline what a Dict calls in other packages only
+// if it has done so here.
+var _ = Dict[int, int]{}

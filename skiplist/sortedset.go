@@ -146,3 +146,7 @@ func (z *SortedSet[M]) check() error {
 	}
 	return nil
 }
+
+// The compiler lets an importer inline what a SortedSet calls in other packages
+// only if it has done so here.
+var _ = SortedSet[string]{}
