@@ -20,6 +20,27 @@ func open[R any](c *commands, key string, mode keyspace.Mode, fn func(*keyspace.
 	return fn(k)
 }
 
+// glimpse runs fn on a key without locking it, unless it holds an object that
+// can change.
+func glimpse[R any](c *commands, key string, mode keyspace.Mode, fn func(keyspace.Glimpse) (R, error)) (R, error) {
+	if g, sure := c.scope.Peek(key, mode); sure {
+		return fn(g)
+	}
+	return open(c, key, mode, func(k *keyspace.Key) (R, error) { return fn(k.Glimpse()) })
+}
+
+// glance is glimpse at a key that must exist, without counting a use.
+func glance[R any](c *commands, key string, fn func(keyspace.Glimpse) R) (r R, err error) {
+	g, sure := c.scope.Peek(key, keyspace.Inspect)
+	switch {
+	case !sure:
+		return inspect(c, key, func(k *keyspace.Key) (R, error) { return fn(k.Glimpse()), nil })
+	case g.Entry == nil:
+		return r, ErrNotFound
+	}
+	return fn(g), nil
+}
+
 // inspect runs fn on a key that must exist, without counting a use.
 func inspect[R any](c *commands, key string, fn func(*keyspace.Key) (R, error)) (R, error) {
 	return open(c, key, keyspace.Inspect, func(k *keyspace.Key) (r R, err error) {

@@ -10,9 +10,9 @@ import (
 // Errors about what a key holds.
 var (
 	// ErrNotFound means that there is no such key, field, member or element.
-	ErrNotFound = errors.New("inred: not found")
+	ErrNotFound = keyspace.ErrNotFound
 	// ErrWrongType means that the key holds another type of value.
-	ErrWrongType = errors.New("inred: key holds another type of value")
+	ErrWrongType = keyspace.ErrWrongType
 	// ErrExists means that the key must not exist yet, and does.
 	ErrExists = errors.New("inred: key already exists")
 	// ErrOutOfRange means that an index or an offset is not within the value.

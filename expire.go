@@ -93,11 +93,11 @@ func unixMilli(t time.Time) int64 {
 	return t.UnixMilli()
 }
 
-func remaining(op *keyspace.Op, deadline int64) time.Duration {
+func remaining(now, deadline int64) time.Duration {
 	if deadline == 0 {
 		return NoTTL
 	}
-	return time.Duration(min(max(deadline-op.Now(), 0), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
+	return time.Duration(min(max(deadline-now, 0), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
 }
 
 func deadlineTime(deadline int64) time.Time {
@@ -167,11 +167,11 @@ func (c *commands) Persist(key string) (bool, error) {
 
 // TTL returns how long a key has left, to the millisecond, or NoTTL. It is also PTTL.
 func (c *commands) TTL(key string) (time.Duration, error) {
-	return inspect(c, key, func(k *keyspace.Key) (time.Duration, error) { return remaining(k.Op, k.Deadline()), nil })
+	return glance(c, key, func(g keyspace.Glimpse) time.Duration { return remaining(g.Now, g.Deadline) })
 }
 
 // ExpireTime returns a key's deadline, or the zero time if it has none. It is
 // also PEXPIRETIME.
 func (c *commands) ExpireTime(key string) (time.Time, error) {
-	return inspect(c, key, func(k *keyspace.Key) (time.Time, error) { return deadlineTime(k.Deadline()), nil })
+	return glance(c, key, func(g keyspace.Glimpse) time.Time { return deadlineTime(g.Deadline) })
 }

@@ -112,7 +112,7 @@ func fieldDeadlines[T any](c *commands, key string, fields []string, convert fun
 
 // HTTL is TTL for fields. It is also HPTTL.
 func (c *commands) HTTL(key string, fields ...string) ([]Maybe[time.Duration], error) {
-	return fieldDeadlines(c, key, fields, remaining)
+	return fieldDeadlines(c, key, fields, func(op *keyspace.Op, deadline int64) time.Duration { return remaining(op.Now(), deadline) })
 }
 
 // HExpireTime is ExpireTime for fields. It is also HPEXPIRETIME.

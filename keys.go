@@ -33,31 +33,35 @@ func typeOf(e *keyspace.Entry) Type { return types[e.Type()] }
 
 // Type returns the type of a key's value.
 func (c *commands) Type(key string) (Type, error) {
-	return inspect(c, key, func(k *keyspace.Key) (Type, error) { return typeOf(k.Entry()), nil })
+	return glance(c, key, func(g keyspace.Glimpse) Type { return typeOf(g.Entry) })
 }
 
 // Del deletes keys and returns how many existed. However large a value is, the
 // garbage collector frees it later, so Del is also UNLINK.
 func (c *commands) Del(keys ...string) (int, error) {
-	return c.countKeys(keys, keyspace.Write, (*keyspace.Key).Delete)
+	if len(keys) != 1 {
+		return c.countKeys(keys, keyspace.Write, (*keyspace.Key).Delete)
+	}
+	k, err := c.scope.Open(keys[0], keyspace.Write)
+	if err != nil {
+		return 0, err
+	}
+	n := oneIf(k.Delete())
+	return n, k.Close(nil)
 }
 
 // Exists returns how many of the keys exist. A key given twice counts twice.
-func (c *commands) Exists(keys ...string) (int, error) {
-	if len(keys) == 1 {
-		if e, _, sure := c.scope.Peek(keys[0], keyspace.Inspect); sure {
-			return oneIf(e != nil), nil
-		}
-	}
-	return c.countKeys(keys, keyspace.Inspect, exists)
-}
+func (c *commands) Exists(keys ...string) (int, error) { return c.existing(keys, keyspace.Inspect) }
 
 // Touch is Exists that counts as a use of the keys, for the eviction policy.
-func (c *commands) Touch(keys ...string) (int, error) {
-	return c.countKeys(keys, keyspace.Read, exists)
-}
+func (c *commands) Touch(keys ...string) (int, error) { return c.existing(keys, keyspace.Read) }
 
-func exists(k *keyspace.Key) bool { return k.Entry() != nil }
+func (c *commands) existing(keys []string, mode keyspace.Mode) (int, error) {
+	if len(keys) == 1 {
+		return glimpse(c, keys[0], mode, func(g keyspace.Glimpse) (int, error) { return oneIf(g.Entry != nil), nil })
+	}
+	return c.countKeys(keys, mode, func(k *keyspace.Key) bool { return k.Entry() != nil })
+}
 
 func oneIf(b bool) int {
 	if b {
@@ -67,11 +71,8 @@ func oneIf(b bool) int {
 }
 
 func (c *commands) countKeys(keys []string, mode keyspace.Mode, counts func(*keyspace.Key) bool) (int, error) {
-	switch len(keys) {
-	case 0:
+	if len(keys) == 0 {
 		return 0, nil
-	case 1:
-		return open(c, keys[0], mode, func(k *keyspace.Key) (int, error) { return oneIf(counts(k)), nil })
 	}
 	return batch(c, mode, keys, func(c commands) (n int, err error) {
 		for _, key := range keys {

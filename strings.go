@@ -5,35 +5,12 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/view"
 )
 
-// borrow returns an entry's string, which is valid only while the key is open.
-// A missing key reads as empty.
-func borrow(e *keyspace.Entry) (string, error) {
-	if e == nil {
-		return "", nil
-	}
-	if raw, ok := e.Object().(*object.Raw); ok {
-		return raw.View(), nil
-	}
-	if s, ok := e.Text(); ok {
-		return s, nil
-	}
-	return "", ErrWrongType
-}
+func borrow(e *keyspace.Entry) (string, error) { return e.View() }
 
-// valueOf returns an entry's string for keeps.
-func valueOf(e *keyspace.Entry) (string, error) {
-	if e == nil {
-		return "", ErrNotFound
-	}
-	if raw, ok := e.Object().(*object.Raw); ok {
-		return raw.String.String(), nil
-	}
-	return borrow(e)
-}
+func valueOf(e *keyspace.Entry) (string, error) { return e.Value() }
 
 // copies is valueOf for one call that may name a key many times. It copies a
 // string that changes in place only once, so that arguments cannot multiply it.
@@ -67,56 +44,24 @@ func readString[R any](c *commands, key string, fn func(s string, exists bool) (
 
 // Get returns a key's string. It takes no lock and makes no copy, unless the
 // value has been edited in place, as by Append or SetBit.
-func (c *commands) Get(key string) (string, error) {
-	switch value, outcome := c.scope.PeekShort(key); outcome {
-	case keyspace.Found:
-		return value, nil
-	case keyspace.Missing:
-		return "", ErrNotFound
-	}
-	return c.getOther(key)
-}
-
-func (c *commands) getOther(key string) (string, error) {
-	e, n, sure := c.scope.Peek(key, keyspace.Read)
-	switch {
-	case !sure:
-		return open(c, key, keyspace.Read, func(k *keyspace.Key) (string, error) { return valueOf(k.Entry()) })
-	case e == nil:
-		return "", ErrNotFound
-	}
-	if _, ok := e.Counter(); ok {
-		return strconv.FormatInt(n, 10), nil
-	}
-	return valueOf(e)
-}
+func (c *commands) Get(key string) (string, error) { return c.scope.Get(key) }
 
 // AppendGet appends a key's string to dst. After an error it returns dst as it was.
 func (c *commands) AppendGet(dst []byte, key string) ([]byte, error) {
-	e, n, sure := c.scope.Peek(key, keyspace.Read)
-	if sure {
-		return appendValue(dst, e, n)
-	}
-	k, err := c.scope.Open(key, keyspace.Read)
+	out, err := glimpse(c, key, keyspace.Read, func(g keyspace.Glimpse) ([]byte, error) {
+		if g.Entry == nil {
+			return nil, ErrNotFound
+		}
+		if _, ok := g.Entry.Counter(); ok {
+			return strconv.AppendInt(dst, g.Counter, 10), nil
+		}
+		s, err := g.Entry.View()
+		return append(dst, s...), err
+	})
 	if err != nil {
 		return dst, err
 	}
-	if e = k.Entry(); e != nil {
-		n, _ = e.Counter()
-	}
-	dst, err = appendValue(dst, e, n)
-	return dst, k.Close(err)
-}
-
-func appendValue(dst []byte, e *keyspace.Entry, counter int64) ([]byte, error) {
-	if e == nil {
-		return dst, ErrNotFound
-	}
-	if _, ok := e.Counter(); ok {
-		return strconv.AppendInt(dst, counter, 10), nil
-	}
-	s, err := borrow(e)
-	return append(dst, s...), err
+	return out, nil
 }
 
 // GetEx returns a key's string and changes its TTL.

@@ -16,31 +16,30 @@ func (sh *shard) finishWrite() {
 	publish.Uint64(&sh.writes, uint64(uint32(sh.writes.Load())+1)|uint64(sh.table.Len())<<lenShift)
 }
 
-// A census is every shard's word of writes, read without locks.
-type census [shardCount]uint64
-
-// take reads the words, and returns the number of keys that they add up to.
-func (c *census) take(ks *Keyspace) (keys int) {
-	for i := range c {
-		c[i] = ks.shards[i].writes.Load()
-		keys += int(c[i] >> lenShift)
-	}
-	return keys
+// A census sums up the shards' words of writes, which it reads without locks.
+type census struct {
+	keys   uint64
+	writes uint32 // only grows, so the sum is the same only if every term is
+	odd    uint32 // in its lowest bit
 }
 
-// holds reports whether no write has overlapped the census.
-func (c *census) holds(ks *Keyspace) bool {
-	var changed uint64
-	for i := range c {
-		changed |= ks.shards[i].writes.Load() ^ c[i]&^1
+func (ks *Keyspace) census() (c census) {
+	for rest := ks.shards[:]; len(rest) >= 4; rest = rest[4:] {
+		w, x, y, z := rest[0].writes.Load(), rest[1].writes.Load(), rest[2].writes.Load(), rest[3].writes.Load()
+		c.keys += w>>lenShift + x>>lenShift + y>>lenShift + z>>lenShift
+		c.writes += uint32(w + x + y + z)
+		c.odd |= uint32(w | x | y | z)
 	}
-	return changed == 0
+	return c
 }
 
-// pickShard returns the shard that has the nth key, given each shard's number of keys.
-func pickShard(n int, keys func(i int) int) (i int) {
-	for ; n >= keys(i); i++ {
-		n -= keys(i)
+// pickShard returns the shard that has the nth key, or the last if there are
+// fewer keys by now.
+func (ks *Keyspace) pickShard(n int, keys func(*shard) int) (i int) {
+	for ; i < shardCount-1; i++ {
+		if n -= keys(&ks.shards[i]); n < 0 {
+			break
+		}
 	}
 	return i
 }
@@ -55,9 +54,8 @@ func (ks *Keyspace) len() (n int) {
 // Len returns the number of live keys.
 func (s *Scope) Len() (int, error) {
 	if s.op == nil {
-		var c census
-		if n := c.take(s.ks); !s.ks.mayHoldDead() && c.holds(s.ks) {
-			return n, nil
+		if c := s.ks.census(); c.odd&1 == 0 && !s.ks.mayHoldDead() && s.ks.census().writes == c.writes {
+			return int(c.keys), nil
 		}
 	}
 	op, err := s.lockLive()
@@ -70,9 +68,8 @@ func (s *Scope) Len() (int, error) {
 
 // Random returns the name of any live key.
 func (s *Scope) Random() (name string, found bool, err error) {
-	var c census
-	if keys := c.take(s.ks); keys > 0 {
-		i := pickShard(rand.IntN(keys), func(i int) int { return int(c[i] >> lenShift) })
+	if keys := int(s.ks.census().keys); keys > 0 {
+		i := s.ks.pickShard(rand.IntN(keys), func(sh *shard) int { return int(sh.writes.Load() >> lenShift) })
 		op, err := s.lockShard(uint64(i), Inspect)
 		if err != nil {
 			return "", false, err
@@ -91,7 +88,7 @@ func (s *Scope) Random() (name string, found bool, err error) {
 		return "", false, err
 	}
 	if keys := s.ks.len(); keys > 0 {
-		i := pickShard(rand.IntN(keys), func(i int) int { return s.ks.shards[i].table.Len() })
+		i := s.ks.pickShard(rand.IntN(keys), func(sh *shard) int { return sh.table.Len() })
 		name, found = strings.Clone(s.ks.shards[i].table.Random().Name()), true
 	}
 	return name, found, op.end(nil)

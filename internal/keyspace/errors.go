@@ -4,6 +4,8 @@ import "errors"
 
 // The facade exports and documents these.
 var (
+	ErrNotFound    = errors.New("inred: not found")
+	ErrWrongType   = errors.New("inred: key holds another type of value")
 	ErrClosed      = errors.New("inred: store is closed")
 	ErrOutOfMemory = errors.New("inred: the write does not fit within the store's bound")
 	ErrTooLarge    = errors.New("inred: key, value or result is too large")

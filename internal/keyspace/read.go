@@ -5,106 +5,67 @@ import (
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/view"
 )
 
-// peek looks a name up without the lock. If sure is false, a write may have
-// hidden the entry.
-func (sh *shard) peek(hash uint64, name string) (e *Entry, sure bool) {
-	writes := sh.writes.Load()
-	e = sh.find(hash, name)
-	return e, e != nil || (writes&1 == 0 && sh.writes.Load() == writes)
+// A Glimpse is what a key held at one instant.
+type Glimpse struct {
+	Entry    *Entry // nil if the key was absent; only what cannot change may be read
+	Counter  int64
+	Deadline int64
+	Now      int64 // known only if there is a deadline
 }
 
 // Peek reads a key without locking. If sure is false the caller must Open the
-// key instead, as it must for any object that can change. Otherwise e is the
-// live entry, or nil, and a counter's value is n.
-func (s *Scope) Peek(name string, mode Mode) (e *Entry, n int64, sure bool) {
+// key instead, as it must for any object that can change.
+func (s *Scope) Peek(name string, mode Mode) (g Glimpse, sure bool) {
 	if s.op != nil {
-		return nil, 0, false
+		return g, false
 	}
-	ks := s.ks
-	hash := ks.hash(name)
-	sh := ks.shardOf(hash)
+	hash := s.ks.hash(name)
+	sh := s.ks.shardOf(hash)
 	batches := sh.batches.Load()
-	if e = sh.table.Seek(hash).Load(); e == nil || e.Name() != name {
-		if e, sure = sh.peek(hash, name); e == nil {
-			return nil, 0, sure && ks.missed(hash, mode)
+	return s.ks.peek(hash, name, mode, batches, sh.table.Seek(hash).Load())
+}
+
+// peek goes on from a shard's count of batches, and the entry that Seek then found.
+func (ks *Keyspace) peek(hash uint64, name string, mode Mode, batches uint64, e *Entry) (g Glimpse, sure bool) {
+	sh := ks.shardOf(hash)
+	if e == nil || e.Name() != name {
+		// Any write may hide an entry, so a miss counts only if there was none.
+		writes := sh.writes.Load()
+		if e = sh.find(hash, name); e == nil {
+			return g, sh.writes.Load() == writes&^1 && ks.missed(hash, mode)
 		}
 	}
 	if e.shape.has(timed | kindMask) {
-		n, _ = e.Counter()
-		if ks.dead(e) {
-			return nil, 0, false
-		}
 		if o := e.Object(); o != nil && o.Type() != object.TypeValue {
-			return nil, 0, false
+			return g, false
 		}
-	}
-	if sh.batches.Load() != batches&^1 {
-		return nil, 0, false
-	}
-	if mode != Inspect {
-		ks.hit(e)
-	}
-	return e, n, true
-}
-
-// An Outcome is what a read without the lock came to.
-type Outcome uint8
-
-// The outcomes.
-const (
-	Unsure Outcome = iota
-	Found
-	Missing
-)
-
-// PeekShort is Peek cut down to the commonest read, that of a short string.
-// Anything else is Unsure.
-func (s *Scope) PeekShort(name string) (string, Outcome) {
-	if s.op != nil {
-		return "", Unsure
-	}
-	ks := s.ks
-	// A name that fits in two words is hashed and compared without a call.
-	inWords := uint(len(name)-8) <= 8
-	var hash uint64
-	if inWords {
-		first, last := view.Ends(name)
-		hash = ks.seed.Ends(first, last, len(name))
-	} else {
-		hash = ks.hash(name)
-	}
-	sh := ks.shardOf(hash)
-	batches := sh.batches.Load()
-	e := sh.table.Seek(hash).Load()
-	if e == nil || e.shape.keyLen() != len(name) || (inWords && !e.hasEnds(name)) || (!inWords && e.Name() != name) {
-		var sure bool
-		if e, sure = sh.peek(hash, name); e == nil {
-			if sure && ks.missed(hash, Read) {
-				return "", Missing
+		g.Counter, _ = e.Counter()
+		if g.Deadline = e.Deadline(); g.Deadline != 0 {
+			if g.Now = ks.clock.now(); g.Now > g.Deadline {
+				return g, false
 			}
-			return "", Unsure
 		}
 	}
-	if e.shape.has(timed|kindMask) && (e.shape.kind() != kindShort || ks.dead(e)) {
-		return "", Unsure
-	}
 	if sh.batches.Load() != batches&^1 {
-		return "", Unsure
+		return g, false
 	}
-	if c := ks.config.Load(); c.CountHits || (c.policy != nil && c.policy.Stale(&e.word)) {
+	if g.Entry = e; mode != Inspect {
 		ks.hit(e)
 	}
-	return e.short(), Found
+	return g, true
 }
 
-// dead reports whether an entry's deadline has passed. It reads the clock only
-// if there is one.
-func (ks *Keyspace) dead(e *Entry) bool {
-	d := e.Deadline()
-	return d != 0 && ks.clock.now() > d
+// Glimpse returns what an open key holds.
+func (k *Key) Glimpse() (g Glimpse) {
+	if g.Entry = k.entry; g.Entry != nil {
+		g.Counter, _ = g.Entry.Counter()
+		if g.Deadline = g.Entry.Deadline(); g.Deadline != 0 {
+			g.Now = k.Now()
+		}
+	}
+	return g
 }
 
 func (ks *Keyspace) hit(e *Entry) {
