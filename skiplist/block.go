@@ -45,6 +45,23 @@ func newBlock[M cmp.Ordered](h int) (b *block[M]) {
 	return b
 }
 
+// insert is open for one entry, which it fills.
+func (b *block[M]) insert(i int, key uint64, member M) {
+	n := b.n
+	b.keys.insert(i, n, key)
+	copy(b.members[i+1:n+1], b.members[i:n])
+	b.members[i], b.n = member, n+1
+}
+
+// delete is close for one entry.
+func (b *block[M]) delete(i int) {
+	var none M
+	n := b.n
+	b.keys.delete(i, n)
+	copy(b.members[i:n-1], b.members[i+1:n])
+	b.members[n-1], b.n = none, n-1
+}
+
 // open makes a gap of k entries at i.
 func (b *block[M]) open(i, k int) {
 	copy(b.keys[i+k:], b.keys[i:b.n])

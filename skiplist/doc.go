@@ -19,8 +19,8 @@
 // neighbour has room, which keeps blocks about 85% full. Scores lie in an array
 // of their own, as integers that sort alike, and are searched without
 // branches. Members are compared only where scores tie, and strings then by the
-// eight bytes after their common prefix. On amd64, assembly updates the counts;
-// the purego tag turns it off.
+// eight bytes after their common prefix. On amd64, vector code searches and
+// shifts the scores and updates the counts; the purego tag turns it off.
 //
 // A range is a [Span] of ranks. ByScore, ByMember, After and Before find one,
 // and Ascend, Descend and RemoveSpan take one.

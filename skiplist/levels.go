@@ -47,8 +47,7 @@ func (l *List[M]) push(key uint64, member M) bool {
 // insertAt puts an element at entry i of the bottom block that p leads to.
 func (l *List[M]) insertAt(p *path[M], b *block[M], i int, key uint64, member M) {
 	l.recount(p, 1)
-	b.open(i, 1)
-	b.keys[i], b.members[i] = key, member
+	b.insert(i, key, member)
 	if i == b.n-1 {
 		l.promote(p)
 	}
@@ -73,7 +72,11 @@ func (l *List[M]) remove(key uint64, member M) {
 // removeAt takes k elements at entry i out of the bottom block that p leads to.
 func (l *List[M]) removeAt(p *path[M], b *block[M], i, k int) {
 	l.recount(p, -k)
-	b.close(i, k)
+	if k == 1 {
+		b.delete(i)
+	} else {
+		b.close(i, k)
+	}
 	last := i == b.n
 	for h := 0; h < l.height && (last || b.n < l.least()); h++ {
 		u := p[h].upper

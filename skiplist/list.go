@@ -70,7 +70,7 @@ func (l *List[M]) Remove(member M, score float64) bool {
 // under the new score, the two become one.
 func (l *List[M]) Move(member M, from, to float64) bool {
 	var p path[M]
-	l.anticipate(keyOf(to))
+	l.anticipate(keyOf(to), member)
 	b, i, found := l.lookUp(&p, member, from)
 	if !found || !orderable(member, to) {
 		return false

@@ -3,14 +3,7 @@ package skiplist
 import (
 	"cmp"
 	"math"
-	"math/bits"
 )
-
-// unused fills the slots past a block's last entry. No score maps to it.
-const unused = math.MaxUint64
-
-// A column is a block's scores or counts, ascending and padded with unused.
-type column [64]uint64
 
 // keyOf maps a score to an integer that sorts the same way.
 func keyOf(score float64) uint64 {
@@ -20,33 +13,6 @@ func keyOf(score float64) uint64 {
 
 func scoreOf(key uint64) float64 {
 	return math.Float64frombits(key ^ (uint64(int64(^key)>>63) | 1<<63))
-}
-
-// below counts the values less than v. It reads the last value of each cache
-// line at once, so that the misses overlap, and then the one line that matters.
-func (c *column) below(v uint64) int {
-	i := 8 * (less(c[7], v) + less(c[15], v) + less(c[23], v) + less(c[31], v) +
-		less(c[39], v) + less(c[47], v) + less(c[55], v)) & 56
-	return int(i + less(c[i], v) + less(c[i+1], v) + less(c[i+2], v) + less(c[i+3], v) +
-		less(c[i+4], v) + less(c[i+5], v) + less(c[i+6], v))
-}
-
-func less(a, b uint64) uint64 {
-	_, borrow := bits.Sub64(a, b, 0)
-	return borrow
-}
-
-func (c *column) addPlain(i, n, delta int) {
-	values := c[i:n]
-	for j := range values {
-		values[j] += uint64(delta)
-	}
-}
-
-func (c *column) pad(from, to int) {
-	for i := from; i < to; i++ {
-		c[i] = unused
-	}
 }
 
 // maxHeight is more upper levels than any memory could fill.
@@ -117,10 +83,13 @@ func (l *List[M]) warm(b *block[M]) {
 	}
 }
 
-// anticipate warms the block where key is likely to go, so that its cache
-// misses overlap with those of whatever the caller must do first.
-func (l *List[M]) anticipate(key uint64) {
+// anticipate warms a member's bytes and the block where its key is likely to
+// go, so that their cache misses overlap with those of the table lookup.
+func (l *List[M]) anticipate(key uint64, member M) {
 	if l.height > 1 {
+		if s, ok := any(&member).(*string); ok {
+			fetchString(*s)
+		}
 		b, _ := l.seekKey(key)
 		l.warm(b)
 	}

@@ -47,6 +47,31 @@ func TestAddMatchesItsPlainTwin(t *testing.T) {
 	}
 }
 
+func TestSearchAndShiftsMatchTheirPlainTwins(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, spread := range []uint64{3, 100, unused} {
+		var got column
+		got.pad(0, len(got))
+		want, n := got, 0
+		for step := range 20 * slots {
+			v := r.Uint64N(spread)
+			i := want.belowPlain(v)
+			require.Equal(t, i, got.below(v))
+			if step/slots%2 == 0 {
+				got.insert(i, n, v)
+				want.insertPlain(i, n, v)
+				n++
+			} else {
+				i = r.IntN(n)
+				got.delete(i, n)
+				want.deletePlain(i, n)
+				n--
+			}
+			require.True(t, got == want, "step %d", step)
+		}
+	}
+}
+
 func requireNarrows(t *testing.T, run []string, s string) {
 	slices.Sort(run)
 	run = slices.Compact(run)

@@ -3,6 +3,7 @@ package skiplist
 import (
 	"encoding/binary"
 	"math/bits"
+	"strings"
 
 	"github.com/inred-go/inred/internal/view"
 )
@@ -32,23 +33,18 @@ func (b *block[M]) untie(i int, key uint64, member M) int {
 // which is seldom more than one string. It reads the eight bytes that follow
 // the run's common prefix as an integer, and searches as column.below does.
 func narrow(run []string, s string) (from, to int) {
-	fetchPivots(run)
+	for i := 7; i < len(run); i += 8 {
+		fetchString(run[i])
+	}
 	first, last := run[0], run[len(run)-1]
-	at := 0
-	for ; at < len(last); at += 8 {
-		low, w, high := word(first, at), word(s, at), word(last, at)
-		if w < low {
+	// A word that ends inside its string loads quicker.
+	at := max(min(sharedLen(first, last), len(last)-8), 0)
+	if !strings.HasPrefix(s, first[:at]) {
+		if s < first {
 			return 0, 0
 		}
-		if w > high {
-			return len(run), len(run)
-		}
-		if low != high {
-			at += bits.LeadingZeros64(low^high) / 8
-			break
-		}
+		return len(run), len(run)
 	}
-	at = max(min(at, len(last)-8), 0) // a word that ends inside its string loads quicker
 	w := word(s, at)
 	from = 8 * wordsBelow(run, 7, len(run), 8, at, w)
 	from += wordsBelow(run, from, min(from+7, len(run)), 1, at, w)
@@ -59,6 +55,19 @@ func narrow(run []string, s string) (from, to int) {
 		return from, from + 1
 	}
 	return from, len(run)
+}
+
+// sharedLen returns the length of the common prefix of a and b, or 0 if either
+// is shorter than a word.
+func sharedLen(a, b string) int {
+	n := min(len(a), len(b))
+	for at := 0; n >= 8; at += 8 {
+		at = min(at, n-8)
+		if diff := wordInside(a, at) ^ wordInside(b, at); diff != 0 || at == n-8 {
+			return at + bits.LeadingZeros64(diff)/8
+		}
+	}
+	return 0
 }
 
 // wordsBelow counts the words less than w in the strings from i up to end.
