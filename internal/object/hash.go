@@ -152,6 +152,14 @@ func (h *Hash) Set(field, value string, lim *Limits) bool {
 // of new fields.
 func (h *Hash) SetPairs(pairs []string, lim *Limits) (added int) {
 	h.prepare(pairs, lim)
+	if n := len(pairs) / 2; n > 1 && h.table() == nil && h.Len() == 0 {
+		if list, ok := packAll(pairs[:2*n], lim.HashValue); !ok {
+			h.enlarge(n)
+		} else if !hasRepeats(&list, 2) {
+			h.packed = list
+			return n
+		}
+	}
 	for i := 0; i+1 < len(pairs); i += 2 {
 		if h.Set(pairs[i], pairs[i+1], lim) {
 			added++
@@ -202,14 +210,8 @@ func (h *Hash) packedValue(field ziplist.Cursor) ziplist.Value {
 // prepare converts ahead of a write of many pairs, as Redis does: by how many
 // are given, not by how many are new.
 func (h *Hash) prepare(pairs []string, lim *Limits) {
-	switch n := len(pairs) / 2; {
-	case h.table() != nil:
-	case n > lim.HashEntries:
+	if n := len(pairs) / 2; h.table() == nil && n > lim.HashEntries {
 		h.enlarge(n)
-	case n > 1 && h.Len() == 0:
-		if size, ok := packedSize(pairs, lim.HashValue); ok {
-			h.packed.Grow(size)
-		}
 	}
 }
 

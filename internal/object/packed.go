@@ -1,6 +1,8 @@
 package object
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -10,8 +12,12 @@ import (
 	"github.com/inred-go/inred/ziplist"
 )
 
-// maxPackedBytes bounds a compact hash or set whatever the limits say.
-const maxPackedBytes = 1 << 30
+const (
+	// maxPackedBytes bounds a compact collection whatever the limits say.
+	maxPackedBytes = 1 << 30
+	// entryOverhead is the most that an entry takes beyond its text.
+	entryOverhead = 10
+)
 
 // entriesOf returns a view of a list's bytes, without their frame.
 func entriesOf(list *ziplist.List) []byte {
@@ -22,8 +28,8 @@ func entriesOf(list *ziplist.List) []byte {
 	return b[pack.HeaderLen : len(b)-1]
 }
 
-// survey reports whether every stride-th element differs from the others, and
-// if so whether all elements have at most limit bytes of text.
+// survey reports whether every element, or with a stride of 2 every other, differs
+// from the rest, and if so whether all elements have at most limit bytes of text.
 func survey(list *ziplist.List, stride, limit int) (distinct, short bool) {
 	// A slot is zero, or the top of an entry's hash and the entry's end.
 	var slots []uint64
@@ -35,30 +41,38 @@ func survey(list *ziplist.List, stride, limit int) (distinct, short bool) {
 	default:
 		slots = make([]uint64, 2<<bits.Len(uint(n-1)))
 	}
-	b, mask, widest := entriesOf(list), uint64(len(slots)-1), 0
-	for at := 0; at < len(b); {
+	b, mask, widest := list.Bytes(), uint64(len(slots)-1), 0
+	for at := pack.HeaderLen; at < len(b)-1; {
 		end := pack.Next(b, at)
-		entry := view.String(b[at:end]) // equal elements have equal bytes
-		hash := hashKey(entry)
-		top := hash >> 32 << 32
+		// Equal elements have equal bytes. The header leaves room for a word before any end.
+		var hash uint64
+		switch size, last := end-at, binary.LittleEndian.Uint64(b[end-8:end]); {
+		case size <= 8:
+			hash = recordSeed.Word(last >> (uint(64-8*size) & 63))
+		case size <= 16:
+			hash = recordSeed.Ends(binary.LittleEndian.Uint64(b[at:end]), last, size)
+		default:
+			hash = hashKey(view.String(b[at:end]))
+		}
+		mine := hash>>32<<32 | uint64(end)
 		for ; slots[hash&mask] != 0; hash++ {
-			if other := slots[hash&mask] ^ top; other < 1<<32 && isAt(b, int(other), entry) {
+			if other := slots[hash&mask]; (other^mine)>>32 == 0 && sameEntry(b, int(uint32(other)), end) {
 				return false, false
 			}
 		}
-		slots[hash&mask] = top | uint64(end)
-		if at = end; stride > 1 && at < len(b) {
+		slots[hash&mask], widest = mine, max(widest, end-at)
+		if at = end; stride > 1 && at < len(b)-1 {
 			at = pack.Next(b, at)
+			widest = max(widest, at-end)
 		}
-		widest = max(widest, len(entry), at-end)
 	}
-	// An entry has two bytes more than its text, or more, unless it is an integer.
+	// An entry has at least two bytes more than its text, unless it is an integer.
 	return true, max(widest-2, number.MaxIntLen) <= limit || longestOf(list) <= limit
 }
 
-// isAt reports whether entry is the one that ends at b[end].
-func isAt(b []byte, end int, entry string) bool {
-	return view.String(b[pack.Prev(b, end):end]) == entry
+// sameEntry compares the entries that end at b[i] and b[j].
+func sameEntry(b []byte, i, j int) bool {
+	return bytes.Equal(b[pack.Prev(b, i):i], b[pack.Prev(b, j):j])
 }
 
 func longestOf(list *ziplist.List) (n int) {
@@ -83,6 +97,10 @@ func unpack(b []byte, n, stride int) []string {
 	for i := range out {
 		if i > 0 && stride > 1 {
 			at = pack.Next(b, at)
+		}
+		if text, ok := pack.ReadShort(b, at); ok && copied {
+			out[i], at = view.String(text), at+len(text)+2
+			continue
 		}
 		v, next := pack.Read(b, at)
 		if v.IsInt {
@@ -125,15 +143,19 @@ func pickPacked(list *ziplist.List, picks []int, stride, width int) []string {
 	return out
 }
 
-// packedSize returns the bytes that strings take in a list, or false if one is
-// longer than limit or they are too many bytes.
-func packedSize(all []string, limit int) (size int, ok bool) {
+// packAll returns a list of strings, or false if one is longer than limit or
+// they are too many bytes.
+func packAll(all []string, limit int) (list ziplist.List, ok bool) {
+	values, size := slices.Grow(make([]ziplist.Value, 0, 64), len(all)), 0
 	for _, s := range all {
-		if size += ziplist.String(s).EncodedLen(); len(s) > limit || size > maxPackedBytes {
-			return 0, false
+		if size += len(s) + entryOverhead; len(s) > limit || size > maxPackedBytes {
+			return list, false
 		}
+		values = append(values, ziplist.String(s))
 	}
-	return size, true
+	list.Append(values...)
+	list.Clip()
+	return list, true
 }
 
 // A textArena lets copies of packed values share an allocation.

@@ -167,7 +167,12 @@ func (s *Set) AddAll(members []string, lim *Limits) (added int) {
 	case n > lim.SetEntries || s.ints.Len() > 0:
 		s.enlarge(n)
 	case n > 1 && !s.isPacked():
-		s.reserve(members, lim)
+		if list, ok := packAll(members, lim.SetValue); !ok {
+			s.enlarge(n)
+		} else if !hasRepeats(&list, 1) {
+			s.packed = list
+			return n
+		}
 	}
 	for _, member := range members {
 		var isNew bool
@@ -184,15 +189,6 @@ func (s *Set) AddAll(members []string, lim *Limits) (added int) {
 		}
 	}
 	return added
-}
-
-// reserve gives an empty set room for members: a ziplist if they fit one, or a table.
-func (s *Set) reserve(members []string, lim *Limits) {
-	if size, ok := packedSize(members, lim.SetValue); ok && len(members) <= lim.SetEntries {
-		s.packed.Grow(size)
-	} else {
-		s.enlarge(len(members))
-	}
 }
 
 func (s *Set) addToInts(member string, lim *Limits) bool {

@@ -219,17 +219,15 @@ func setOf(members []string, lim *Limits) *Set {
 
 // packedSet returns distinct members as a ziplist, or as a table if they do not fit.
 func packedSet(members []string, lim *Limits) *Set {
-	s := new(Set)
-	if len(members) == 0 {
-		return s
-	}
-	s.reserve(members, lim)
-	for _, member := range members {
-		if s.table != nil {
-			s.table.add(hashKey(member), newRecord(member, ""))
-		} else {
-			s.packed.AppendString(member)
+	if len(members) <= lim.SetEntries {
+		if list, ok := packAll(members, lim.SetValue); ok {
+			return &Set{packed: list}
 		}
+	}
+	s := new(Set)
+	s.enlarge(len(members))
+	for _, member := range members {
+		s.table.add(hashKey(member), newRecord(member, ""))
 	}
 	return s
 }

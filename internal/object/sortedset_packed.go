@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/inred-go/inred/internal/number"
@@ -59,21 +60,18 @@ func (p *packedScores) fits(lim *Limits, member string) bool {
 
 // load fills an empty set with distinct elements that are in order.
 func (p *packedScores) load(elements []Scored) {
-	const fractionSize = 21 // as for 17 digits, a point and a sign
-	size := 0
+	values := slices.Grow(make([]ziplist.Value, 0, 64), 2*len(elements))
+	var texts []byte // of the scores that need it; growing leaves earlier ones where they are
 	for _, e := range elements {
-		size += ziplist.String(e.Member).EncodedLen()
-		if isWhole(e.Score) {
-			size += ziplist.Int(int64(e.Score)).EncodedLen()
-		} else {
-			size += fractionSize
+		score := ziplist.Int(int64(e.Score))
+		if !isWhole(e.Score) {
+			start := len(texts)
+			texts = number.AppendFloat(texts, e.Score)
+			score = ziplist.String(view.String(texts[start:]))
 		}
+		values = append(values, ziplist.String(e.Member), score)
 	}
-	p.list.Grow(size)
-	var buf [32]byte
-	for _, e := range elements {
-		p.list.Append(ziplist.String(e.Member), packScore(buf[:0], e.Score))
-	}
+	p.list.Append(values...)
 	p.list.Clip()
 }
 

@@ -199,8 +199,20 @@ func (z *SortedSet) byLex(low, high LexBound, reverse bool) rankSpan {
 	if low.Infinite == 0 {
 		s.From = z.rankOf(Scored{low.Member, score}, low.Exclusive)
 	}
-	if high.Infinite == 0 {
+	// A search among tied scores costs more than walking a narrow range.
+	const narrow = 8
+	switch {
+	case high.Infinite != 0:
+	case high.precedes(z.at(min(s.From+narrow, n-1)).Member, !high.Exclusive):
 		s.To = z.rankOf(Scored{high.Member, score}, !high.Exclusive)
+	default:
+		s.To = s.From
+		for member := range z.indexed.order.Ascend(rankSpan{From: s.From, To: n}) {
+			if !high.precedes(member, !high.Exclusive) {
+				break
+			}
+			s.To++
+		}
 	}
 	return s
 }
