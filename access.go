@@ -30,18 +30,16 @@ func glimpse[R any](c *commands, key string, mode keyspace.Mode, fn func(keyspac
 }
 
 // glance is glimpse at a key that must exist, without counting a use.
-func glance[R any](c *commands, key string, fn func(keyspace.Glimpse) R) (r R, err error) {
-	g, sure := c.scope.Peek(key, keyspace.Inspect)
-	switch {
-	case !sure:
-		return inspect(c, key, func(k *keyspace.Key) (R, error) { return fn(k.Glimpse()), nil })
-	case g.Entry == nil:
-		return r, ErrNotFound
-	}
-	return fn(g), nil
+func glance[R any](c *commands, key string, fn func(keyspace.Glimpse) R) (R, error) {
+	return glimpse(c, key, keyspace.Consult, func(g keyspace.Glimpse) (r R, err error) {
+		if g.Entry == nil {
+			return r, ErrNotFound
+		}
+		return fn(g), nil
+	})
 }
 
-// inspect runs fn on a key that must exist, without counting a use.
+// inspect runs fn on a key that must exist, and leaves no trace.
 func inspect[R any](c *commands, key string, fn func(*keyspace.Key) (R, error)) (R, error) {
 	return open(c, key, keyspace.Inspect, func(k *keyspace.Key) (r R, err error) {
 		if k.Entry() == nil {

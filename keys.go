@@ -51,7 +51,7 @@ func (c *commands) Del(keys ...string) (int, error) {
 }
 
 // Exists returns how many of the keys exist. A key given twice counts twice.
-func (c *commands) Exists(keys ...string) (int, error) { return c.existing(keys, keyspace.Inspect) }
+func (c *commands) Exists(keys ...string) (int, error) { return c.existing(keys, keyspace.Consult) }
 
 // Touch is Exists that counts as a use of the keys, for the eviction policy.
 func (c *commands) Touch(keys ...string) (int, error) { return c.existing(keys, keyspace.Read) }

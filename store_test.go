@@ -47,9 +47,12 @@ func TestStatsCountReads(t *testing.T) {
 		must(s.MGet("k", "absent"))
 		must(s.MGet("k", "h")) // starts without locks, and again with them
 		assert.Error(t, errorOf(s.Get("absent")))
+		must(s.TTL("k")) // as in Redis, asking about a key is a read too
+		must(s.Type("h"))
+		must(s.Exists("absent"))
 	})
 	stats := s.Stats()
-	require.Equal(t, inred.Stats{Hits: 20, Misses: 8, Keys: 2, Bytes: stats.Bytes}, stats)
+	require.Equal(t, inred.Stats{Hits: 28, Misses: 12, Keys: 2, Bytes: stats.Bytes}, stats)
 	require.InDelta(t, must(s.MemoryUsage("k"))+must(s.MemoryUsage("h")), stats.Bytes, 2)
 }
 

@@ -246,6 +246,7 @@ func (c *commands) DelEx(key string, condition Condition, match string) (bool, e
 		return false, invalid("DelEx takes IfEq or IfNe")
 	}
 	return open(c, key, keyspace.Write, func(k *keyspace.Key) (bool, error) {
+		k.CountRead()
 		ok, err := condition.allowsValue(k.Entry(), match)
 		return ok && k.Delete(), err
 	})

@@ -45,7 +45,7 @@ var differences = []difference{
 	{"Idle time", "SET k v\nOBJECT IDLETIME k", idleTime},
 	{"Eviction", "", nil},
 	{"Dead keys", "SET k v PX 1\nDEBUG SLEEP 0.002 ; TIME\nDBSIZE", deadKeys},
-	{"Events", "CONFIG SET notify-keyspace-events Em\nEXISTS k", events},
+	{"Events", "CONFIG SET notify-keyspace-events Ez\nGEOADD g 1 1 a\nGEORADIUS g 1 1 1 km STORE k", events},
 	{"Odd arguments", "RPUSH l a\nLSET l 4294967296 b", oddArguments},
 	{"Floats", "CONFIG SET zset-max-listpack-entries 0\nZADD z -0 a\nZSCORE z a", floats},
 	{"Ranges by member", "", mixedScores},
@@ -159,7 +159,7 @@ var (
 	replaceEvent = regexp.MustCompile(`(^| )(expired|keymiss|del|new|overwritten|type_changed)( |$)`)
 	missEvent    = regexp.MustCompile(`^keymiss |^expired `)
 	setBitEvent  = regexp.MustCompile(`^(setbit|keymiss|expired) | setbit$`)
-	plainReads   = wordSet("get mget strlen hget hgetall lrange llen smembers sismember zscore zrange")
+	plainReads   = wordSet("get mget strlen hget hgetall lrange llen smembers sismember zscore zrange exists touch type ttl pttl expiretime pexpiretime delex")
 )
 
 func deadKeys(m *mismatch) verdict {

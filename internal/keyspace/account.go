@@ -71,10 +71,12 @@ func (e *Entry) weigh() weight {
 	if e == nil {
 		return weight{}
 	}
+	w := weight{tally: tally{keys: 1}, class: classOf(e.shape, e.Deadline())}
 	if !e.shape.has(boxed) {
-		return weight{tally: tally{int64(alloc.Bytes(e.shape.flatSize())), 1}, class: classOf(e.shape, e.Deadline())}
+		w.bytes = int64(alloc.Bytes(e.shape.flatSize()))
+		return w
 	}
-	w := weight{tally: tally{int64(e.boxedSize()), 1}, class: classOf(e.shape, e.Deadline())}
+	w.bytes = int64(e.boxedSize())
 	if e.shape.has(perishable) && e.partDeadline() != 0 {
 		w.perishing = 1
 	}
@@ -90,7 +92,7 @@ func (e *Entry) weighsAs(old *Entry, deadline int64) bool {
 func (k *Key) reweigh() {
 	sh, old, now := k.shard, k.weight, k.entry.weigh()
 	k.edited = false
-	if e := k.entry; e != nil && e.mayBeDue() {
+	if e := k.entry; e != nil && (e.Deadline() != 0 || now.perishing != 0) {
 		k.ks.schedule(sh, k.hash, e.due())
 	}
 	if now == old {

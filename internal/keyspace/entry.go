@@ -185,8 +185,5 @@ func (e *Entry) partDeadline() int64 {
 	return (*payload[object.Object](e)).(*object.Hash).NextDeadline()
 }
 
-// mayBeDue is a quick test that due could be other than never.
-func (e *Entry) mayBeDue() bool { return e.shape.has(perishable) || e.Deadline() != 0 }
-
 // due returns the earliest deadline of the key or of a part of it, or never.
 func (e *Entry) due() int64 { return min(orNever(e.Deadline()), orNever(e.partDeadline())) }

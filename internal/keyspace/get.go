@@ -43,7 +43,7 @@ func (s *Scope) Get(name string) (string, error) {
 		return s.getLocked(name)
 	}
 	if c := ks.config.Load(); c.CountHits {
-		ks.hit(e)
+		ks.hit(e, Read)
 	} else if c.policy != nil {
 		c.policy.Touch(&e.word)
 	}

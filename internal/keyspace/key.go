@@ -42,7 +42,7 @@ func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
 	}
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
-		if e.mayBeDue() && k.passed(e.due()) {
+		if (e.Deadline() != 0 || sh.perishing != 0) && k.passed(e.due()) {
 			if k.expire(parts); k.entry != nil && k.passed(k.entry.due()) {
 				return false
 			}
@@ -51,14 +51,11 @@ func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
 		k.absent = append(k.absent[:0], name...)
 		k.shard, k.hash, k.entry, k.name = sh, hash, nil, view.String(k.absent)
 	}
-	if mode == Inspect {
-		return true
-	}
 	c := k.config
-	if c.policy != nil && k.entry != nil {
+	if c.policy != nil && k.entry != nil && mode >= Read {
 		c.policy.Touch(&k.entry.word)
 	}
-	if mode == Read && (c.CountHits || k.entry == nil) {
+	if (c.CountHits || k.entry == nil) && mode.reads() {
 		k.CountRead()
 	}
 	return true

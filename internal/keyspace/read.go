@@ -51,9 +51,8 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode, batches uint64, e 
 	if sh.batches.Load() != batches&^1 {
 		return g, false
 	}
-	if g.Entry = e; mode != Inspect {
-		ks.hit(e)
-	}
+	g.Entry = e
+	ks.hit(e, mode)
 	return g, true
 }
 
@@ -68,12 +67,12 @@ func (k *Key) Glimpse() (g Glimpse) {
 	return g
 }
 
-func (ks *Keyspace) hit(e *Entry) {
+func (ks *Keyspace) hit(e *Entry, mode Mode) {
 	c := ks.config.Load()
-	if c.policy != nil {
+	if c.policy != nil && mode == Read {
 		c.policy.Touch(&e.word)
 	}
-	if c.CountHits {
+	if c.CountHits && mode.reads() {
 		ks.counts.read(true)
 	}
 }
@@ -84,10 +83,10 @@ func (ks *Keyspace) missed(hash uint64, mode Mode) bool {
 	if c.policy != nil {
 		c.policy.Expect(hash)
 	}
-	if mode == Read && c.interest&Details != 0 {
+	if c.interest&Details != 0 && mode.reads() {
 		return false
 	}
-	if mode == Read && c.CountHits {
+	if c.CountHits && mode.reads() {
 		ks.counts.read(false)
 	}
 	return true

@@ -10,11 +10,14 @@ type Mode uint8
 
 // The modes.
 const (
-	Inspect Mode = iota // looks, and does not count as a use
+	Inspect Mode = iota // looks, and leaves no trace
+	Consult             // counts as a hit or a miss, but not as a use
 	Read
 	Write
 	Edit // a Write, for Open alone, that will change the object in place
 )
+
+func (m Mode) reads() bool { return m == Consult || m == Read }
 
 // A Scope is where commands run: alone, each taking its own locks, or as steps
 // of a batch that holds them already.

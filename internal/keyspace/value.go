@@ -125,7 +125,7 @@ func (s *Scope) PeekValue(p *Prefix, key string) (o object.Object, left int64) {
 		return nil, 0
 	}
 	if c := ks.config.Load(); c.CountHits || (c.policy != nil && c.policy.Stale(&e.word)) {
-		ks.hit(e)
+		ks.hit(e, Read)
 	}
 	return *payload[object.Object](e), left
 }
