@@ -180,7 +180,7 @@ func (l *List) take(b []byte, at int) (string, int) {
 		return l.outlet.copy(text), len(text) + 2
 	}
 	v, next := pack.Read(b, at)
-	return l.outlet.text(v), next - at
+	return l.outlet.text(export(v)), next - at
 }
 
 // popped counts a pop from n, and reports whether there is memory to release.

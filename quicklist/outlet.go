@@ -4,6 +4,7 @@ import (
 	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/pack"
 	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/ziplist"
 )
 
 // outletBytes is all that keeping one short string can pin.
@@ -14,13 +15,13 @@ const outletBytes = 256
 type outlet []byte
 
 // text returns a copy of v's text.
-func (o *outlet) text(v pack.Value) string {
-	switch {
-	case v.IsInt:
+func (o *outlet) text(v ziplist.Value) string {
+	if _, ok := v.Int(); ok {
 		var digits [number.MaxIntLen]byte
 		return o.copy(v.AppendTo(digits[:0]))
-	case len(v.Str) <= pack.MaxShort:
-		return o.copy(view.Bytes(v.Str))
+	}
+	if text := v.View(); len(text) <= pack.MaxShort {
+		return o.copy(view.Bytes(text))
 	}
 	return v.String()
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -25,7 +26,11 @@ func (l *List) All() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		var out outlet
 		i := -1
-		l.ascend(0, l.length, func(v pack.Value) bool { i++; return yield(i, out.text(v)) })
+		for v := range l.Views(0, l.length) {
+			if i++; !yield(i, out.text(v)) {
+				return
+			}
+		}
 	}
 }
 
@@ -34,7 +39,11 @@ func (l *List) Backward() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		var out outlet
 		i := l.length
-		l.descend(0, l.length, func(v pack.Value) bool { i--; return yield(i, out.text(v)) })
+		for v := range l.ViewsBackward(0, l.length) {
+			if i--; !yield(i, out.text(v)) {
+				return
+			}
+		}
 	}
 }
 
@@ -43,14 +52,26 @@ func (l *List) Backward() iter.Seq2[int, string] {
 // list. It panics if the range is not within the list.
 func (l *List) Views(start, end int) iter.Seq[ziplist.Value] {
 	return func(yield func(ziplist.Value) bool) {
-		l.ascend(start, end, func(v pack.Value) bool { return yield(export(v)) })
+		if l.checkRange(start, end); start < end {
+			var w walker
+			w.seek(l, start, 0)
+			for n := end - start; n > 0 && yield(w.next(l)); n-- {
+			}
+			w.close()
+		}
 	}
 }
 
 // ViewsBackward is Views from the end of the range to its start.
 func (l *List) ViewsBackward(start, end int) iter.Seq[ziplist.Value] {
 	return func(yield func(ziplist.Value) bool) {
-		l.descend(start, end, func(v pack.Value) bool { return yield(export(v)) })
+		if l.checkRange(start, end); start < end {
+			var w walker
+			w.seek(l, end-1, 1)
+			for n := end - start; n > 0 && yield(w.prev(l)); n-- {
+			}
+			w.close()
+		}
 	}
 }
 
@@ -83,41 +104,46 @@ func (l *List) find(v pack.Value, end int, yield func(int) bool) {
 	}
 }
 
-func (l *List) ascend(start, end int, yield func(pack.Value) bool) {
-	if l.checkRange(start, end); start == end {
-		return
-	}
-	var r reader
-	defer r.close()
-	for k, j := l.locate(start); start < end; k, j = k+1, 0 {
-		n := l.node(k)
-		b := r.entries(n)
-		for at := pack.Seek(b, 0, j, int(n.count)); at < len(b) && start < end; start++ {
-			var v pack.Value
-			if v, at = pack.Read(b, at); !yield(v) {
-				return
-			}
-		}
-	}
+// A walker stands between two entries of node k.
+type walker struct {
+	reader
+	k, at int
+	b     []byte // the node's entries
 }
 
-func (l *List) descend(start, end int, yield func(pack.Value) bool) {
-	if l.checkRange(start, end); start == end {
-		return
+// seek puts w before element i, or after it if past is 1.
+func (w *walker) seek(l *List, i, past int) {
+	k, j := l.locate(i)
+	w.enter(l, k)
+	w.at = pack.Seek(w.b, 0, j+past, int(l.node(k).count))
+}
+
+func (w *walker) enter(l *List, k int) { w.k, w.b = k, w.entries(l.node(k)) }
+
+// next steps over the following element, which must exist.
+func (w *walker) next(l *List) ziplist.Value {
+	if w.at == len(w.b) {
+		w.enter(l, w.k+1)
+		w.at = 0
 	}
-	var r reader
-	defer r.close()
-	k, j := l.locate(end - 1)
-	for after := int(l.node(k).count) - 1 - j; start < end; k, after = k-1, 0 {
-		n := l.node(k)
-		b := r.entries(n)
-		for at := pack.Seek(b, 0, int(n.count)-after, int(n.count)); at > 0 && start < end; end-- {
-			at = pack.Prev(b, at)
-			if v, _ := pack.Read(b, at); !yield(v) {
-				return
-			}
-		}
+	if text, ok := pack.ReadShort(w.b, w.at); ok { // saves a call
+		w.at += len(text) + 2
+		return ziplist.String(view.String(text))
 	}
+	var v pack.Value
+	v, w.at = pack.Read(w.b, w.at)
+	return export(v)
+}
+
+// prev steps back over the preceding element, which must exist.
+func (w *walker) prev(l *List) ziplist.Value {
+	if w.at == 0 {
+		w.enter(l, w.k-1)
+		w.at = len(w.b)
+	}
+	w.at = pack.Prev(w.b, w.at)
+	v, _ := pack.Read(w.b, w.at)
+	return export(v)
 }
 
 func export(v pack.Value) ziplist.Value {

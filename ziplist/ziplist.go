@@ -7,6 +7,7 @@ import (
 
 	"github.com/inred-go/inred/internal/alloc"
 	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/view"
 )
 
 var le = binary.LittleEndian
@@ -159,13 +160,20 @@ func (l *List) All() iter.Seq[Value] { return l.Range(0, MaxBytes) }
 // as far as they exist. The loop must not change the list.
 func (l *List) Range(start, end int) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		i, c := max(start, 0), l.First()
-		if i > 0 {
-			c = l.Seek(i)
+		b, i, at := l.body(), max(start, 0), pack.HeaderLen
+		if n := l.headerCount(); i <= n && n < pack.ManyEntries && i > 0 {
+			at = pack.Seek(b, at, i, n)
+		} else {
+			at = pack.Skip(b, at, i)
 		}
-		for ; c != End && i < end; i++ {
-			var v Value
-			if v, c = l.Read(c); !yield(v) {
+		for ; at < len(b) && i < end; i++ {
+			var v pack.Value
+			if text, ok := pack.ReadShort(b, at); ok { // saves a call
+				v.Str, at = view.String(text), at+len(text)+2
+			} else {
+				v, at = pack.Read(b, at)
+			}
+			if !yield(Value{v}) {
 				return
 			}
 		}
