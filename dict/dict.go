@@ -144,7 +144,8 @@ func (d *Dict[K, V]) Clone() *Dict[K, V] {
 }
 
 // Grow makes room for n more keys now, so that adding them moves none. Like
-// slices.Grow, it panics if n is negative or too large.
+// slices.Grow, it panics if n is negative or too large. Until the keys come,
+// walks and Random pay for the empty room.
 func (d *Dict[K, V]) Grow(n int) {
 	want := grownLen(d.len, n)
 	if d.homes.len == 0 && n > 0 {
