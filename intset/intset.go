@@ -130,8 +130,9 @@ func (s *Set) Contains(v int64) bool {
 // Add inserts v, and reports whether it is new.
 func (s *Set) Add(v int64) bool {
 	n, w := s.Len(), max(s.width(), widthOf(v))
-	i, found := n, false
+	i := n
 	if n > 0 && v <= s.At(n-1) { // serial numbers need no search
+		var found bool
 		if i, found = s.Rank(v); found {
 			return false
 		}

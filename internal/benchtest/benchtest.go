@@ -49,8 +49,6 @@ func (t Table) sizes(r Row) []int {
 	return t.Sizes
 }
 
-var sink int
-
 // Run times each row as pkg=P/op=O/n=N[/shape=S]/impl=inred and impl=plain. It
 // builds only the data of the rows that -bench selects.
 func (t Table) Run(b *testing.B) {
@@ -73,11 +71,11 @@ func (t Table) Run(b *testing.B) {
 func timed(step Step) func(*testing.B) {
 	done := 0
 	return func(b *testing.B) {
-		i, sum := done, 0
+		i := done
 		for ; b.Loop(); i++ {
-			sum += step(i)
+			step(i)
 		}
-		done, sink = i, sum
+		done = i
 	}
 }
 
