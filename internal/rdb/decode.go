@@ -42,31 +42,24 @@ func (d *decoder) object(kind byte) object.Object {
 		d.fail(unsupported(fmt.Sprint("Valkey's type ", kind)))
 		return nil
 	}
+	if isWhole(kind) {
+		return d.whole(kind, d.blob())
+	}
 	switch kind {
 	case typeList, typeListZiplist, typeListZiplists, typeListNodes:
 		return d.list(kind)
 	case typeSet:
 		return d.set()
-	case typeIntset:
-		var ints intset.Set
-		d.check(ints.UnmarshalBinary(d.blob()))
-		return object.SetFromInts(&ints, &d.limits)
-	case typeSetPacked:
-		return d.checked(object.SetFromPacked(d.listpack(), &d.limits))
 	case typeSortedSet, typeSortedSetText:
 		return d.sortedSet(kind)
 	case typeSortedSetZiplist:
 		return d.checked(object.SortedSetFromPacked(d.ziplist(), &d.limits))
-	case typeSortedSetPacked:
-		return d.checked(object.SortedSetFromPacked(d.listpack(), &d.limits))
 	case typeHash, typeHashTTL, typeHashTTLDraft:
 		return d.hash(kind)
 	case typeHashZipmap:
 		return d.checked(object.HashFromPacked(d.zipmap(), &d.limits))
 	case typeHashZiplist:
 		return d.checked(object.HashFromPacked(d.ziplist(), &d.limits))
-	case typeHashPacked:
-		return d.checked(object.HashFromPacked(d.listpack(), &d.limits))
 	case typeHashPackedTTL, typeHashPackedDraft:
 		return d.packedHashWithTTLs(kind)
 	case typeStream1, typeStream2, typeStream3, typeStream4, typeStream5:
@@ -74,6 +67,27 @@ func (d *decoder) object(kind byte) object.Object {
 	}
 	d.skipValue(kind)
 	return nil
+}
+
+// isWhole reports whether a type is one string that holds a structure as we keep it.
+func isWhole(kind byte) bool {
+	return kind == typeIntset || kind == typeSetPacked || kind == typeSortedSetPacked || kind == typeHashPacked
+}
+
+func (d *decoder) whole(kind byte, blob []byte) object.Object {
+	if kind == typeIntset {
+		var ints intset.Set
+		d.check(ints.UnmarshalBinary(blob))
+		return object.SetFromInts(&ints, &d.limits)
+	}
+	var list ziplist.List
+	switch d.check(list.UnmarshalBinary(blob)); kind {
+	case typeSetPacked:
+		return d.checked(object.SetFromPacked(list, &d.limits))
+	case typeSortedSetPacked:
+		return d.checked(object.SortedSetFromPacked(list, &d.limits))
+	}
+	return d.checked(object.HashFromPacked(list, &d.limits))
 }
 
 // checked treats an object's objection to its elements as damage.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // Options shape the reading of a file.
@@ -21,6 +22,9 @@ type Options struct {
 	Skip func(error)
 	// Size is the length of the file if known, for [Reader.KeysHint].
 	Size int64
+	// Raw leaves compact collections unchecked, for [Record.Decode] to finish on
+	// any goroutine.
+	Raw bool
 }
 
 // Reader reads the records of a file, one at a time.
@@ -81,9 +85,13 @@ func (r *Reader) KeysHint() int {
 
 func (r *Reader) locate(err error) error {
 	if r.keyed {
-		return fmt.Errorf("%w (key %.100q, near byte %d)", err, r.record.Key, r.offset())
+		return locateKey(err, r.record.Key, r.offset())
 	}
 	return fmt.Errorf("%w (near byte %d)", err, r.offset())
+}
+
+func locateKey(err error, key string, offset int64) error {
+	return fmt.Errorf("%w (key %.100q, near byte %d)", err, key, offset)
 }
 
 func (r *Reader) header() {
@@ -173,10 +181,16 @@ func (r *Reader) key(kind byte) bool {
 	rec := &r.record
 	rec.Key = r.keep(r.text())
 	r.keyed = r.err == nil
-	if kind == typeString {
+	switch {
+	case kind == typeString:
 		rec.Data = r.text()
-	} else if rec.Object = r.object(kind); r.err != nil || rec.Object == nil || object.Vanishes(rec.Object) {
-		return false
+	case r.options.Raw && isWhole(kind) && r.db == uint64(r.options.DB):
+		rec.Data = view.String(r.blob())
+		rec.raw, rec.end = kind, r.offset()
+	default:
+		if rec.Object = r.object(kind); r.err != nil || rec.Object == nil || object.Vanishes(rec.Object) {
+			return false
+		}
 	}
 	return r.wanted()
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // Errors from decoding. Each comes wrapped in the details.
@@ -56,4 +57,22 @@ type Record struct {
 	Idle             time.Duration
 	Freq             uint8
 	HasIdle, HasFreq bool
+
+	raw byte  // the type of the collection whose bytes are in Data, or zero
+	end int64 // of those bytes in the file
+}
+
+// IsRaw reports whether [Options.Raw] has left a collection's bytes in Data.
+func (rec *Record) IsRaw() bool { return rec.raw != 0 }
+
+// Decode checks the bytes of a raw record, and puts the Object in their place.
+// It reports false for an empty collection, which Redis leaves out.
+func (rec *Record) Decode(limits *object.Limits) (bool, error) {
+	d := decoder{limits: *limits}
+	o := d.whole(rec.raw, view.Bytes(rec.Data))
+	if d.err != nil {
+		return false, locateKey(d.err, rec.Key, rec.end)
+	}
+	rec.Value, rec.raw = Value{Object: o}, 0
+	return !object.Vanishes(o), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/inred-go/inred/internal/keyspace"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/rdb"
+	"github.com/inred-go/inred/internal/view"
 )
 
 // ReadOptions shape a load.
@@ -25,13 +26,13 @@ type ReadOptions struct {
 
 // Read loads a file into an empty keyspace, all at once or not at all.
 func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOptions) (Progress, error) {
-	l := loader{meter: meter{report: opts.Progress}, scope: ks.Scope()}
+	l := loader{meter: meter{report: opts.Progress}, scope: ks.Scope(), limits: ks.Settings().Limits}
 	if n, err := l.scope.Len(); err != nil {
 		return Progress{}, err
 	} else if n > 0 {
 		return Progress{}, keyspace.ErrNotEmpty
 	}
-	options := rdb.Options{Limits: ks.Settings().Limits, DB: opts.DB, Size: opts.Size}
+	options := rdb.Options{Limits: l.limits, DB: opts.DB, Size: opts.Size, Raw: true}
 	if opts.Skip != nil {
 		options.Skip = func(err error) {
 			l.Skipped++
@@ -67,6 +68,7 @@ func (r contextReader) Read(p []byte) (int, error) {
 type loader struct {
 	meter
 	scope   keyspace.Scope
+	limits  object.Limits
 	file    *rdb.Reader
 	stage   *keyspace.Stage
 	horizon int64
@@ -75,16 +77,24 @@ type loader struct {
 // A batch is keys on their way from the file to the stage.
 type batch struct {
 	keys  []keyspace.Arrival
+	raw   []rdb.Record // yet to become keys
+	text  []byte       // that their strings are views of
 	total int64
 }
 
+// keep copies s to memory that lasts until the batch is used again.
+func (b *batch) keep(s string) string {
+	b.text = append(b.text, s...)
+	return view.String(b.text[len(b.text)-len(s):])
+}
+
 // fill decodes on the caller's goroutine, where its reader and its functions
-// belong, and inserts on another.
+// belong, and inserts on another. Raw records fall to the one that is ahead.
 func (l *loader) fill(ctx context.Context) (err error) {
 	const inFlight = 8
-	full, empty := make(chan batch, inFlight), make(chan batch, inFlight)
+	full, empty := make(chan *batch, inFlight), make(chan *batch, inFlight)
 	for range inFlight {
-		empty <- batch{}
+		empty <- new(batch)
 	}
 	var refused error
 	var inserter sync.WaitGroup
@@ -103,12 +113,15 @@ func (l *loader) fill(ctx context.Context) (err error) {
 		err = cmp.Or(refused, err)
 	}()
 	for b := range empty {
-		var more bool
-		if b.keys, more, err = l.decode(b.keys[:0]); err != nil {
+		more, err := l.read(b)
+		if err == nil && len(full) >= inFlight/2 {
+			err = l.decode(b)
+		}
+		if err != nil {
 			return err
 		}
 		b.total = int64(l.file.KeysHint())
-		l.Keys, l.Total = l.Keys+int64(len(b.keys)), b.total
+		l.Keys, l.Total = l.Keys+int64(len(b.keys)+len(b.raw)), b.total
 		full <- b
 		if err := l.tick(ctx, l.file.Offset()); err != nil || !more {
 			return err
@@ -117,7 +130,10 @@ func (l *loader) fill(ctx context.Context) (err error) {
 	return nil
 }
 
-func (l *loader) insert(b batch) error {
+func (l *loader) insert(b *batch) error {
+	if err := l.decode(b); err != nil {
+		return err
+	}
 	l.stage.Reserve(b.total)
 	name, err := l.stage.Add(b.keys)
 	switch {
@@ -131,32 +147,62 @@ func (l *loader) insert(b batch) error {
 
 func keyError(name string, err error) error { return fmt.Errorf("%w (key %.100q)", err, name) }
 
-// decode appends the live keys of the next stretch of the file.
-func (l *loader) decode(keys []keyspace.Arrival) (_ []keyspace.Arrival, more bool, _ error) {
+// read fills a batch with the next stretch of the file.
+func (l *loader) read(b *batch) (more bool, _ error) {
 	const stretch = 64 << 10
+	b.keys, b.text = b.keys[:0], b.text[:0]
 	for end := l.file.Offset() + stretch; l.file.Offset() < end; {
 		r, err := l.file.Next()
-		if err == io.EOF { //nolint:errorlint // only the bare error is a sound end
-			return keys, false, nil
-		} else if err != nil {
-			return nil, false, err
+		switch {
+		case err == io.EOF: //nolint:errorlint // only the bare error is a sound end
+			return false, nil
+		case err != nil:
+		case r.IsRaw() && len(r.Key)+len(r.Data) < stretch:
+			r.Key, r.Data = b.keep(r.Key), b.keep(r.Data)
+			b.raw = append(b.raw, *r)
+		default:
+			err = l.admit(b, r)
 		}
-		if l.dead(r) {
-			continue
+		if err != nil {
+			return false, err
 		}
-		a := keyspace.Arrival{Deadline: r.Deadline, Idle: -1, Freq: -1}
-		if a.Entry, err = NewEntry(&l.scope, r.Key, r.Value, r.Deadline != 0); err != nil {
-			return nil, false, keyError(r.Key, err)
-		}
-		if r.HasIdle {
-			a.Idle = r.Idle.Milliseconds()
-		}
-		if r.HasFreq {
-			a.Freq = int(r.Freq)
-		}
-		keys = append(keys, a)
 	}
-	return keys, true, nil
+	return true, nil
+}
+
+// decode turns a batch's raw records into keys.
+func (l *loader) decode(b *batch) error {
+	for i := range b.raw {
+		if err := l.admit(b, &b.raw[i]); err != nil {
+			return err
+		}
+	}
+	b.raw = b.raw[:0]
+	return nil
+}
+
+// admit adds a record to a batch's keys, if it is live.
+func (l *loader) admit(b *batch, r *rdb.Record) (err error) {
+	if r.IsRaw() {
+		if found, err := r.Decode(&l.limits); !found {
+			return err
+		}
+	}
+	if l.dead(r) {
+		return nil
+	}
+	a := keyspace.Arrival{Deadline: r.Deadline, Idle: -1, Freq: -1}
+	if a.Entry, err = NewEntry(&l.scope, r.Key, r.Value, r.Deadline != 0); err != nil {
+		return keyError(r.Key, err)
+	}
+	if r.HasIdle {
+		a.Idle = r.Idle.Milliseconds()
+	}
+	if r.HasFreq {
+		a.Freq = int(r.Freq)
+	}
+	b.keys = append(b.keys, a)
+	return nil
 }
 
 // dead drops a hash's dead fields, and reports whether nothing of the key is left.
