@@ -41,6 +41,9 @@ type cover struct {
 	west, width, south, height uint64 // masked like a hash
 	rects                      [2]rect
 	wraps                      bool
+	// tile is the low bits of a hash that vary within a square a few times as
+	// large as the bounds. What lies in another is far away in score.
+	tile uint64
 }
 
 func (s *sieve) cover() cover {
@@ -56,7 +59,8 @@ func (s *sieve) cover() cover {
 	}
 	masked := func(v float64) uint64 { return spread(uint32(min(max(int64(v), 0), steps))) }
 	west, east, south, north := masked(from)<<1, masked(to)<<1, masked(y-s.reachY), masked(y+s.reachY)
-	c := cover{west, east - west, south, north - south, [2]rect{{west | south, east | north}}, west > east}
+	c := cover{west, east - west, south, north - south, [2]rect{{west | south, east | north}}, west > east, 0}
+	c.tile = 1<<(2*bits.Len64(uint64(int64(2*max(s.reachX, s.reachY))))+2) - 1
 	if c.wraps {
 		c.rects = [2]rect{{west | south, 2*steps*steps | north}, {south, east | north}}
 	}
@@ -75,5 +79,8 @@ func (c *cover) next(hash uint64) uint64 {
 	return c.rects[0].next(hash)
 }
 
-// last returns the greatest hash in c.
-func (c *cover) last() uint64 { return c.rects[0].last }
+// pieceEnd returns the greatest hash of c in the tile that holds a hash of c.
+func (c *cover) pieceEnd(hash uint64) uint64 {
+	corner, last := hash|c.tile, c.rects[0].last
+	return min(corner&xBits, last&xBits) | min(corner&yBits, last&yBits)
+}

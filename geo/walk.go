@@ -6,7 +6,7 @@ import (
 )
 
 // patience is how many members in a row outside the cover are worth stepping
-// over to save a seek. Where places are sparse, one seek thus serves for all.
+// over to save a seek.
 const patience = 8
 
 // A walk is one pass over the members within the cover of an area.
@@ -46,16 +46,16 @@ func collect[M any](hits []Hit[M], source Source[M], area Area, stopAt int, with
 		w.hits[n] = Hit[M]{Member: member, Score: score}
 		return n+1 < w.siftAt || w.sift()
 	}
-	// The 1 takes in fractions, which a caller's own scores may have.
-	low, high := float64(int64(w.cover.next(0))), float64(int64(w.cover.last()+1))
-	for source(low, high, visit); w.strangers > patience; source(low, high, visit) {
-		next := w.cover.next(uint64(int64(w.score)))
-		if next == noHash {
-			break
+	for next, seen := w.cover.next(0), -1.0; next != noHash && w.kept < stopAt; next = w.cover.next(next) {
+		low := float64(int64(next))
+		if low <= seen { // above 2^53, scores are rounded
+			low = math.Nextafter(seen, math.Inf(1))
 		}
-		// Above 2^53, next may round down to the score just seen.
-		if low, w.strangers = float64(int64(next)), 0; low <= w.score {
-			low = math.Nextafter(w.score, high)
+		// The 1 takes in fractions, which a caller's own scores may have.
+		next = w.cover.pieceEnd(next) + 1
+		seen, w.strangers = float64(int64(next)), 0
+		if source(low, seen, visit); w.strangers > patience {
+			next, seen = uint64(int64(w.score)), w.score
 		}
 	}
 	w.sift()

@@ -33,7 +33,13 @@ func (d *dense) raise(index int, rank uint8) bool {
 
 // check holds d to invariant 2.
 func (d *dense) check() error {
-	if _, small := tallyOf(d); small {
+	var a, b, c uint64
+	for i := 0; i <= denseLen-48; i += 48 {
+		a0, b0, c0 := words(d[i : i+24])
+		a1, b1, c1 := words(d[i+24 : i+48])
+		a, b, c = a|a0|a1, b|b0|b1, c|c0|c1
+	}
+	if a&top0|b&top1|c&top2 == 0 { // no rank is above smallRank
 		return nil
 	}
 	_, err := d.estimate()

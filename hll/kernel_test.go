@@ -64,6 +64,10 @@ func TestTallyKernelNoticesEveryLargeRank(t *testing.T) {
 				d.raise(index, uint8(smallRank+1+i%32))
 				_, ok := tallyOf(&d)
 				require.False(t, ok, "register %d", index)
+				if i%32 == 31 || i < 32 {
+					d.raise(index, maxRank+1)
+					require.ErrorIs(t, d.check(), ErrCorrupt, "register %d", index)
+				}
 			}
 		}
 	})
