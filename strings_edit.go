@@ -19,16 +19,22 @@ func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
 		return nil, ErrTooLarge
 	}
 	size := max(int(n), len(old))
-	if raw, _ := as[*object.Raw](k.Entry()); raw != nil {
-		if err := k.Admit(raw.SizeAfter(size) - raw.String.Size()); err != nil {
+	raw, _ := as[*object.Raw](k.Entry())
+	exists := raw != nil
+	if !exists {
+		raw = new(object.Raw)
+	}
+	if k.Bounded() {
+		if err := k.Admit(raw.SizeAfter(size) - max(raw.String.Size(), len(old))); err != nil {
 			return nil, err
 		}
-		raw = k.Edit().(*object.Raw)
-		return raw, raw.Resize(size)
 	}
-	raw := new(object.Raw)
-	if err := k.Admit(raw.SizeAfter(size) - len(old)); err != nil {
-		return nil, err
+	if exists {
+		raw = k.Edit().(*object.Raw)
+		if size == len(old) {
+			return raw, nil
+		}
+		return raw, raw.Resize(size)
 	}
 	if err := raw.Resize(size); err != nil {
 		return nil, err

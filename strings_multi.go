@@ -1,6 +1,8 @@
 package inred
 
 import (
+	"slices"
+
 	"github.com/inred-go/inred/internal/keyspace"
 )
 
@@ -38,7 +40,7 @@ func (c *commands) MSetEx(condition Condition, expiry Expiry, pairs ...string) (
 		return false, errPairs
 	case condition > XX:
 		return false, invalid("MSetEx takes NX or XX")
-	case roomFor(pairs...) == tooLarge:
+	case slices.ContainsFunc(pairs, func(s string) bool { return len(s) > keyspace.MaxString }):
 		return false, ErrTooLarge
 	}
 	if err := expiry.check(); err != nil {
@@ -56,17 +58,15 @@ func (c *commands) MSetEx(condition Condition, expiry Expiry, pairs ...string) (
 			if ok, _ := condition.allowsValue(old, ""); !ok {
 				return false, nil
 			}
-			plan.Add(&c.scope, keys[i], old, entries[i].Size())
+			if c.scope.Bounded() {
+				plan.Add(&c.scope, keys[i], old, entries[i].Size())
+			}
 		}
 		if err := c.scope.Admit(plan); err != nil {
 			return false, err
 		}
 		for i, key := range keys {
-			k, err := c.scope.Open(key, keyspace.Write)
-			if err == nil {
-				err = k.Close(storeString(k, entries[i], pairs[2*i+1], &expiry, expireFirst))
-			}
-			if err != nil {
+			if err := storeString(c.scope.Key(key, keyspace.Write), entries[i], pairs[2*i+1], &expiry, expireFirst); err != nil {
 				return false, err
 			}
 		}
