@@ -3,6 +3,7 @@ package inred_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -369,4 +370,46 @@ func BenchmarkSetBesidePinnedKeys(b *testing.B) {
 			}
 		})
 	}
+}
+
+// A Set that nobody hears of evicts before the totals know of it.
+func TestTheTotalsSurviveChangesBesideEvictingWriters(t *testing.T) {
+	const bound = 200
+	s := newStore(t, inred.Options{MaxKeys: bound, MaxMemory: 1 << 20})
+	stop := meanwhile(func(round int) {
+		switch round % 4 {
+		case 0:
+			assert.NoError(t, s.SetPolicy(pick(seeded(round), inred.Adaptive, inred.AllKeysLRU, inred.AllKeysRandom)))
+		case 1:
+			must(s.Events(inred.EventArgs{})).Close()
+		case 2:
+			must(s.Save(io.Discard))
+		case 3:
+			must(s.Watch(series("key", 8)...)).Close()
+		}
+		assert.NoError(t, invariantsOf(s))
+	})
+	together(4, func(w int) {
+		r := seeded(w)
+		for range work(20_000) {
+			value := make([]byte, r.IntN(100))
+			assert.NoError(t, s.SetBytes(numbered("key", r.IntN(5*bound)), value, pick(r, 0, time.Hour)))
+		}
+	})
+	stop()
+	require.InDelta(t, bound-2, must(s.DBSize()), 2, "each writer may evict for the same key")
+}
+
+func TestAMoveThatCannotFitChangesNothing(t *testing.T) {
+	s := newStore(t, inred.Options{MaxMemory: 64 << 10, Policy: inred.NoEviction})
+	element, name := strings.Repeat("e", 20<<10), strings.Repeat("n", 30<<10)
+	must(s.RPush("list", element))
+	must(s.SAdd("set", element))
+	before := contents(s)
+	assert.ErrorIs(t, s.Rename("list", name), inred.ErrOutOfMemory)
+	assert.ErrorIs(t, errorOf(s.Copy("list", name, false)), inred.ErrOutOfMemory)
+	assert.ErrorIs(t, errorOf(s.LMove("list", name, inred.Left, inred.Left)), inred.ErrOutOfMemory)
+	assert.ErrorIs(t, errorOf(s.SMove("set", name, element)), inred.ErrOutOfMemory)
+	assert.False(t, must(s.SMove("set", name, "stranger")))
+	assert.Equal(t, before, contents(s))
 }

@@ -3,7 +3,6 @@ package inred_test
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/storetest"
 )
 
 var long = flag.Bool("long", false, "give the random and concurrent tests twenty times the work")
@@ -124,33 +124,4 @@ func meanwhile(fn func(round int)) (stop func()) {
 
 func sorted(s []string) []string { return slices.Sorted(slices.Values(s)) }
 
-// contents describes every key: its type, its deadline and its value.
-func contents(s *inred.Store) map[string]string {
-	all := map[string]string{}
-	for _, key := range must(s.Keys("*")) {
-		kind := must(s.Type(key))
-		all[key] = fmt.Sprint(kind, " ", must(s.ExpireTime(key)).UnixMilli(), " ", valueAt(s, key, kind))
-	}
-	return all
-}
-
-func valueAt(s *inred.Store, key string, kind inred.Type) any {
-	switch kind {
-	case inred.TypeList:
-		return must(s.LRange(key, 0, -1))
-	case inred.TypeSet:
-		return sorted(must(s.SMembers(key)))
-	case inred.TypeSortedSet:
-		return must(s.ZRangeWithScores(key, 0, -1))
-	case inred.TypeHash:
-		fields := sorted(must(s.HKeys(key)))
-		return []any{fields, must(s.HMGet(key, fields...)), must(s.HExpireTime(key, fields...))}
-	case inred.TypeStream:
-		info := must(s.XInfoStreamFull(key, 0))
-		info.Blocks = 0
-		return info
-	case inred.TypeBloom:
-		return must(s.BFInfo(key))
-	}
-	return must(s.Get(key))
-}
+var contents = storetest.Contents

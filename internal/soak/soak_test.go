@@ -22,6 +22,7 @@ import (
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/cache"
 	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/internal/storetest"
 )
 
 // A soak is a store under traffic, and what the traffic has done to it.
@@ -97,7 +98,7 @@ func TestSoak(t *testing.T) {
 	require.False(t, t.Failed())
 	k.drain()
 
-	want, stats, status := contents(k.store.Store), k.store.Stats(), k.store.Status()
+	want, stats, status := storetest.Logged(k.store.Store), k.store.Stats(), k.store.Status()
 	require.NoError(t, finish())
 	k.reopen(want)
 	if !await(func() bool { return runtime.NumGoroutine() <= goroutines }) {
@@ -275,7 +276,7 @@ func (k *soak) reopen(want map[string]string) {
 	defer reopened.Close()
 	require.Zero(k.t, reopened.Status().Torn)
 	require.NoError(k.t, invariantsOf(reopened.Store))
-	got := contents(reopened.Store)
+	got := storetest.Logged(reopened.Store)
 	for key := range got {
 		require.Equal(k.t, want[key], got[key], key)
 	}
