@@ -67,17 +67,18 @@ func (b Bitmap) Next(bit bool, from int64) int64 {
 		if !bit {
 			other = ^other
 		}
-		i := int(from >> 3)
-		if found := (b.word(i) ^ other) << (from & 7); found != 0 {
+		i := int(from>>6) * 8
+		if found := (b.word(i) ^ other) << (from & 63); found != 0 {
 			return from + int64(bits.LeadingZeros64(found))
 		}
-		for i += 8; i < len(b); i += 8 {
-			if len(b)-i >= worthAKernel {
-				i += span(b[i:], byte(other))
-			}
-			if found := b.word(i) ^ other; found != 0 {
-				return int64(i)*8 + int64(bits.LeadingZeros64(found))
-			}
+		if i += 8; len(b)-i >= worthAKernel {
+			i += span(b[i:], byte(other)) &^ 7
+		}
+		for i < len(b)-8 && load(b[i:i+8]) == other {
+			i += 8
+		}
+		if found := b.word(i) ^ other; found != 0 {
+			return int64(i)*8 + int64(bits.LeadingZeros64(found))
 		}
 	}
 	if bit {

@@ -52,3 +52,16 @@ func ExampleScalable() {
 	fmt.Println(seen.Len(), "keys in", seen.Layers(), "layers with room for", seen.Cap())
 	// Output: 1000 keys in 4 layers with room for 1500
 }
+
+func ExampleFilter_Merge() {
+	east, err := bloom.New(1000, 0.01)
+	if err != nil {
+		log.Fatal(err)
+	}
+	west := east.Clone() // only filters of one capacity and rate merge
+	east.AddString("ada")
+	west.AddString("bob")
+	err = east.Merge(west)
+	fmt.Println(east.ContainsString("bob"), east.Len(), err)
+	// Output: true 2 <nil>
+}

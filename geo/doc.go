@@ -19,6 +19,8 @@
 // Distances are in metres along a sphere of Redis's radius, which can be 0.5%
 // off the real earth. A search returns exactly the places that a test of every
 // place would: near the poles, across longitude 180 and at any size.
+// Distances up to about 100 km are measured with AVX2 where the CPU has it, to
+// the same bit as in plain Go, which the purego build tag selects.
 //
 // # Invariants
 //

@@ -3,6 +3,7 @@ package geo_test
 import (
 	"fmt"
 	"log"
+	"slices"
 
 	"github.com/inred-go/inred/geo"
 )
@@ -39,4 +40,24 @@ func ExamplePoint_Score() {
 	p := geo.FromScore(score)
 	fmt.Printf("%.0f %.7f %.7f %s\n", score, p.Longitude, p.Latitude, p.Geohash())
 	// Output: 3479099956230698 13.3613893 38.1155564 sqc8b49rny0
+}
+
+func ExampleSearch() {
+	// Any collection that is ordered by score will do. These are Palermo and Catania.
+	scores := []float64{3479099956230698, 3479447370796909}
+	source := func(low, high float64, yield func(row int, score float64) bool) {
+		row, _ := slices.BinarySearch(scores, low)
+		for row < len(scores) && scores[row] <= high && yield(row, scores[row]) {
+			row++
+		}
+	}
+	area := geo.Box(geo.Point{Longitude: 15, Latitude: 37}, 50*geo.Kilometer, 200*geo.Kilometer)
+	hits, err := geo.Search(nil, source, geo.Query{Area: area})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, h := range hits {
+		fmt.Printf("row %d at %.2f\n", h.Member, h.Point())
+	}
+	// Output: row 1 at {15.09 37.50}
 }

@@ -43,6 +43,7 @@ func (h Hit[M]) Point() Point { return FromScore(h.Score) }
 
 // A Source is a collection ordered by score. It calls yield, in order, for each
 // member with a score from low to high, ends included, until yield returns false.
+// A search calls it a few times, with rising scores.
 type Source[M any] func(low, high float64, yield func(member M, score float64) bool)
 
 func (q Query) check() error {

@@ -53,7 +53,7 @@ func newForms(elements []string) *forms {
 	return s
 }
 
-func (s *forms) pick(i int) string { return s.elements[benchtest.Pick(i, len(s.elements))] }
+func (s *forms) pick(i int) string { return s.elements[uint32(i)%uint32(len(s.elements))] }
 
 func (s *forms) exact() map[string]struct{} {
 	set := map[string]struct{}{}

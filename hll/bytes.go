@@ -53,8 +53,8 @@ func (b Bytes) Add(sparseLimit int, elements ...string) (_ Bytes, changed bool, 
 	return b, changed, nil
 }
 
-// Covers reports whether b is sound and [Bytes.Add] would leave it as it is.
-// That is no proof that the elements were added. It only reads b.
+// Covers reports whether [Bytes.Add] would succeed and change nothing. That is no
+// proof that the elements were added. It only reads b.
 func (b Bytes) Covers(elements ...string) bool {
 	if b.CheckHeader() != nil {
 		return false

@@ -39,3 +39,21 @@ func ExampleBytes() {
 	// 2 <nil>
 	// 0 hll: not a HyperLogLog sketch
 }
+
+func ExampleSketch_CountUnion() {
+	var web, app hll.Sketch
+	web.AddString("ada")
+	app.AddString("ada")
+	app.AddString("grace")
+	fmt.Println(web.CountUnion(&app), web.Count())
+	// Output: 2 1
+}
+
+func ExampleSketch_MarshalBinary() {
+	var here, there hll.Sketch
+	here.AddString("ada")
+	data, _ := here.MarshalBinary() // Redis takes these bytes with SET
+	err := there.UnmarshalBinary(data)
+	fmt.Println(len(data), there.Count(), err)
+	// Output: 21 1 <nil>
+}
