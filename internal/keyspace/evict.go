@@ -126,20 +126,22 @@ func (ks *Keyspace) lastResort(spare func(*evict.Word) bool) *evict.Word {
 	return nil
 }
 
+// nextVictim walks on until it has met each evictable entry once.
 func (sh *shard) nextVictim(c *config, spare func(*evict.Word) bool) *evict.Word {
-	if sh.used().keys == sh.held(c).keys {
-		return nil
-	}
 	bucket := make([]*Entry, 0, 16)
-	for laps := 0; laps < 2; { // the first starts midway
+	for left := sh.used().keys - sh.held(c).keys; left > 0; {
 		entries, next := sh.table.Scan(bucket, sh.hand)
 		for _, e := range entries {
-			if c.evictable(e) && !spare(&e.word) {
+			if !c.evictable(e) {
+				continue
+			}
+			if !spare(&e.word) {
 				return &e.word
 			}
+			left--
 		}
-		if sh.hand = next; next == 0 {
-			laps++
+		if left > 0 {
+			sh.hand = next
 		}
 	}
 	return nil

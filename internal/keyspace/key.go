@@ -172,6 +172,10 @@ func (k *Key) link(e *Entry, deadline int64) {
 func (ks *Keyspace) insert(c *config, sh *shard, hash uint64, e *Entry) {
 	if c.policy != nil {
 		c.policy.Insert(&e.word, hash)
+		// Among many held keys no sample may find it, and a walk would be long.
+		if ks.totals.held.keys.Load() != 0 && c.evictable(e) {
+			sh.hand = hash
+		}
 	}
 	sh.table.InsertWithin(hash, e, ks.room(c))
 }
