@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // A Step does an operation for the i-th time, counting from 0, and must leave
@@ -67,11 +68,17 @@ func (t Table) Run(b *testing.B) {
 	}
 }
 
+// warmUp keeps the side that runs first from paying alone for fresh memory.
+const warmUp = 5 * time.Millisecond
+
 // timed goes on counting where the last run stopped, as the data does.
 func timed(step Step) func(*testing.B) {
 	done := 0
 	return func(b *testing.B) {
 		i := done
+		for start := time.Now(); time.Since(start) < warmUp; i++ {
+			step(i)
+		}
 		for ; b.Loop(); i++ {
 			step(i)
 		}
