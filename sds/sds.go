@@ -100,8 +100,9 @@ func (s *String) All() iter.Seq2[int, byte] {
 // Range returns a view, like that of Bytes, from start to end inclusive, as
 // GETRANGE does: -1 is the last byte, and offsets beyond an end stop there.
 func (s *String) Range(start, end int64) []byte {
-	from, to := Bounds(s.Len(), start, end)
-	return s.body()[from:to:to]
+	b := s.body()
+	from, to := Bounds(len(b), start, end)
+	return b[from:to:to]
 }
 
 // Bounds turns the offsets of Range into slice bounds for any n bytes.
@@ -185,10 +186,12 @@ func (s *String) SetRange(offset int64, text string) error {
 	case offset > MaxLen-int64(len(text)):
 		return ErrTooLarge
 	}
-	if end := int(offset) + len(text); end > s.Len() {
+	b := s.body()
+	if end := int(offset) + len(text); end > len(b) {
 		s.extend(end)
+		b = s.body()
 	}
-	copy(s.body()[offset:], text)
+	copy(b[offset:], text)
 	return nil
 }
 
