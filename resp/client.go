@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/pipe"
 	"github.com/inred-go/inred/internal/pubsub"
@@ -56,6 +57,7 @@ type client struct {
 	hears    bool // messages may arrive from other goroutines
 	pushed   bool // the running command answered with messages
 
+	debt        debt
 	tx          transaction
 	subscriber  *pubsub.Subscriber
 	tracker     tracker
@@ -93,8 +95,9 @@ func newClient(s *Server, id int64, conn net.Conn) *client {
 	} else if c.socket = newSocket(conn); c.socket != nil {
 		c.out.try = c.socket.tryWrite
 	}
+	scope := c.debt.scopeFor(bridge.Scope(s.store).Keyspace())
 	c.call = command.Call{
-		Tx: (*inred.Tx)(s.store), Table: s.table, Client: c,
+		Tx: bridge.Within(s.store, scope).(*inred.Tx), Table: s.table, Client: c,
 		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.stats.reset,
 	}
 	return c
@@ -176,6 +179,7 @@ func (c *client) Read(b []byte) (int, error) {
 }
 
 func (c *client) flush() {
+	c.settle()
 	c.show()
 	c.full = c.out.send(c.call.Buf[c.sent:])
 	c.call.Buf, c.sent = reuse(c.call.Buf), 0
@@ -304,6 +308,7 @@ func (c *client) kill() {
 func (c *client) finish() {
 	defer c.conn.Close()
 	defer c.server.forget(c)
+	c.settle()
 	if v := recover(); v != nil {
 		slog.Error("resp: a command panicked", "panic", v, "stack", string(debug.Stack()))
 		c.call.Buf = c.call.Buf[:c.sent]

@@ -19,6 +19,9 @@ const (
 // dispatch answers call.Args, given what the table made of them.
 func (c *client) dispatch(cmd *command.Command, err error) {
 	call := &c.call
+	if cmd != nil && cmd.Flags&(command.Blocking|command.PubSub) != 0 {
+		c.settle() // these send something before the next flush
+	}
 	if c.hears {
 		call.Buf = c.out.hold(call.Buf, call.RESP3)
 	}
@@ -37,6 +40,9 @@ func (c *client) dispatch(cmd *command.Command, err error) {
 	call.Args = nil
 	if c.replies != replyOn {
 		c.silence()
+	}
+	if c.debt.latest.Ticket != 0 {
+		c.owe()
 	}
 	if c.tracking && !c.multi && (cmd == nil || cmd.Name != "client|caching") {
 		c.tracker.flipped = false
@@ -79,6 +85,7 @@ func (c *client) permit(cmd *command.Command) error {
 func (c *client) reject(cmd *command.Command, err error) {
 	// A web page can make a browser post to a local port, with commands in the body.
 	if name := c.call.Args[0]; command.Is(name, "post") || command.Is(name, "host:") {
+		c.settle()
 		c.call.Buf, c.start, c.quitting = c.call.Buf[:c.sent], c.sent, true
 		return
 	}

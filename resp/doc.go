@@ -24,4 +24,5 @@
 //  2. No peer can hold up another, or a caller of the Store, by being slow.
 //  3. A connection's input and backlog are bounded, and so is their number.
 //  4. A connection that ends leaves no waiter, watch or subscription behind.
+//  5. No reply is sent before the writes up to it are as durable as the log promises.
 package resp

@@ -11,8 +11,8 @@ import (
 type Journal interface {
 	// Append takes one call's commands in Redis's protocol, within MULTI and
 	// EXEC if there are several. It runs under the call's locks, and must
-	// neither wait for a disk nor keep the bytes. With none, the ticket is
-	// that of the call before.
+	// neither wait for a disk nor keep the bytes. The ticket counts all the
+	// bytes appended so far.
 	Append(commands []byte) (ticket uint64)
 	// Await returns once the commands are as durable as the journal promises.
 	Await(ticket uint64) error
@@ -48,6 +48,7 @@ type Effect struct {
 	count    int // where the last command's count of arguments is
 	args     int
 	awaited  bool
+	owed     *Debt // if the caller awaits the journal later
 }
 
 // Log starts a command that repeats the change, with the key as its first argument.

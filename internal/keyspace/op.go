@@ -124,7 +124,7 @@ func (op *Op) end(err error) error {
 		op.unlock()
 		return err
 	}
-	var rest aftermath
+	rest := aftermath{owed: op.effects.owed}
 	op.release(&rest)
 	if settleErr := ks.settle(&rest); err == nil {
 		return settleErr
@@ -161,6 +161,7 @@ type aftermath struct {
 	ready   []string
 	journal Journal
 	ticket  uint64
+	owed    *Debt
 	deliver bool
 }
 
@@ -205,10 +206,12 @@ func (ks *Keyspace) settle(rest *aftermath) (err error) {
 			rest.over = false
 		}
 	}
-	if rest.journal != nil {
-		if cause := rest.journal.Await(rest.ticket); cause != nil {
-			err = fmt.Errorf("%w: %w", ErrNotDurable, cause)
-		}
+	switch debt := (Debt{rest.journal, rest.ticket}); {
+	case rest.journal == nil:
+	case rest.owed != nil && len(served) == 0 && !rest.deliver:
+		*rest.owed = debt
+	default:
+		err = debt.Await()
 	}
 	for _, w := range served {
 		w.done <- err

@@ -24,7 +24,7 @@ func (m Mode) reads() bool { return m == Consult || m == Read }
 type Scope struct {
 	ks    *Keyspace
 	op    *Op    // nil outside a batch
-	guard *Guard // nil unless a caller's function runs the batch
+	guard *Guard // nil unless a caller's function runs the batch, or the scope is Deferring
 }
 
 // A Guard keeps a caller's function to the keys that it named, and to its time.
@@ -32,6 +32,7 @@ type Guard struct {
 	names []string // nil for all
 	index map[string]struct{}
 	done  bool
+	owed  *Debt // outside a batch, see Deferring
 }
 
 func (g *Guard) open() bool { return g == nil || !g.done }
@@ -103,6 +104,7 @@ func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
 		if err != nil {
 			return nil, err
 		}
+		s.lend(op)
 		switch k := &op.key; {
 		case !k.open(hash, name, mode, openedParts):
 			_ = op.end(nil) // a failed log refuses the next try
@@ -145,6 +147,7 @@ func (s *Scope) lock(shards uint64, mode Mode) (*Op, error) {
 	op, err := s.ks.lock(shards, mode)
 	if err == nil {
 		op.batch = true
+		s.lend(op)
 	}
 	return op, err
 }
