@@ -3,37 +3,60 @@ package pack
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/inred-go/inred/internal/number"
 )
 
 // Check counts the entries in b, or says why b is not a run of whole entries.
 // It also reports whether each is written as Put would write its text.
 func Check(b []byte) (count int, shortest bool, err error) {
-	for shortest = true; len(b) > 0; count++ {
-		if size := plainSize(b); size != 0 {
-			b = b[size:]
-			continue
+	shortest = true
+	for at := 0; ; count++ {
+		var plain int
+		if at, plain = skipPlain(b, at); at == len(b) {
+			return count + plain, shortest, nil
 		}
-		v, size := ReadChecked(b)
+		count += plain
+		v, size := ReadChecked(b[at:])
 		if size == 0 {
 			return 0, false, fmt.Errorf("entry %d is malformed", count)
 		}
-		shortest = shortest && v.Size() == size && v.IsInt != isString(b[0])
-		b = b[size:]
+		shortest = shortest && v.Size() == size && v.IsInt != isString(b[at])
+		at += size
 	}
-	return count, shortest, nil
 }
 
-// plainSize returns the size of b's first entry if a glance shows it to be whole
-// and shortest, and otherwise 0.
-func plainSize(b []byte) int {
-	size := int(sizes[b[0]])
-	if size == 0 || size > len(b) || int(b[size-1]) != size-1 {
-		return 0
+// skipPlain counts off the entries that a glance shows to be whole and shortest.
+// It makes no calls, so that its variables stay in registers.
+func skipPlain(b []byte, at int) (next, count int) {
+	for ; at < len(b); count++ {
+		tag := b[at]
+		size := shortSize(tag)
+		last := at + size - 1
+		if size == 0 || last >= len(b) || int(b[last]) != size-1 {
+			break
+		}
+		plain := true
+		switch {
+		case tag < tagStr6:
+		case tag < tagInt13:
+			plain = b[at+1] > '9' || b[last-1] > '9' || size-2 > number.MaxIntLen
+		case tag < tagStr12:
+			plain = tag != tagInt13 || b[at+1] >= tagStr6
+		case tag == tagInt16:
+			plain = int8(b[last-1])>>4 != int8(b[last-1])>>7
+		case tag == tagInt64:
+			n := int64(le.Uint64(b[at+1:]))
+			plain = n != int64(int32(n))
+		default: // the top byte must be more than the sign of the next
+			plain = int8(b[last-1]) != int8(b[last-2])>>7
+		}
+		if !plain {
+			break
+		}
+		at += size
 	}
-	if v, _ := Read(b, 0); v.IsInt && intLen(v.Int) == size-1 || !v.IsInt && !Parse(v.Str).IsInt {
-		return size
-	}
-	return 0
+	return at, count
 }
 
 func isString(tag byte) bool {

@@ -51,7 +51,18 @@ func (r rhythm) holds(b []byte, at int) bool {
 }
 
 // Next returns the offset after the entry at b[at].
-func Next(b []byte, at int) int { return walk(b, at, 1) }
+func Next(b []byte, at int) int {
+	if size := sizes[b[at]]; size != 0 {
+		return at + int(size)
+	}
+	return nextWide(b, at)
+}
+
+//go:noinline
+func nextWide(b []byte, at int) int {
+	_, at = Read(b, at)
+	return at
+}
 
 // Prev returns the offset of the entry that ends before b[end].
 func Prev(b []byte, end int) int {
