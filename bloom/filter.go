@@ -54,8 +54,8 @@ func (f *Filter) ContainsString(key string) bool { return f.contains(xxhash.Sum6
 // set. It reads the whole filter.
 func (f *Filter) Len() int {
 	set := int64(0)
-	for w := f.words; len(w) >= 4; w = w[4:] {
-		set += int64(bits.OnesCount64(w[0]) + bits.OnesCount64(w[1]) + bits.OnesCount64(w[2]) + bits.OnesCount64(w[3]))
+	for _, w := range f.words {
+		set += int64(bits.OnesCount64(w))
 	}
 	if set == 0 {
 		return 0
@@ -84,8 +84,9 @@ func (f *Filter) Merge(other *Filter) error {
 	if f.layout != other.layout || len(f.words) != len(other.words) {
 		return ErrMismatch
 	}
-	for dst, src := f.words, other.words; len(dst) >= 4 && len(src) >= 4; dst, src = dst[4:], src[4:] {
-		dst[0], dst[1], dst[2], dst[3] = dst[0]|src[0], dst[1]|src[1], dst[2]|src[2], dst[3]|src[3]
+	words := f.words[:len(other.words)]
+	for i, w := range other.words {
+		words[i] |= w
 	}
 	return nil
 }
