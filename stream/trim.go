@@ -55,10 +55,15 @@ func (s *Stream) trim(t Trim) int {
 			s.drop(0)
 			continue
 		}
-		if !t.Approx {
-			s.trimWithin(&c, t)
+		if t.Approx {
+			break
 		}
-		break
+		// After SetID, a deleted ID that ends this block can exceed those in the next.
+		s.trimWithin(&c, t)
+		if s.findFirst(); byLen || s.length == 0 || !s.first.less(t.MinID) {
+			return before - s.length
+		}
+		s.drop(0)
 	}
 	if s.length < before {
 		s.findFirst()
