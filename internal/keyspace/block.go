@@ -109,14 +109,14 @@ func (ks *Keyspace) dequeue(w *waiter) {
 		if place == nil {
 			continue
 		}
-		name := w.Keys[i]
-		sh := ks.shardOf(ks.hash(name))
-		in, _ := sh.interests.Get(name)
+		hash := ks.hash(w.Keys[i])
+		sh := ks.shardOf(hash)
+		in := sh.interest(hash, w.Keys[i])
 		if in.waiters.Remove(place); w.Gone {
 			in.removals--
 		}
 		in.ready = in.ready && in.waiters.Len() > 0
-		sh.tidyInterest(name, in)
+		sh.tidy(in)
 	}
 	w.places = nil
 }
@@ -184,7 +184,7 @@ func (ks *Keyspace) serve(name string, served []*waiter, rest *aftermath) []*wai
 
 // dismissWaiters ends every wait in a closing shard.
 func (sh *shard) dismissWaiters() {
-	for _, in := range sh.interests.All() {
+	for in := range sh.interests.All() {
 		in.voidTickets(true, true)
 		for place := in.waiters.Front(); place != nil; place = place.Next() {
 			if w := place.Value.(*waiter); w.places != nil {

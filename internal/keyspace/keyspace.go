@@ -82,8 +82,9 @@ type shard struct {
 	perishing int // entries with a part that has a deadline
 	groups    groups
 	save      *shardSave
-	op        *Op                          // of the call whose lowest shard this is
-	interests dict.Dict[string, *interest] // who waits on which name
+	op        *Op                  // of the call whose lowest shard this is
+	interests dict.Table[interest] // who waits on which name
+	_         [32]byte
 }
 
 // New returns an empty keyspace. Keys with a pinned prefix are never evicted.
@@ -104,6 +105,7 @@ func (ks *Keyspace) initTables() {
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.table.Init(hash)
+		sh.interests.Init(func(in *interest) uint64 { return in.hash })
 		sh.forget()
 	}
 }

@@ -11,7 +11,8 @@ import (
 
 // An interest is everyone who waits on one name, which need not be a key.
 type interest struct {
-	name     []byte // backs its key among the shard's interests
+	hash     uint64
+	name     []byte
 	tickets  []*Ticket
 	waiters  list.List // of *waiter, in order of arrival
 	removals int       // waiters that a deletion wakes
@@ -34,12 +35,13 @@ type Ticket struct {
 func (t *Ticket) Void() bool { return t.void.Load() }
 
 // interest returns who waits on the key, or nil.
-func (k *Key) interest() *interest {
-	if k.shard.interests.Len() == 0 {
+func (k *Key) interest() *interest { return k.shard.interest(k.hash, k.name) }
+
+func (sh *shard) interest(hash uint64, name string) *interest {
+	if sh.interests.Len() == 0 {
 		return nil
 	}
-	in, _ := k.shard.interests.Get(k.name)
-	return in
+	return sh.interests.Find(hash, func(in *interest) bool { return string(in.name) == name })
 }
 
 func (k *Key) addInterest() *interest {
@@ -48,16 +50,15 @@ func (k *Key) addInterest() *interest {
 		if in, k.spare = k.spare, nil; in == nil {
 			in = new(interest)
 		}
-		in.name = append(in.name[:0], k.name...)
-		k.shard.interests.Set(view.String(in.name), in)
+		in.hash, in.name = k.hash, append(in.name[:0], k.name...)
+		k.shard.interests.Insert(k.hash, in)
 	}
 	return in
 }
 
-func (sh *shard) tidyInterest(name string, in *interest) {
-	if len(in.tickets) == 0 && in.waiters.Len() == 0 {
-		sh.interests.Delete(name)
-	}
+// tidy removes an interest that nobody has any more, and reports whether it did.
+func (sh *shard) tidy(in *interest) bool {
+	return len(in.tickets) == 0 && in.waiters.Len() == 0 && sh.interests.Remove(in.hash, in)
 }
 
 // Leave leaves a ticket on the key, until Reclaim.
@@ -70,8 +71,7 @@ func (k *Key) Leave(t *Ticket) {
 func (k *Key) Reclaim(t *Ticket) {
 	if in := k.interest(); in != nil {
 		in.tickets = slices.DeleteFunc(in.tickets, func(other *Ticket) bool { return other == t })
-		k.shard.tidyInterest(k.name, in)
-		if len(in.tickets) == 0 && in.waiters.Len() == 0 && max(cap(in.name), cap(in.tickets)) <= keptBuffer {
+		if k.shard.tidy(in) && max(cap(in.name), cap(in.tickets)) <= keptBuffer {
 			k.spare = in
 		}
 	}
@@ -113,8 +113,8 @@ func (k *Key) Vacant() {
 
 // voidLoadsUnder voids the shard's loads of names with a prefix.
 func (sh *shard) voidLoadsUnder(prefix string) {
-	for name, in := range sh.interests.All() {
-		if strings.HasPrefix(name, prefix) {
+	for in := range sh.interests.All() {
+		if strings.HasPrefix(view.String(in.name), prefix) {
 			in.voidTickets(false, true)
 		}
 	}

@@ -173,10 +173,9 @@ func (s *Scope) Flush() error {
 
 // signalExisting tells those who wait on any key in a shard that it changed.
 func (op *Op) signalExisting(sh *shard) {
-	for name := range sh.interests.All() {
-		hash := op.ks.hash(name)
-		if e := sh.find(hash, name); e != nil {
-			op.key.point(sh, hash, e)
+	for in := range sh.interests.All() {
+		if e := sh.find(in.hash, string(in.name)); e != nil {
+			op.key.point(sh, in.hash, e)
 			op.key.signal(true)
 		}
 	}
