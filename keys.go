@@ -23,13 +23,7 @@ const (
 	TypeValue     Type = "govalue" // kept by package cache
 )
 
-var types = [...]Type{
-	object.TypeString: TypeString, object.TypeList: TypeList, object.TypeSet: TypeSet,
-	object.TypeSortedSet: TypeSortedSet, object.TypeHash: TypeHash, object.TypeStream: TypeStream,
-	object.TypeBloom: TypeBloom, object.TypeValue: TypeValue,
-}
-
-func typeOf(e *keyspace.Entry) Type { return types[e.Type()] }
+func typeOf(e *keyspace.Entry) Type { return Type(e.Type().String()) }
 
 // Type returns the type of a key's value.
 func (c *commands) Type(key string) (Type, error) {

@@ -128,7 +128,7 @@ func restore(c *Call) error {
 	if p.err == nil {
 		return c.ok(reword(c.Tx.Restore(c.Args[1], view.Bytes(c.Args[3]), args), inred.ErrExists, errBusy))
 	}
-	if n, _ := c.Tx.Exists(c.Args[1]); n > 0 && !args.Replace {
+	if _, err := c.typeOf(c.Args[1]); err == nil && !args.Replace {
 		return errBusy
 	}
 	return p.err
@@ -151,6 +151,6 @@ func objectIdleTime(c *Call) error {
 }
 
 func objectRefCount(c *Call) error {
-	_, err := c.Tx.Type(c.Args[2])
+	_, err := c.typeOf(c.Args[2])
 	return c.countIfFound(1, err)
 }

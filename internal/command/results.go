@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/keyspace"
 )
 
 // The methods here turn what a facade call returns into a reply.
@@ -125,10 +126,23 @@ func (c *Call) named(name string, n int64) {
 	c.Int(n)
 }
 
+// typeOf is TYPE that does not count as a read.
+func (c *Call) typeOf(key string) (inred.Type, error) {
+	k, err := c.scope().Open(key, keyspace.Inspect)
+	if err != nil {
+		return "", err
+	}
+	if k.Entry() == nil {
+		return "", k.Close(inred.ErrNotFound)
+	}
+	t := inred.Type(k.Entry().Type().String())
+	return t, k.Close(nil)
+}
+
 // holds reports whether a key exists, and fails if it has another type. It is
 // for commands in which Redis looks at the key before the other arguments.
 func (c *Call) holds(key string, want inred.Type) (bool, error) {
-	switch got, err := c.Tx.Type(key); {
+	switch got, err := c.typeOf(key); {
 	case missing(err):
 		return false, nil
 	case err == nil && got != want:

@@ -47,7 +47,7 @@ func (c *Call) inputs(p *parser) []string {
 // inputErrorOr puts an input of the wrong type before an error in the options.
 func (c *Call) inputErrorOr(keys []string, bad error) error {
 	for _, key := range keys {
-		if t, err := c.Tx.Type(key); err == nil && t != inred.TypeSet && t != inred.TypeSortedSet {
+		if t, err := c.typeOf(key); err == nil && t != inred.TypeSet && t != inred.TypeSortedSet {
 			return inred.ErrWrongType
 		}
 	}

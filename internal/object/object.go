@@ -21,6 +21,14 @@ const (
 	TypeValue // a Go value, kept as it is
 )
 
+var typeNames = [...]string{
+	TypeString: "string", TypeList: "list", TypeSet: "set", TypeSortedSet: "zset", TypeHash: "hash",
+	TypeStream: "stream", TypeBloom: "MBbloom--", TypeValue: "govalue",
+}
+
+// String returns what TYPE answers.
+func (t Type) String() string { return typeNames[t] }
+
 // Object is all that the keyspace knows of a value.
 type Object interface {
 	Type() Type
