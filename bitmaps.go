@@ -47,7 +47,7 @@ func mutableBits(k *keyspace.Key, size int) (b bitmap.Bitmap, grew bool, err err
 	if len(rawBits(k)) >= size {
 		return k.Edit().(*object.Raw).Bytes(), false, nil
 	}
-	old, _ := borrow(k.Entry())
+	old, _ := k.Entry().View()
 	raw, err := mutable(k, int64(size))
 	if err != nil {
 		return nil, false, err
@@ -101,7 +101,7 @@ const fewKeys = 8
 // borrowAll appends the strings of keys that a batch has locked, for reading.
 func borrowAll(c *commands, all []bitmap.Bitmap, keys []string) (_ []bitmap.Bitmap, longest int, err error) {
 	for _, key := range keys {
-		s, err := borrow(c.scope.Lookup(key, keyspace.Read))
+		s, err := c.scope.Lookup(key, keyspace.Read).View()
 		if err != nil {
 			return nil, 0, err
 		}

@@ -44,7 +44,7 @@ func integerOf(e *keyspace.Entry) (int64, error) {
 	if n, ok := e.Counter(); ok {
 		return n, nil
 	}
-	s, err := borrow(e)
+	s, err := e.View()
 	n, ok := number.ParseInt(s)
 	if err == nil && !ok {
 		err = ErrNotInteger
@@ -75,7 +75,7 @@ func (c *commands) IncrByFloat(key string, delta float64) (float64, error) {
 // IncrByDecimal is IncrByFloat on text, for the digits that a float64 lacks.
 func (c *commands) IncrByDecimal(key, delta string) (string, error) {
 	return open(c, key, keyspace.Write, func(k *keyspace.Key) (string, error) {
-		old, err := borrow(k.Entry())
+		old, err := k.Entry().View()
 		if err != nil {
 			return "", err
 		}

@@ -25,7 +25,7 @@ func sparseLimit(k *keyspace.Key) int { return cmp.Or(k.Limits().HLLSparseBytes,
 
 // editSketch lets fn change a key's sketch, or a new one, by about growth bytes.
 func editSketch(k *keyspace.Key, growth int, fn func(b hll.Bytes, limit int) (hll.Bytes, error)) error {
-	old, err := borrow(k.Entry())
+	old, err := k.Entry().View()
 	if k.Entry() != nil && err == nil {
 		err = hll.Bytes(view.Bytes(old)).CheckHeader()
 	}
@@ -96,7 +96,7 @@ func (c *commands) PFCount(keys ...string) (uint64, error) {
 
 // countSketch counts one sketch, and keeps the count in it for next time.
 func countSketch(k *keyspace.Key) (uint64, error) {
-	s, err := borrow(k.Entry())
+	s, err := k.Entry().View()
 	if err != nil || k.Entry() == nil {
 		return 0, err
 	}
@@ -115,7 +115,7 @@ func countSketch(k *keyspace.Key) (uint64, error) {
 func (c *commands) sketches(sketches []hll.Bytes, keys []string) ([]hll.Bytes, error) {
 	for _, key := range keys {
 		if e := c.scope.Lookup(key, keyspace.Read); e != nil {
-			s, err := borrow(e)
+			s, err := e.View()
 			b := hll.Bytes(view.Bytes(s))
 			if err = cmp.Or(err, b.CheckHeader()); err != nil {
 				return nil, sketchError(err)

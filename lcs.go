@@ -49,7 +49,7 @@ func (c *commands) strings(key1, key2 string) ([2]string, error) {
 	return batch(c, keyspace.Read, keys, func(c commands) (both [2]string, err error) {
 		for i := 0; i < len(keys) && err == nil; i++ {
 			if e := c.scope.Lookup(keys[i], keyspace.Read); e != nil {
-				both[i], err = valueOf(e)
+				both[i], err = e.Value()
 			}
 		}
 		return both, err

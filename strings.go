@@ -8,11 +8,7 @@ import (
 	"github.com/inred-go/inred/internal/view"
 )
 
-func borrow(e *keyspace.Entry) (string, error) { return e.View() }
-
-func valueOf(e *keyspace.Entry) (string, error) { return e.Value() }
-
-// copies is valueOf for one call that may name a key many times. It copies a
+// copies is Entry.Value for one call that may name a key many times. It copies a
 // string that changes in place only once, so that arguments cannot multiply it.
 type copies map[*keyspace.Entry]string
 
@@ -20,7 +16,7 @@ func (seen *copies) valueOf(e *keyspace.Entry) (string, bool) {
 	if value, ok := (*seen)[e]; ok {
 		return value, true
 	}
-	value, err := valueOf(e)
+	value, err := e.Value()
 	if err == nil && e.Object() != nil {
 		if *seen == nil {
 			*seen = copies{}
@@ -34,7 +30,7 @@ func (seen *copies) valueOf(e *keyspace.Entry) (string, bool) {
 // The string is valid only during fn.
 func readString[R any](c *commands, key string, fn func(s string, exists bool) (R, error)) (R, error) {
 	return open(c, key, keyspace.Read, func(k *keyspace.Key) (r R, err error) {
-		s, err := borrow(k.Entry())
+		s, err := k.Entry().View()
 		if err != nil {
 			return r, err
 		}
@@ -86,7 +82,7 @@ func (c *commands) GetDel(key string) (string, error) {
 func (c *commands) getThen(key string, then func(*keyspace.Key)) (string, error) {
 	return open(c, key, keyspace.Write, func(k *keyspace.Key) (string, error) {
 		k.CountRead()
-		value, err := valueOf(k.Entry())
+		value, err := k.Entry().Value()
 		if err == nil {
 			then(k)
 		} else if k.Entry() == nil {
@@ -186,7 +182,7 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err er
 	defer func() { err = k.Close(err) }()
 	if args.Get {
 		if k.CountRead(); k.Entry() != nil {
-			if r.Old.Value, err = valueOf(k.Entry()); err != nil {
+			if r.Old.Value, err = k.Entry().Value(); err != nil {
 				return r, err
 			}
 			r.Old.Found = true
@@ -222,7 +218,7 @@ func (c Condition) allowsValue(e *keyspace.Entry, match string) (bool, error) {
 	if c&(IfEq|IfNe) == 0 {
 		return c != NX, nil
 	}
-	s, err := borrow(e)
+	s, err := e.View()
 	return err == nil && (s == match) == (c == IfEq), err
 }
 

@@ -11,7 +11,7 @@ import (
 // mutable returns a key's string for changing in place, padded with zeros to at
 // least n bytes. It creates the key if need be, so the caller must report a change.
 func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
-	old, err := borrow(k.Entry())
+	old, err := k.Entry().View()
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
 // Append adds to the end of a key's string, and returns the new length.
 func (c *commands) Append(key, value string) (int, error) {
 	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (int, error) {
-		old, err := borrow(k.Entry())
+		old, err := k.Entry().View()
 		switch {
 		case err != nil:
 		case k.Entry() != nil:
@@ -80,7 +80,7 @@ func (c *commands) SetRange(key string, offset int64, value string) (int, error)
 		return 0, ErrOutOfRange
 	}
 	return open(c, key, keyspace.Edit, func(k *keyspace.Key) (int, error) {
-		old, err := borrow(k.Entry())
+		old, err := k.Entry().View()
 		if err != nil || value == "" {
 			return len(old), err
 		}
