@@ -84,10 +84,10 @@ func after(op *keyspace.Op, ttl time.Duration) int64 { return op.Now() + millis(
 
 // unixMilli is t.UnixMilli, except that it saturates.
 func unixMilli(t time.Time) int64 {
-	switch {
-	case t.Unix() < 0:
+	switch seconds := t.Unix(); {
+	case seconds < 0:
 		return -1
-	case t.After(time.UnixMilli(math.MaxInt64)):
+	case seconds >= math.MaxInt64/1000 && t.After(time.UnixMilli(math.MaxInt64)):
 		return math.MaxInt64
 	}
 	return t.UnixMilli()

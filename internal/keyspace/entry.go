@@ -8,6 +8,7 @@ import (
 	"github.com/inred-go/inred/internal/evict"
 	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/publish"
 )
 
 // Entry is the header of a key and its value. The rest follows it in memory.
@@ -69,7 +70,7 @@ func newCounter(key string, n int64, flags shape) *Entry {
 		return newString(key, strconv.FormatInt(n, 10), flags)
 	}
 	e := newFlat(key, "", flags|kindCounter)
-	e.counter().Store(n)
+	publish.Int64(e.counter(), n)
 	return e
 }
 

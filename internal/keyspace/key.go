@@ -5,6 +5,7 @@ import (
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/publish"
 	"github.com/inred-go/inred/internal/view"
 )
 
@@ -258,15 +259,21 @@ func (k *Key) SetCounter(n int64) error {
 		return k.Update(newCounter(k.name, n, k.flags()))
 	}
 	k.announce()
-	k.entry.counter().Store(n)
+	publish.Int64(k.entry.counter(), n)
 	return nil
 }
 
 // SetDeadline changes the deadline of a key that exists. Zero is none.
 func (k *Key) SetDeadline(deadline int64) {
-	k.before()
-	if e := k.entry; e.shape.has(timed) {
-		e.deadline().Store(deadline)
+	e := k.entry
+	if deadline != 0 && e.Deadline() != 0 { // a sliding TTL changes no weight
+		k.announce()
+		publish.Int64(e.deadline(), deadline)
+		k.ks.schedule(k.shard, k.hash, deadline)
+		return
+	}
+	if k.before(); e.shape.has(timed) {
+		publish.Int64(e.deadline(), deadline)
 		k.reweigh()
 	} else if deadline != 0 {
 		k.swap(e.renamed(k.name, e.shape&pinned|timed), deadline)
