@@ -7,10 +7,10 @@ mkdir -p .results
 go build -o .results/compare ./cmd/compare
 wanted=" $* "
 
-# measure topic package pattern benchtime rounds
+# measure topic pattern benchtime rounds package...
 measure() {
 	if [[ $wanted == "  " || $wanted == *" $1 "* ]]; then
-		.results/compare -bench "$3" -benchtime "$4" -rounds "${ROUNDS:-$5}" -save ".results/$1.txt" "./$2" >/dev/null
+		.results/compare -bench "$2" -benchtime "$3" -rounds "${ROUNDS:-$4}" -save ".results/$1.txt" "${@:5}" >/dev/null
 	fi
 }
 
@@ -20,20 +20,22 @@ show() {
 	.results/compare "${@:3}" ".results/$2.txt"
 }
 
-measure cache cache 'Get$|Zipf|Mix|Set$|GetOrFill' 300ms 3
-measure mget cache Batch 300ms 3
-measure memory cache 'Heap|Churn|MassExpiry|Idle' 1x 1
-measure hits cache HitRatio 1x 1
-measure readthrough readthrough . 200ms 1
-measure commands commands . 1x 1
-measure persist persist 'File|LoggedSet' 1s 1
-measure sortedset sortedset '(Insert|Delete|Update|Rank)/./scores=distinct' 40000x 1
-measure list list 'Queue|Stack$|Drain|Find' 100ms 3
-measure intset intset 'Contains$|Intersect' 50ms 3
-measure bitmap bitmap 'Count|And' 50ms 3
-measure hll hll 'Add|Count|Merge' 50ms 3
-measure bloom bloom './n=10000000/rate=0.00?1$' 100ms 1
-measure geo geo . 100ms 1
+measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 300ms 3 ./cache
+measure mget Batch 300ms 3 ./cache
+measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
+measure hits HitRatio 1x 1 ./cache
+measure readthrough . 200ms 1 ./readthrough
+measure commands . 1x 1 ./commands
+measure persist 'File|LoggedSet' 1s 1 ./persist
+measure sortedset '(Insert|Delete|Update|Rank)/./scores=distinct' 40000x 1 ./sortedset
+measure list 'Queue|Stack$|Drain|Find' 100ms 3 ./list
+measure intset 'Contains$|Intersect' 50ms 3 ./intset
+measure bitmap 'Count|And' 50ms 3 ./bitmap
+measure hll 'Add|Count|Merge' 50ms 3 ./hll
+measure bloom './n=10000000/rate=0.00?1$' 100ms 1 ./bloom
+measure geo . 100ms 1 ./geo
+measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
+grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one table, not one a package
 
 {
 	echo '# Figures'
@@ -48,6 +50,8 @@ measure geo geo . 100ms 1
 	show 'Commands beside Redis, by shape of data' commands -by shape,n
 	show 'Commands beside Redis, the worst' commands -by command -worst 20
 	show 'Saving and logging' persist
+	show 'Structures beside plain Go, by package' all-structures -by pkg
+	show 'Structures beside plain Go, the worst' all-structures -by pkg,op -worst 25
 	show 'Sorted set' sortedset
 	show 'Lists' list
 	show 'Integer set' intset
