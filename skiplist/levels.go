@@ -30,18 +30,27 @@ func (l *List[M]) insert(key uint64, member M) bool {
 }
 
 // push is insert, but quicker for an element that belongs at the end.
-func (l *List[M]) push(key uint64, member M) bool {
+func (l *List[M]) push(key uint64, member M) {
 	b := l.top
 	if b == nil || key < b.keys[b.n-1] || key == b.keys[b.n-1] && member <= b.members[b.n-1] {
-		return l.insert(key, member)
+		l.insert(key, member)
+		return
 	}
-	var p path[M]
-	for h := l.height - 1; h >= 0; h-- {
-		p[h].upper, p[h].i = b.upper(), b.n-1
-		b = b.upper().down[b.n-1]
+	for range l.height {
+		u, last := b.upper(), b.n-1
+		u.members[last], u.keys[last] = member, key
+		u.counts[last]++
+		b = u.down[last]
 	}
-	l.insertAt(&p, b, b.n, key, member)
-	return true
+	b.members[b.n], b.keys[b.n] = member, key
+	b.n++
+	l.len++
+	if b.n == l.full() {
+		var p path[M]
+		l.seekRank(&p, l.len-1)
+		l.overflow(&p, b, true)
+	}
+	l.verify()
 }
 
 // insertAt puts an element at entry i of the bottom block that p leads to.
@@ -51,14 +60,22 @@ func (l *List[M]) insertAt(p *path[M], b *block[M], i int, key uint64, member M)
 	if i == b.n-1 {
 		l.promote(p)
 	}
+	if b.n == l.full() {
+		l.overflow(p, b, false)
+	}
+	l.verify()
+}
+
+// overflow relieves the full bottom block that p leads to, and each block above
+// that this fills. If more elements are expected at the end, it leaves the room there.
+func (l *List[M]) overflow(p *path[M], b *block[M], atEnd bool) {
 	for h := 0; b.n == l.full(); h++ {
 		if h == l.height {
 			p[h].upper, p[h].i = l.raise(), 0
 		}
-		l.relieve(h, p[h].upper, p[h].i)
+		l.relieve(h, p[h].upper, p[h].i, atEnd)
 		b = &p[h].upper.block
 	}
-	l.verify()
 }
 
 // remove takes out an element that is known to be present.
@@ -151,7 +168,7 @@ func (l *List[M]) raise() *upper[M] {
 }
 
 // relieve makes room in block i beneath u, which is full and on level h.
-func (l *List[M]) relieve(h int, u *upper[M], i int) {
+func (l *List[M]) relieve(h int, u *upper[M], i int, atEnd bool) {
 	// A neighbour with less room than this would be full again too soon.
 	roomy := l.full() - max(2, l.full()/16)
 	b := u.down[i]
@@ -168,7 +185,11 @@ func (l *List[M]) relieve(h int, u *upper[M], i int) {
 		u.openUpper(i+1, 1, 0)
 		u.down[i+1], u.counts[i+1] = fresh, u.counts[i]
 	}
-	u.divide(h, i, (u.down[i].n+u.down[i+1].n+1)/2)
+	if n := u.down[i].n + u.down[i+1].n; atEnd {
+		u.divide(h, i, min(roomy+1, n-l.least()))
+	} else {
+		u.divide(h, i, (n+1)/2)
+	}
 }
 
 // refill joins or evens out blocks i and i+1 beneath u, which are on level h.

@@ -212,6 +212,27 @@ func TestListAgainstModel(t *testing.T) {
 	})
 }
 
+func TestLoadFillsBlocks(t *testing.T) {
+	for _, width := range []int{4, 5, 9, slots} {
+		l := List[int]{spare: slots - width}
+		n := min(20*width*width, 5000)
+		l.Load(func(yield func(int, float64) bool) {
+			for i := 0; i < n && yield(i, float64(i/7)); i++ {
+				require.Equal(t, i+1, l.Len())
+				if i < 200 || i%97 == 0 {
+					require.NoError(t, l.check())
+				}
+			}
+		})
+		require.NoError(t, l.check())
+		blocks := 0
+		for b, _ := l.seekRank(nil, 0); b != nil; b = b.next {
+			blocks++
+		}
+		require.LessOrEqual(t, blocks, n/(width-max(1, width/30))+2, "width %d", width)
+	}
+}
+
 func TestSortedSetAgainstModel(t *testing.T) {
 	trials(t, func(t *trial, spare int) func(bool) {
 		z := &SortedSet[string]{order: List[string]{spare: spare}}

@@ -47,7 +47,9 @@ func (z *SortedSet[M]) Load(elements iter.Seq2[M, float64]) {
 }
 
 func (z *SortedSet[M]) set(member M, key uint64, likelyLast bool) bool {
-	z.order.anticipate(key, member)
+	if !likelyLast {
+		z.order.anticipate(key, member)
+	}
 	kept, found := z.keys.GetOrInsert(member)
 	old := *kept
 	*kept = key
