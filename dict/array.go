@@ -29,24 +29,25 @@ func (a *array[K, V]) cap() uint32 {
 // push adds an empty group. It may move the others, as may pop.
 func (a *array[K, V]) push() *group[K, V] {
 	if a.len == a.cap() {
-		a.grow()
+		a.reserve(a.len + 1)
 	}
 	a.len++
 	return a.at(a.len - 1)
 }
 
-func (a *array[K, V]) grow() {
-	switch full := chunkLen[K, V](); {
-	case a.len == 0:
-		a.chunks = [][]group[K, V]{make([]group[K, V], 1)}
-	case a.len < full:
-		a.chunks[0] = resized(a.chunks[0], 2*int(a.len))
-	default:
-		n := len(a.chunks)
-		if n == cap(a.chunks) {
-			a.chunks = resized(a.chunks, 2*n)[:n]
+// reserve makes room for n groups in all, which is at least one.
+func (a *array[K, V]) reserve(n uint32) {
+	width := min(powerOfTwo(n), chunkLen[K, V]())
+	if len(a.chunks) == 0 {
+		a.chunks = [][]group[K, V]{make([]group[K, V], width)}
+	} else if a.cap() < width {
+		a.chunks[0] = resized(a.chunks[0], int(width))
+	}
+	for a.cap() < n {
+		if used := len(a.chunks); used == cap(a.chunks) {
+			a.chunks = resized(a.chunks, 2*used)[:used]
 		}
-		a.chunks = append(a.chunks, touched(make([]group[K, V], full)))
+		a.chunks = append(a.chunks, touched(make([]group[K, V], width)))
 	}
 	a.measure()
 }

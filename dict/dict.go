@@ -84,7 +84,7 @@ func (d *Dict[K, V]) GetOrInsert(key K) (value *V, found bool) {
 // insert adds a key that find has just missed.
 func (d *Dict[K, V]) insert(key K, hash uint64) (e *entry[K, V]) {
 	if d.homes.len == 0 {
-		d.start()
+		d.start(1)
 		hash = d.hasher.hash(key)
 	}
 	d.len++
@@ -102,10 +102,11 @@ func (d *Dict[K, V]) insert(key K, hash uint64) (e *entry[K, V]) {
 	return e
 }
 
-// start makes the first bucket.
-func (d *Dict[K, V]) start() {
+// start gives an empty Dict n buckets, which is more than it has.
+func (d *Dict[K, V]) start(n shape) {
 	d.hasher.init()
-	d.homes.push()
+	d.homes.reserve(uint32(n))
+	d.homes.len, d.mask = uint32(n), n.mask()
 }
 
 // Delete removes key, and reports whether it was present.
@@ -147,11 +148,14 @@ func (d *Dict[K, V]) Clone() *Dict[K, V] {
 // slices.Grow, it panics if n is negative or too large. Until the keys come,
 // walks and Random pay for the empty room.
 func (d *Dict[K, V]) Grow(n int) {
-	want := grownLen(d.len, n)
-	if d.homes.len == 0 && n > 0 {
-		d.start()
+	want := shapeFor(grownLen(d.len, n))
+	if n == 0 || want <= d.shape() {
+		return
 	}
-	for d.shape().tooFewFor(want) {
+	if d.len == 0 {
+		d.start(want)
+	}
+	for d.shape() < want {
 		d.split()
 	}
 	d.checkAfterWrite()

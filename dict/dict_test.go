@@ -1,6 +1,7 @@
 package dict
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -85,6 +86,32 @@ func TestGrow(t *testing.T) {
 	require.Equal(t, buckets, d.shape())
 	for _, n := range []int{-1, math.MinInt, math.MaxInt} {
 		require.PanicsWithValue(t, "dict: Grow out of range", func() { d.Grow(n) })
+	}
+}
+
+func TestEmptyTablesAreSizedAtOnce(t *testing.T) {
+	chunk := int(chunkLen[int, int]()) * growLoad
+	segment := segmentBuckets * growLoad
+	for _, n := range []int{1, 7, 8, 9, 33, segment, segment + 1, 3*segment + 1, chunk, chunk + 1} {
+		var d Dict[int, int]
+		items, table := newItems(n+n/2), tableOf(nil)
+		d.Grow(n / 3)
+		d.Grow(n)
+		table.Grow(n)
+		for _, got := range []shape{d.shape(), table.dir.Load().shape()} {
+			require.True(t, !got.tooFewFor(n) && (got == 1 || (got-1).tooFewFor(n)), "%d buckets for %d", got, n)
+		}
+		require.NoError(t, errors.Join(d.check(), table.check()))
+		for i := range items {
+			d.Set(i, i)
+			table.Insert(goodHash(i), &items[i])
+		}
+		require.NoError(t, errors.Join(d.check(), table.check()))
+		for i := range items {
+			require.True(t, d.Delete(i) && table.Remove(goodHash(i), &items[i]))
+		}
+		require.NoError(t, errors.Join(d.check(), table.check()))
+		require.Less(t, d.Size()+table.Size(), 2048)
 	}
 }
 

@@ -39,6 +39,18 @@ func (d *directory[T]) growth() int {
 	return segmentSize(int(d.width))
 }
 
+// reset replaces all buckets with n empty ones. Readers see the new directory
+// only once it is whole.
+func (t *Table[T]) reset(n shape) {
+	width, used := min(powerOfTwo(uint32(n)), segmentBuckets), uint32(n-1)>>segmentBits+1
+	d := newDirectory[T](n, width, int(powerOfTwo(used)))
+	for i := range used {
+		d.segments[i].Store(newSegment[T](int(width)))
+	}
+	t.len, t.longest, t.size = 0, 0, d.size()+int(used)*segmentSize(int(width))
+	t.dir.Store(d)
+}
+
 // split adds a bucket, which takes about half of its parent's elements.
 func (t *Table[T]) split() {
 	d := t.dir.Load()

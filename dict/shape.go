@@ -31,6 +31,17 @@ func grownLen(length, n int) int {
 	return length + n
 }
 
+// shapeFor returns the fewest buckets that are not too few for so many elements.
+func shapeFor(elements int) shape {
+	if elements <= slots {
+		return 1
+	}
+	return shape((elements-1)/growLoad + 1)
+}
+
+// powerOfTwo returns the first that is not below n, which must be positive.
+func powerOfTwo(n uint32) uint32 { return 1 << bits.Len32(n-1) }
+
 func (n shape) tooFewFor(elements int) bool { return elements > max(int(n)*growLoad, slots) }
 
 func (n shape) tooManyFor(elements int) bool { return n > 1 && elements < int(n)*shrinkLoad }

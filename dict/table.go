@@ -33,12 +33,7 @@ func (t *Table[T]) Init(hash func(*T) uint64) {
 }
 
 // Clear removes all elements and frees their buckets.
-func (t *Table[T]) Clear() {
-	d := newDirectory[T](1, 1, 1)
-	d.segments[0].Store(newSegment[T](1))
-	t.len, t.longest, t.size = 0, 0, d.size()+segmentSize(1)
-	t.dir.Store(d)
-}
+func (t *Table[T]) Clear() { t.reset(1) }
 
 // Len returns the number of elements.
 func (t *Table[T]) Len() int { return t.len }
@@ -135,7 +130,11 @@ func (t *Table[T]) Remove(hash uint64, p *T) bool {
 
 // Grow makes room for n more elements. It panics if n is negative or too large.
 func (t *Table[T]) Grow(n int) {
-	for want := grownLen(t.len, n); t.dir.Load().shape().tooFewFor(want); {
+	want := shapeFor(grownLen(t.len, n))
+	if t.len == 0 && t.dir.Load().shape() < want {
+		t.reset(want)
+	}
+	for t.dir.Load().shape() < want {
 		t.split()
 	}
 }
@@ -197,11 +196,9 @@ func (t *Table[T]) CopyFrom(src *Table[T]) {
 	if t == src {
 		return
 	}
-	t.Init(src.hash)
 	from := src.dir.Load()
-	for t.dir.Load().shape() < from.shape() {
-		t.split()
-	}
+	t.hash = src.hash
+	t.reset(from.shape())
 	to := t.dir.Load()
 	for i := range uint32(from.shape()) {
 		t.pushChain(to.at(i), from.at(i))
