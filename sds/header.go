@@ -1,14 +1,16 @@
 package sds
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 
 	"github.com/inred-go/inred/internal/alloc"
 )
 
-const doublingLimit = 1 << 20
+const (
+	doublingLimit = 1 << 20
+	worthSparing  = 512 // clearing fewer bytes than this costs less than avoiding it
+)
 
 func headerLen(width byte) int { return 1 + 2*int(width) }
 
@@ -31,13 +33,11 @@ func (s *String) roomFor(n int) int {
 }
 
 // move copies s to a new allocation with room for at least n bytes.
-func (s *String) move(n int) { s.assign(s.body(), n) }
+func (s *String) move(n int) { s.assign(s.body(), 0, n) }
 
-// padding is enough to fill any size class.
-var padding [8 << 10]byte
-
-// assign makes s a copy of text, with zeros after it up to at least n bytes.
-func (s *String) assign(text []byte, n int) {
+// assign makes s a copy of text and then so many zeros, with room for at least
+// n bytes in all. What the rest of the room holds is unknown.
+func (s *String) assign(text []byte, zeros, n int) {
 	if n == 0 {
 		s.head = nil
 		return
@@ -46,19 +46,19 @@ func (s *String) assign(text []byte, n int) {
 	start := headerLen(width)
 	size := alloc.Bytes(start + n)
 	var block []byte
-	if spare := size - start - len(text); len(text) >= 1024 && spare <= len(padding) {
-		// Unlike make, Join does not clear what it is about to overwrite.
-		block = bytes.Join([][]byte{padding[:start], text, padding[:spare]}, nil)
+	if len(text) < max(zeros, worthSparing) {
+		block = make([]byte, size) // pages that come cleared need not be touched
 	} else {
-		block = make([]byte, size)
-		copy(block[start:], text)
+		block = uncleared(size)
+		clear(block[start+len(text):][:zeros])
 	}
+	copy(block[start:], text)
 	block[0] = width
 	for i, capacity := 1+int(width), min(uint64(size-start), 1<<(8*width)-1, MaxLen); i < start; i++ {
 		block[i], capacity = byte(capacity), capacity>>8
 	}
 	s.head = &block[0]
-	s.setLen(len(text))
+	s.setLen(len(text) + zeros)
 }
 
 // check returns the first broken invariant, or nil.

@@ -65,14 +65,15 @@ func New(text string) (String, error) {
 func (s *String) Len() int { return len(s.body()) }
 
 // Cap returns the length that s can reach without allocating.
-func (s *String) Cap() int { return cap(s.body()) }
+func (s *String) Cap() int {
+	_, _, capacity := s.header()
+	return capacity
+}
 
 // Size returns the heap that s holds.
 func (s *String) Size() int {
-	if s.head == nil {
-		return 0
-	}
-	return alloc.Bytes(headerLen(*s.head) + s.Cap())
+	start, _, capacity := s.header()
+	return alloc.Bytes(start + capacity)
 }
 
 // SizeAfter returns what Size will be once one call has made s at least n bytes
@@ -87,7 +88,7 @@ func (s *String) SizeAfter(n int) int {
 
 // Bytes returns a view that may be read and written until the length or the
 // capacity of s next changes. Its own capacity is clipped.
-func (s *String) Bytes() []byte { return slices.Clip(s.body()) }
+func (s *String) Bytes() []byte { return s.body() }
 
 // String returns a copy of the bytes.
 func (s *String) String() string { return string(s.body()) }
@@ -131,27 +132,31 @@ func (s *String) Clone() String {
 
 // Append adds text to the end.
 func (s *String) Append(text string) error {
-	room := s.claim(len(text))
-	if room == nil {
+	start, n, capacity := s.header()
+	switch {
+	case len(text) > capacity-n:
 		return s.outgrow(text)
+	case text == "":
+		return nil
 	}
-	copy(room, text)
+	s.storeLen(n + len(text))
+	copy(s.span(start+n, len(text)), text)
 	s.verify()
 	return nil
 }
 
 // outgrow is Append for a text that does not fit.
 func (s *String) outgrow(text string) error {
-	switch n := s.Len(); {
+	n := s.Len()
+	switch {
 	case len(text) > MaxLen-n:
 		return ErrTooLarge
 	case n == 0:
-		s.assign(view.Bytes(text), len(text))
-	default:
-		s.extend(n + len(text))
-		copy(s.body()[n:], text)
+		s.assign(view.Bytes(text), 0, len(text))
+		return nil
 	}
-	return nil
+	s.move(s.roomFor(n + len(text)))
+	return s.Append(text)
 }
 
 // Write appends p. It implements [io.Writer].
@@ -167,11 +172,12 @@ func (s *String) WriteString(text string) (int, error) {
 
 // WriteByte appends c. It implements [io.ByteWriter].
 func (s *String) WriteByte(c byte) error {
-	room := s.claim(1)
-	if room == nil {
+	start, n, capacity := s.header()
+	if n == capacity {
 		return s.outgrow(string([]byte{c}))
 	}
-	room[0] = c
+	s.storeLen(n + 1)
+	s.span(start+n, 1)[0] = c
 	return nil
 }
 
@@ -216,7 +222,7 @@ func (s *String) Grow(n int) error {
 		return ErrNegative
 	case n > MaxLen-len(b):
 		return ErrTooLarge
-	case n > cap(b)-len(b):
+	case n > s.Cap()-len(b):
 		s.move(s.roomFor(len(b) + n))
 	}
 	return nil
@@ -239,12 +245,13 @@ func (s *String) Resize(n int) error {
 
 // extend pads s with zeros to n bytes.
 func (s *String) extend(n int) {
-	if b := s.body(); n > cap(b) {
-		s.move(s.roomFor(n))
-	} else {
-		clear(b[len(b):n])
+	start, old, capacity := s.header()
+	if n > capacity {
+		s.assign(s.body(), n-old, s.roomFor(n))
+		return
 	}
 	s.setLen(n)
+	clear(s.span(start+old, n-old))
 }
 
 // Keep drops all but Range(start, end). The capacity stays.

@@ -76,6 +76,21 @@ func FuzzString(f *testing.F) {
 	f.Fuzz(replay)
 }
 
+func TestPaddingIsZerosInReusedMemory(t *testing.T) {
+	dirt := strings.Repeat("\xff", 8000)
+	for round := range 400 {
+		s, err := New(dirt[:2000])
+		require.NoError(t, err)
+		require.NoError(t, s.Resize(3000)) // moves
+		require.NoError(t, s.Resize(s.Cap()))
+		require.Equal(t, s.Len()-2000, bytes.Count(s.Bytes(), []byte{0}))
+		copy(s.Bytes(), dirt)
+		if round%50 == 0 {
+			runtime.GC()
+		}
+	}
+}
+
 func TestRange(t *testing.T) {
 	s, err := New("abcde")
 	require.NoError(t, err)

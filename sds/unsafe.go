@@ -2,34 +2,47 @@ package sds
 
 import (
 	"encoding/binary"
+	"strings"
 	"unsafe"
 )
 
 // This file is sound because head is nil or the start of an allocation made by
-// move, which holds a whole header and at least the capacity that it states.
+// assign, which holds a whole header and at least the capacity that it states.
 
 // header returns the offset of the bytes, their number and the capacity.
 func (s *String) header() (start, n, capacity int) {
+	if s.head == nil {
+		return
+	}
 	switch p := unsafe.Pointer(s.head); *s.head {
 	case 1:
-		h := (*[3]byte)(p)
-		return 3, int(h[1]), int(h[2])
+		return 3, int((*[3]byte)(p)[1]), int((*[3]byte)(p)[2])
 	case 2:
-		h := (*[5]byte)(p)
-		return 5, int(binary.LittleEndian.Uint16(h[1:])), int(binary.LittleEndian.Uint16(h[3:]))
+		return 5, int(binary.LittleEndian.Uint16((*[5]byte)(p)[1:])), int(binary.LittleEndian.Uint16((*[5]byte)(p)[3:]))
 	default:
-		h := (*[9]byte)(p)
-		return 9, int(binary.LittleEndian.Uint32(h[1:])), int(binary.LittleEndian.Uint32(h[5:]))
+		return 9, int(binary.LittleEndian.Uint32((*[9]byte)(p)[1:])), int(binary.LittleEndian.Uint32((*[9]byte)(p)[5:]))
 	}
 }
 
-// body returns the bytes, with the spare room as their capacity.
+// body returns the bytes, without the spare room. Built on header, it would be
+// too large for Len and Bytes to inline.
 func (s *String) body() []byte {
 	if s.head == nil {
 		return nil
 	}
-	start, n, capacity := s.header()
-	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(s.head), start)), capacity)[:n]
+	switch p := unsafe.Pointer(s.head); *s.head {
+	case 1:
+		return unsafe.Slice((*byte)(unsafe.Add(p, 3)), (*[3]byte)(p)[1])
+	case 2:
+		return unsafe.Slice((*byte)(unsafe.Add(p, 5)), binary.LittleEndian.Uint16((*[5]byte)(p)[1:]))
+	default:
+		return unsafe.Slice((*byte)(unsafe.Add(p, 9)), binary.LittleEndian.Uint32((*[9]byte)(p)[1:]))
+	}
+}
+
+// span returns k bytes at an offset from head. They must lie within the capacity.
+func (s *String) span(offset, k int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(s.head), offset)), k)
 }
 
 func (s *String) storeLen(n int) {
@@ -43,15 +56,11 @@ func (s *String) storeLen(n int) {
 	}
 }
 
-// claim adds k bytes to the length and returns them, or nil if they do not fit.
-func (s *String) claim(k int) []byte {
-	if s.head == nil {
-		return nil
-	}
-	start, n, capacity := s.header()
-	if k > capacity-n {
-		return nil
-	}
-	s.storeLen(n + k)
-	return unsafe.Slice(s.head, start+n+k)[start+n:]
+// uncleared is make for bytes that will be written before they are read. It takes
+// over the room that a Builder has promised, which Go does not clear first.
+func uncleared(n int) []byte {
+	var b strings.Builder
+	b.Grow(n)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), n)
 }
