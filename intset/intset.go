@@ -182,7 +182,7 @@ func (s *Set) All() iter.Seq[int64] { return s.From(math.MinInt64) }
 func (s *Set) From(v int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		for i, _ := s.Rank(v); i < s.Len(); i++ {
-			if !yield(s.At(i)) {
+			if !yield(s.load(i)) {
 				return
 			}
 		}
@@ -193,7 +193,7 @@ func (s *Set) From(v int64) iter.Seq[int64] {
 func (s *Set) Backward() iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		for i := s.Len() - 1; i >= 0; i = min(i, s.Len()) - 1 {
-			if !yield(s.At(i)) {
+			if !yield(s.load(i)) {
 				return
 			}
 		}

@@ -24,6 +24,17 @@ func (a *array) cap() int { return int(a.room >> 2) }
 
 func (a *array) bytes() []byte { return unsafe.Slice((*byte)(a.data), int(a.len)*a.width()) }
 
+// load returns member i, which is known to exist.
+func (a *array) load(i int) int64 {
+	switch a.room & 3 {
+	case 0:
+		return int64(*(*int16)(unsafe.Add(a.data, 2*i)))
+	case 1:
+		return int64(*(*int32)(unsafe.Add(a.data, 4*i)))
+	}
+	return *(*int64)(unsafe.Add(a.data, 8*i))
+}
+
 func roomOf(width, capacity int) uint32 {
 	return uint32(min(capacity, MaxLen))<<2 | uint32(bits.TrailingZeros(uint(width))-1)
 }
