@@ -34,13 +34,15 @@ type header struct {
 	names, body   int // offsets of the names and of the first entry
 }
 
-func readInt(b []byte, at int) (int64, int) {
-	if tag := b[at]; tag < 0x80 {
-		return int64(tag), at + 2
+func readInt(b []byte, at int) (n int64, next int) {
+	if n = int64(b[at]); n < 0x80 {
+		return n, at + 2
 	}
-	return readWideInt(b, at)
+	n, next = readWideInt(b, at)
+	return
 }
 
+//go:noinline
 func readWideInt(b []byte, at int) (int64, int) {
 	v, next := pack.Read(b, at)
 	return v.Int, next

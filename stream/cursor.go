@@ -129,18 +129,25 @@ func (c *cursor) skipTo(id ID, r *row) bool {
 	return false
 }
 
-// forward appends up to count rows that are not after end.
+// forward appends up to count rows that are not after end. Each is read in its
+// place, because copying one that was just written stalls the processor.
 func (c *cursor) forward(rows []row, end ID, count int) []row {
-	for r := (row{}); (count <= 0 || len(rows) < count) && c.next(&r) && !end.less(r.id); {
-		rows = append(roomy(rows, count), r)
+	for n := len(rows); count <= 0 || n < count; n++ {
+		rows = roomy(rows, count)[:n+1]
+		if r := &rows[n]; !c.next(r) || end.less(r.id) {
+			return rows[:n]
+		}
 	}
 	return rows
 }
 
 // backward appends up to count rows that are not before start.
 func (c *cursor) backward(rows []row, start ID, count int) []row {
-	for r := (row{}); (count <= 0 || len(rows) < count) && c.prev(&r) && !r.id.less(start); {
-		rows = append(roomy(rows, count), r)
+	for n := len(rows); count <= 0 || n < count; n++ {
+		rows = roomy(rows, count)[:n+1]
+		if r := &rows[n]; !c.prev(r) || r.id.less(start) {
+			return rows[:n]
+		}
 	}
 	return rows
 }
@@ -210,6 +217,15 @@ func (s *Stream) seek(id ID) cursor {
 	return c
 }
 
+// seekPast returns a cursor between the live entries after id and the others.
+func (s *Stream) seekPast(id ID) cursor {
+	if !id.less(s.last) {
+		return s.back()
+	}
+	after, _ := id.Next()
+	return s.seek(after)
+}
+
 // A bookmark is a place between entries that outlasts changes to the stream,
 // so that a group need not search a block for where it stopped.
 type bookmark struct {
@@ -242,16 +258,17 @@ type finder struct {
 }
 
 // find returns a row with the ID alone if there is no such entry.
-func (f *finder) find(id ID) (row, bool) {
-	if f.cursor.blocks == nil || id.less(f.latest) || f.stream.locate(id) > f.cursor.index {
-		f.cursor = f.stream.seek(id)
+func (f *finder) find(id ID) (r row, ok bool) {
+	c := &f.cursor
+	if c.blocks == nil || !f.latest.less(id) || c.index+1 < len(c.blocks) && !id.less(c.blocks[c.index+1].master) {
+		*c = f.stream.seek(id)
 	}
 	f.latest = id
-	var r row
-	if f.cursor.skipTo(id, &r) && r.id == id {
-		return r, true
+	if !c.skipTo(id, &r) || r.id != id {
+		return row{id: id}, false
 	}
-	return row{id: id}, false
+	c.at = int(r.end)
+	return r, true
 }
 
 func (f *finder) exists(id ID) bool {

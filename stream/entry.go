@@ -101,10 +101,14 @@ func measure(rows []row) (count, size int) {
 // their bytes to text. If text moves, earlier strings keep its old array.
 func unpack(dst []string, step int, text, data []byte) []byte {
 	for i, at := 0, 0; i < len(dst); i += step {
-		var v pack.Value
-		v, at = pack.Read(data, at)
 		from := len(text)
-		text = v.AppendTo(text)
+		if short, ok := pack.ReadShort(data, at); ok { // saves a call
+			text, at = append(text, short...), at+len(short)+2
+		} else {
+			var v pack.Value
+			v, at = pack.Read(data, at)
+			text = v.AppendTo(text)
+		}
 		dst[i] = view.String(text[from:])
 	}
 	return text

@@ -177,11 +177,7 @@ func (s *Stream) Range(start, end ID, count int) []Entry {
 // RevRange is [Stream.Range] from end back to start, as XREVRANGE is.
 func (s *Stream) RevRange(end, start ID, count int) []Entry {
 	var buf [smallBatch]row
-	c := s.back()
-	if end.less(s.last) {
-		after, _ := end.Next()
-		c = s.seek(after)
-	}
+	c := s.seekPast(end)
 	return decode(c.backward(buf[:0], start, count))
 }
 
@@ -201,12 +197,20 @@ const walkBatch = 64
 // All yields the entries from first to last. The loop may change the stream;
 // as it works from batches, it may then see an entry that it has just removed.
 func (s *Stream) All() iter.Seq[Entry] {
-	return walk(ID{}, ID.Next, func(from ID) []Entry { return s.Range(from, MaxID(), walkBatch) })
+	return walk(ID{}, ID.Next, func(from ID) []Entry {
+		var buf [walkBatch]row
+		c := s.seek(from)
+		return decode(c.forward(buf[:0], MaxID(), walkBatch))
+	})
 }
 
 // Backward is [Stream.All] from last to first.
 func (s *Stream) Backward() iter.Seq[Entry] {
-	return walk(MaxID(), ID.Prev, func(from ID) []Entry { return s.RevRange(from, ID{}, walkBatch) })
+	return walk(MaxID(), ID.Prev, func(from ID) []Entry {
+		var buf [walkBatch]row
+		c := s.seekPast(from)
+		return decode(c.backward(buf[:0], ID{}, walkBatch))
+	})
 }
 
 func walk(start ID, step func(ID) (ID, bool), batch func(from ID) []Entry) iter.Seq[Entry] {
@@ -237,8 +241,6 @@ func (s *Stream) SetID(id ID, o SetIDOptions) error {
 	if o.EntriesAdded != nil {
 		added = *o.EntriesAdded
 	}
-	var top row
-	c := s.back()
 	switch {
 	case added < 0:
 		return ErrNegative
@@ -246,14 +248,14 @@ func (s *Stream) SetID(id ID, o SetIDOptions) error {
 		return ErrIDBelowGivenDeleted
 	case id.less(s.maxDeleted):
 		return ErrIDBelowDeleted
-	case c.prev(&top) && id.less(top.id):
+	case id.less(s.last) && s.holdsAfter(id):
 		return ErrIDBelowTop
 	case added < int64(s.length):
 		return ErrEntriesAdded
 	}
 	if id.less(s.last) {
 		// IDs will be used again: forget what would be out of order with them.
-		for i := len(c.blocks) - 1; i >= 0 && id.less(s.blocks.all()[i].master); i-- {
+		for i := len(s.blocks.all()) - 1; i >= 0 && id.less(s.blocks.all()[i].master); i-- {
 			s.drop(i)
 		}
 		for _, g := range s.groups.all() {
@@ -266,4 +268,11 @@ func (s *Stream) SetID(id ID, o SetIDOptions) error {
 	}
 	s.verify()
 	return nil
+}
+
+// holdsAfter reports whether any entry follows id.
+func (s *Stream) holdsAfter(id ID) bool {
+	var top row
+	c := s.back()
+	return c.prev(&top) && id.less(top.id)
 }
