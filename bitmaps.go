@@ -137,12 +137,13 @@ func (c *commands) BitOp(op bitmap.Op, dst string, keys ...string) (int, error) 
 }
 
 // putScratch replaces a key's value with size bytes for the caller to fill. They
-// are the old value's if that is as large, since fresh memory costs many times
-// what a pass over it does.
+// are the old value's if that is as large and no save may read it, since fresh
+// memory costs many times what a pass over it does.
 func putScratch(k *keyspace.Key, size int) (*object.Raw, error) {
 	raw := new(object.Raw)
-	if old, _ := as[*object.Raw](k.Entry()); old != nil && old.Cap() >= size && old.String.Size() == raw.SizeAfter(size) {
-		raw.String = k.Edit().(*object.Raw).String
+	old, _ := as[*object.Raw](k.Entry())
+	if old != nil && !k.Saving() && old.Cap() >= size && old.String.Size() == raw.SizeAfter(size) {
+		raw.String = old.String
 	} else if raw.Resize(size) != nil {
 		return nil, ErrTooLarge
 	}

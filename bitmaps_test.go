@@ -49,3 +49,34 @@ func TestBitOpLeavesASaveItsValues(t *testing.T) {
 	require.Greater(t, writes, 2)
 	require.Equal(t, want, contents(loaded(t, w.Bytes(), inred.Options{})))
 }
+
+func TestBitOpDuringASaveCountsItsBytes(t *testing.T) {
+	s, keys := newStore(t, inred.Options{}), series("bits", 400)
+	must(0, s.Set("long", strings.Repeat("x", 1000)))
+	for _, key := range keys {
+		must(s.SetRange(key, 0, strings.Repeat("y", 400)))
+		must(s.Append(key, strings.Repeat("y", 100))) // leaves room that a copy lacks
+	}
+	must(s.Save(&watchedWriter{before: func() error {
+		for _, key := range keys {
+			must(s.BitOp(bitmap.Or, key, "long"))
+		}
+		return nil
+	}}))
+	require.NoError(t, invariantsOf(s))
+}
+
+func TestARefusedBitOpChangesNothing(t *testing.T) {
+	s := newStore(t, inred.Options{Policy: inred.NoEviction})
+	old := strings.Repeat("x", 100_000)
+	must(s.SetRange("dst", 0, old))
+	require.NoError(t, s.AtomicAll(func(tx *inred.Tx) error {
+		require.NoError(t, setMaxMemory(tx, 50_000))
+		_, err := tx.BitOp(bitmap.Not, "dst", "dst")
+		require.ErrorIs(t, err, inred.ErrOutOfMemory)
+		require.Zero(t, must(tx.Exists("other")))
+		return nil
+	}))
+	require.NoError(t, invariantsOf(s))
+	require.Equal(t, old, must(s.Get("dst")))
+}

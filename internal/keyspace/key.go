@@ -136,6 +136,9 @@ func (k *Key) before() {
 	}
 }
 
+// Saving reports whether a snapshot may yet read the key's value.
+func (k *Key) Saving() bool { return k.shard.save != nil }
+
 // Edit returns the key's object for changing in place.
 func (k *Key) Edit() object.Object {
 	k.before()
