@@ -262,6 +262,21 @@ func TestSaveAndLoadReportProgress(t *testing.T) {
 	check(s.SaveContext(t.Context(), io.Discard, inred.SaveOptions{Progress: record}))
 }
 
+func TestLoadNeverCountsExpiredKeys(t *testing.T) {
+	var clock manualClock
+	s := newStore(t, inred.Options{Now: clock.now})
+	for _, key := range series("hash", 20_000) {
+		must(s.HSet(key, "field", "value"))
+		must(s.Expire(key, time.Second))
+	}
+	file := saved(t, s)
+	clock.advance(time.Hour)
+	var most int64
+	opts := inred.LoadOptions{Progress: func(p inred.Progress) { most = max(most, p.Keys) }}
+	must(newStore(t, inred.Options{Now: clock.now}).LoadContext(t.Context(), bytes.NewReader(file), opts))
+	assert.Zero(t, most)
+}
+
 func TestDeadFieldsAreNeitherSavedNorLoaded(t *testing.T) {
 	clock := new(manualClock)
 	s := newStore(t, inred.Options{Now: clock.now})

@@ -157,7 +157,7 @@ func (l *loader) read(b *batch) (more bool, _ error) {
 		case err == io.EOF: //nolint:errorlint // only the bare error is a sound end
 			return false, nil
 		case err != nil:
-		case r.IsRaw() && len(r.Key)+len(r.Data) < stretch:
+		case r.IsRaw() && !l.expired(r) && len(r.Key)+len(r.Data) < stretch:
 			r.Key, r.Data = b.keep(r.Key), b.keep(r.Data)
 			b.raw = append(b.raw, *r)
 		default:
@@ -205,9 +205,11 @@ func (l *loader) admit(b *batch, r *rdb.Record) (err error) {
 	return nil
 }
 
+func (l *loader) expired(r *rdb.Record) bool { return r.Deadline != 0 && r.Deadline < l.horizon }
+
 // dead drops a hash's dead fields, and reports whether nothing of the key is left.
 func (l *loader) dead(r *rdb.Record) bool {
-	if r.Deadline != 0 && r.Deadline < l.horizon {
+	if l.expired(r) {
 		return true
 	}
 	h, ok := r.Object.(*object.Hash)
