@@ -22,12 +22,16 @@ func length[P collection](c *commands, key string) (int, error) {
 // removeFrom removes members by name, and returns how many there were.
 func removeFrom[P collection](c *commands, key string, names []string, remove func(P, ...string) int, event EventKind, command string) (int, error) {
 	return edit(c, key, nil, func(k *keyspace.Key, o P) (int, error) {
-		n := remove(o, names...)
-		if n > 0 {
-			k.Changed(event).Log(command).Text(names...)
-		}
-		return n, nil
+		return removed(k, remove(o, names...), event, command, names...), nil
 	})
+}
+
+// removed reports that n of the names are gone, unless none is, and returns n.
+func removed(k *keyspace.Key, n int, event EventKind, command string, names ...string) int {
+	if n > 0 {
+		k.Changed(event).Log(command).Text(names...)
+	}
+	return n
 }
 
 // picked gives the one error of a random pick its public name.

@@ -69,7 +69,8 @@ type Thresholds struct {
 	// ListNodeBytes is the size of a list's node: 4, 8, 16, 32 or 64 KiB [8 KiB].
 	// ListNodeEntries counts elements instead. A list of one node is compact.
 	ListNodeBytes, ListNodeEntries int
-	// ListCompressDepth, if set, compresses all but so many nodes at each end.
+	// ListCompressDepth, if set, compresses all but so many nodes at each end,
+	// or one more while pushes and pops cross the edge of a node.
 	ListCompressDepth int
 
 	StreamNodeEntries, StreamNodeBytes int // in a block of a stream [100, 4096]

@@ -105,11 +105,7 @@ func (c *commands) SMove(src, dst, member string) (bool, error) {
 			return false, err
 		}
 		moved, _ := change(p.Source, 0, func(source *keyspace.Key, s *object.Set) (bool, error) {
-			moved := s.Remove(member) > 0
-			if moved {
-				source.Changed(EventSRem).Log("SREM").Text(member)
-			}
-			return moved, nil
+			return removed(source, s.Remove(member), EventSRem, "SREM", member) > 0, nil
 		})
 		if !moved {
 			return false, nil

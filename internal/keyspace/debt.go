@@ -17,8 +17,8 @@ func (d Debt) Await() error {
 }
 
 // Deferring returns a scope for one goroutine, whose writes leave a Debt in owed
-// in place of waiting, so that many can share one wait. The caller must tell
-// nobody of a write before it has awaited that. A write that wakes a reader or
+// in place of waiting, so that many can share one wait. The caller must not
+// acknowledge a write before it has awaited that. A write that wakes a reader or
 // has listeners to tell still waits.
 func (ks *Keyspace) Deferring(owed *Debt) Scope { return Scope{ks: ks, guard: &Guard{owed: owed}} }
 

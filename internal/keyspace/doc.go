@@ -22,7 +22,7 @@
 //
 // # Writes
 //
-// Every command that locks runs as an Op, and every change goes through a Key:
+// A command that locks runs as an Op, and makes its changes through a Key:
 //
 //	lock    shards in ascending order
 //	admit   not closed, the log works, the result can fit
@@ -32,8 +32,8 @@
 //	unlock
 //	settle  serve blocked readers, evict, await the log, deliver events
 //
-// One write has a shorter way: a Set that nobody would hear of locks, admits,
-// mutates and evicts without an Op. It shares those steps with all the others.
+// The one exception is a Set that nobody would hear of. It has nothing to do
+// before or to emit, and locks, admits, mutates and evicts without an Op.
 //
 // # Invariants
 //

@@ -41,7 +41,7 @@ type config struct {
 	replaying bool     // nothing expires, and nothing is evicted or refused
 	closed    bool
 
-	unobserved bool // none of the above is set
+	unobserved bool // open, not replaying, and with no journal or listener
 }
 
 // Keyspace is one database. It is safe for concurrent use.
