@@ -33,7 +33,7 @@ func row(op string, setup func(s *sds.String, b []byte) (inred, plain step)) ben
 	return benchtest.Row{Op: op, Setup: func(n int) (step, step) {
 		text := strings.Repeat(piece, n/len(piece))
 		s, _ := sds.New(text)
-		return setup(&s, []byte(text))
+		return setup(s, []byte(text))
 	}}
 }
 
@@ -91,11 +91,11 @@ var ops = benchtest.Table{
 		}),
 		row("New", func(_ *sds.String, b []byte) (step, step) {
 			text := string(b)
-			return func(int) int { keptString, _ = sds.New(text); return keptString.Len() },
+			return func(int) int { s, _ := sds.New(text); keptString = *s; return keptString.Len() },
 				func(int) int { keptBytes = []byte(text); return len(keptBytes) }
 		}),
 		row("Clone", func(s *sds.String, b []byte) (step, step) {
-			return func(int) int { keptString = s.Clone(); return keptString.Len() },
+			return func(int) int { keptString = *s.Clone(); return keptString.Len() },
 				func(int) int { keptBytes = bytes.Clone(b); return len(keptBytes) }
 		}),
 		row("String", func(s *sds.String, b []byte) (step, step) {

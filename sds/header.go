@@ -35,6 +35,9 @@ func (s *String) roomFor(n int) int {
 // move copies s to a new allocation with room for at least n bytes.
 func (s *String) move(n int) { s.assign(s.body(), 0, n) }
 
+// refit copies s to the smallest allocation that holds it.
+func (s *String) refit() { s.move(s.Len()) }
+
 // assign makes s a copy of text and then so many zeros, with room for at least
 // n bytes in all. What the rest of the room holds is unknown.
 func (s *String) assign(text []byte, zeros, n int) {

@@ -55,10 +55,9 @@ type String struct {
 }
 
 // New returns a String that holds a copy of text.
-func New(text string) (String, error) {
-	var s String
-	err := s.Append(text)
-	return s, err
+func New(text string) (*String, error) {
+	s := new(String)
+	return s, s.Append(text)
 }
 
 // Len returns the number of bytes.
@@ -124,10 +123,10 @@ func Bounds(n int, start, end int64) (from, to int) {
 }
 
 // Clone returns a copy without spare room.
-func (s *String) Clone() String {
+func (s *String) Clone() *String {
 	c := *s
-	c.move(s.Len())
-	return c
+	c.refit()
+	return &c
 }
 
 // Append adds text to the end.
@@ -272,7 +271,7 @@ func (s *String) Trim(cutset string) {
 // Clip frees the spare room.
 func (s *String) Clip() {
 	if s.Size() > new(String).SizeAfter(s.Len()) {
-		s.move(s.Len())
+		s.refit()
 	}
 }
 
@@ -289,7 +288,7 @@ func (s *String) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
 func (s *String) UnmarshalBinary(data []byte) error {
 	fresh, err := New(view.String(data))
 	if err == nil {
-		*s = fresh
+		*s = *fresh
 	}
 	return err
 }

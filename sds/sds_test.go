@@ -46,7 +46,7 @@ func replay(t *testing.T, ops []byte) {
 			model = bytes.Trim(model, "\x00a")
 		case 5:
 			s.Clip()
-			s = s.Clone()
+			s = *s.Clone()
 		case 6:
 			_, err := s.Write(s.Bytes())
 			require.NoError(t, err)

@@ -88,7 +88,7 @@ func ops() benchtest.Table {
 		for shape := range strings.FieldsSeq(shapes) {
 			t.Rows = append(t.Rows, benchtest.Row{Op: op, Shape: shape, Setup: func(n int) (step, step) {
 				texts := benchtest.Texts(shape, n)
-				return setup(&fixture{listOf(texts...).Clone(), benchtest.Texts(shape, n), texts, n})
+				return setup(&fixture{*listOf(texts...).Clone(), benchtest.Texts(shape, n), texts, n})
 			}})
 		}
 	}
@@ -185,7 +185,7 @@ func ops() benchtest.Table {
 	})
 	add("Clone+DeleteFunc+Clip", one, func(f *fixture) (step, step) {
 		return func(int) int {
-				keptList = f.l.Clone()
+				keptList = *f.l.Clone()
 				keptList.DeleteFunc(1, func(c Cursor) bool { return keptList.At(c).Len()%3 == 0 })
 				keptList.Clip()
 				return keptList.Len()
@@ -195,7 +195,7 @@ func ops() benchtest.Table {
 			}
 	})
 	add("Clone", one, func(f *fixture) (step, step) {
-		return func(int) int { keptList = f.l.Clone(); return keptList.Len() },
+		return func(int) int { keptList = *f.l.Clone(); return keptList.Len() },
 			func(int) int { keptSlice = slices.Clone(f.plain); return len(keptSlice) }
 	})
 	add("All+Value.Len", all, func(f *fixture) (step, step) {

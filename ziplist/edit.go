@@ -132,7 +132,7 @@ func (l *List) Grow(n int) {
 // Clip gives back the capacity that the list does not need.
 func (l *List) Clip() {
 	if alloc.Bytes(len(l.buf)) < cap(l.buf) {
-		*l = l.Clone()
+		l.buf = withCap(l.buf, len(l.buf))
 	}
 }
 

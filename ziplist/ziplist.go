@@ -50,7 +50,7 @@ func (l *List) Size() int { return cap(l.buf) }
 func (l *List) EncodedLen() int { return max(len(l.buf), pack.FrameLen) }
 
 // Clone returns a copy of the list with no more capacity than it needs.
-func (l *List) Clone() List { return List{withCap(l.buf, len(l.buf))} }
+func (l *List) Clone() *List { return &List{withCap(l.buf, len(l.buf))} }
 
 // withCap copies b to the smallest allocation that holds n bytes.
 func withCap(b []byte, n int) []byte {

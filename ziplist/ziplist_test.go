@@ -172,7 +172,7 @@ func TestCloneSharesNothing(t *testing.T) {
 	l := listOf("a", "b")
 	c := l.Clone()
 	l.Replace(l.First(), String("z"))
-	assert.Equal(t, []string{"a", "b"}, texts(&c))
+	assert.Equal(t, []string{"a", "b"}, texts(c))
 }
 
 func TestCapacityFollowsLength(t *testing.T) {

@@ -91,7 +91,7 @@ func (h *Hash) Size() int {
 
 // Clone returns a copy, with the same deadlines.
 func (h *Hash) Clone() Object {
-	c := &Hash{packed: h.packed.Clone()}
+	c := &Hash{packed: *h.packed.Clone()}
 	if m := h.more; m != nil {
 		c.more = &hashMore{large: m.large, deadlines: m.deadlines.clone()}
 		if m.large {

@@ -47,7 +47,7 @@ func (l *List) Clone() Object {
 	if l.large != nil {
 		return &List{large: l.large.Clone()}
 	}
-	return &List{small: l.small.Clone()}
+	return &List{small: *l.small.Clone()}
 }
 
 // Len returns the number of elements.

@@ -20,7 +20,7 @@ func (*Raw) Encoding() string { return "raw" }
 func (r *Raw) Size() int { return alloc.Of[Raw]() + r.String.Size() }
 
 // Clone returns a copy.
-func (r *Raw) Clone() Object { return &Raw{r.String.Clone()} }
+func (r *Raw) Clone() Object { return &Raw{*r.String.Clone()} }
 
 // View returns the bytes as a string that is valid until r changes.
 func (r *Raw) View() string { return view.String(r.Bytes()) }

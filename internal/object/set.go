@@ -96,7 +96,7 @@ func (s *Set) Size() int {
 func (s *Set) Clone() Object { return s.clone() }
 
 func (s *Set) clone() *Set {
-	c := &Set{ints: *s.ints.Clone(), packed: s.packed.Clone()}
+	c := &Set{ints: *s.ints.Clone(), packed: *s.packed.Clone()}
 	if s.table != nil {
 		c.table = new(recordTable)
 		c.table.share(s.table)

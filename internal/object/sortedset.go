@@ -85,7 +85,7 @@ func (z *SortedSet) Clone() Object {
 	if z.indexed != nil {
 		return &SortedSet{indexed: newIndexedScores(z.Len(), z.All())}
 	}
-	return &SortedSet{packed: packedScores{z.packed.list.Clone()}}
+	return &SortedSet{packed: packedScores{*z.packed.list.Clone()}}
 }
 
 // Len returns the number of members.
