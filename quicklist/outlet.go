@@ -1,6 +1,8 @@
 package quicklist
 
 import (
+	"strconv"
+
 	"github.com/inred-go/inred/internal/number"
 	"github.com/inred-go/inred/internal/pack"
 	"github.com/inred-go/inred/internal/view"
@@ -16,9 +18,10 @@ type outlet []byte
 
 // text returns a copy of v's text.
 func (o *outlet) text(v ziplist.Value) string {
-	if _, ok := v.Int(); ok {
-		var digits [number.MaxIntLen]byte
-		return o.copy(v.AppendTo(digits[:0]))
+	if n, ok := v.Int(); ok {
+		at := o.reserve(number.MaxIntLen)
+		*o = strconv.AppendInt(*o, n, 10)
+		return view.String((*o)[at:])
 	}
 	if text := v.View(); len(text) <= pack.MaxShort {
 		return o.copy(view.Bytes(text))
@@ -27,12 +30,17 @@ func (o *outlet) text(v ziplist.Value) string {
 }
 
 func (o *outlet) copy(text []byte) string {
-	if len(text) > cap(*o)-len(*o) {
-		*o = make([]byte, 0, outletBytes)
-	}
-	at := len(*o)
+	at := o.reserve(len(text))
 	*o = (*o)[:at+len(text)]
 	out := (*o)[at:]
 	copy(out, text)
 	return view.String(out)
+}
+
+// reserve makes room for n bytes, and returns where they will start.
+func (o *outlet) reserve(n int) int {
+	if n > cap(*o)-len(*o) {
+		*o = make([]byte, 0, outletBytes)
+	}
+	return len(*o)
 }
