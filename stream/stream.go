@@ -216,13 +216,16 @@ func (s *Stream) Backward() iter.Seq[Entry] {
 func walk(start ID, step func(ID) (ID, bool), batch func(from ID) []Entry) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		for from, more := start, true; more; {
-			more = false
-			for _, e := range batch(from) {
-				if !yield(e) {
+			entries := batch(from)
+			if len(entries) == 0 {
+				return
+			}
+			for i := range entries {
+				if !yield(entries[i]) {
 					return
 				}
-				from, more = step(e.ID)
 			}
+			from, more = step(entries[len(entries)-1].ID)
 		}
 	}
 }
