@@ -227,8 +227,8 @@ func tableRows() (rows []benchtest.Row) {
 		return benchtest.Bit(f.Replace(hashItem(p), p, p))
 	}, set)
 	add("Table.Replace", func(f *fixture, p *item) int { return benchtest.Bit(f.Replace(hashItem(p), p, p)) }, set)
-	add("Table.Remove+Table.InsertWithin", func(f *fixture, p *item) int {
-		removed := f.Remove(hashItem(p), p)
+	add("Table.Delete+Table.InsertWithin", func(f *fixture, p *item) int {
+		removed := f.Delete(hashItem(p), p)
 		f.InsertWithin(hashItem(p), p, 0)
 		return benchtest.Bit(removed)
 	}, churn)

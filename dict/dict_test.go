@@ -108,7 +108,7 @@ func TestEmptyTablesAreSizedAtOnce(t *testing.T) {
 		}
 		require.NoError(t, errors.Join(d.check(), table.check()))
 		for i := range items {
-			require.True(t, d.Delete(i) && table.Remove(goodHash(i), &items[i]))
+			require.True(t, d.Delete(i) && table.Delete(goodHash(i), &items[i]))
 		}
 		require.NoError(t, errors.Join(d.check(), table.check()))
 		require.Less(t, d.Size()+table.Size(), 2048)

@@ -68,7 +68,7 @@ func (t *tableSubject) Set(key, value int) bool {
 	return true
 }
 
-func (t *tableSubject) Delete(key int) bool { return t.Remove(t.hashKey(key), t.find(key)) }
+func (t *tableSubject) Delete(key int) bool { return t.Table.Delete(t.hashKey(key), t.find(key)) }
 
 func (t *tableSubject) Scan(cursor uint64, visit func(key, value int)) uint64 {
 	items, next := t.Table.Scan(nil, cursor)

@@ -110,8 +110,8 @@ func (t *Table[T]) Replace(hash uint64, old, p *T) bool {
 	return b != nil
 }
 
-// Remove takes p out, and reports whether it was there.
-func (t *Table[T]) Remove(hash uint64, p *T) bool {
+// Delete takes p out, and reports whether it was there.
+func (t *Table[T]) Delete(hash uint64, p *T) bool {
 	head := t.home(hash)
 	b, i := head.locate(hash, p)
 	if b == nil {

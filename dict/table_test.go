@@ -35,7 +35,7 @@ func TestTableSizeIsTheHeap(t *testing.T) {
 		requireSize(t, n, func() *Table[item] {
 			table := tableOf(items[:2*n])
 			for i := range n {
-				table.Remove(goodHash(i), &items[i])
+				table.Delete(goodHash(i), &items[i])
 			}
 			return table
 		})
@@ -58,7 +58,7 @@ func TestStrangersAreNotReplacedOrRemoved(t *testing.T) {
 	items := newItems(10)
 	table, twin := tableOf(items), items[3]
 	require.False(t, table.Replace(goodHash(3), &twin, &twin))
-	require.False(t, table.Remove(goodHash(3), &twin))
+	require.False(t, table.Delete(goodHash(3), &twin))
 	require.True(t, slices.Contains(slices.Collect(table.All()), &items[3]))
 }
 

@@ -31,7 +31,7 @@ type bucket[T any] struct {
 // On 64-bit machines a bucket takes exactly 64 bytes.
 var _ [64 - unsafe.Sizeof(bucket[int]{})]byte
 
-// A Slot is the place of an element in a Table, until the next Insert or Remove.
+// A Slot is the place of an element in a Table, until the next Insert or Delete.
 type Slot[T any] struct{ p *unsafe.Pointer }
 
 // noSlot is where a search that finds nothing points. It stays nil.

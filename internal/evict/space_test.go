@@ -85,7 +85,7 @@ func (c *cache) add(key int) *entry {
 func (c *cache) remove(e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.table.Remove(e.hash, e) {
+	if c.table.Delete(e.hash, e) {
 		c.len.Add(-1)
 	}
 }

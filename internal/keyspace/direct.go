@@ -107,7 +107,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 // evictDirectly removes e if it is still there, and returns the change in use.
 func (ks *Keyspace) evictDirectly(c *config, sh *shard, hash uint64, e *Entry) (change tally) {
 	bump(&sh.writes)
-	if sh.table.Remove(hash, e) {
+	if sh.table.Delete(hash, e) {
 		sh.evicted++
 		change = ks.retally(c, sh, e.weigh(), weight{})
 	}

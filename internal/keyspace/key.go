@@ -287,7 +287,7 @@ func (k *Key) SetDeadline(deadline int64) {
 func (k *Key) remove(cause Cause) {
 	k.before()
 	e := k.entry
-	k.shard.table.Remove(k.hash, e)
+	k.shard.table.Delete(k.hash, e)
 	k.entry = nil
 	k.reweigh()
 	if k.config.interest&Removals != 0 {

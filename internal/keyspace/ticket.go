@@ -58,7 +58,7 @@ func (k *Key) addInterest() *interest {
 
 // tidy removes an interest that nobody has any more, and reports whether it did.
 func (sh *shard) tidy(in *interest) bool {
-	return len(in.tickets) == 0 && in.waiters.Len() == 0 && sh.interests.Remove(in.hash, in)
+	return len(in.tickets) == 0 && in.waiters.Len() == 0 && sh.interests.Delete(in.hash, in)
 }
 
 // Leave leaves a ticket on the key, until Reclaim.

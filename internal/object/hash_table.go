@@ -122,7 +122,7 @@ func (t *recordTable) put(key, value string) bool {
 func (t *recordTable) take(key string) *record {
 	r, hash := t.find(key)
 	if r != nil {
-		t.Remove(hash, r)
+		t.Delete(hash, r)
 		t.recordBytes -= r.size()
 	}
 	return r
