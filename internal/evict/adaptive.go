@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/publish"
 )
 
 const (
@@ -120,7 +121,9 @@ func (p *Policy) choose(spare func(*Word) bool) (w *Word, hash uint64) {
 		if age(word, epoch) > shelter+2 {
 			c = old
 		}
-		h.bury(hash, newGhost(score(word, epoch), epoch, c, uint32(p.clocks[c].Add(perKey)>>32)))
+		clock := p.clocks[c].Load() + perKey // a step lost in a race does no harm
+		publish.Uint64(&p.clocks[c], clock)
+		h.bury(hash, newGhost(score(word, epoch), epoch, c, uint32(clock>>32)))
 	}
 	return w, hash
 }

@@ -2,7 +2,6 @@ package evict
 
 import (
 	"math/bits"
-	"math/rand/v2"
 	"sync/atomic"
 	"unsafe"
 
@@ -119,8 +118,9 @@ func (h *history) bury(hash uint64, g ghost) {
 	cell, fingerprint := h.place(hash)
 	const last = ghostMask << (2 * ghostBits)
 	bucket := h.load(cell)
-	oldest := bucket & last
-	if oldest == 0 || rand.Uint32()&1 == 0 {
+	// The coin is tossed without a branch, which could not be predicted.
+	oldest, keep := bucket&last, (hash>>40^bucket)&1
+	if oldest*keep == 0 {
 		oldest = bucket << ghostBits & last
 	}
 	h.store(cell, oldest|bucket&ghostMask<<ghostBits|uint64(g)|fingerprint)

@@ -124,6 +124,32 @@ func (e *Entry) Text() (string, bool) {
 	return "", false
 }
 
+// View returns an entry's string, which is valid only while the key is open. A
+// missing key reads as empty.
+func (e *Entry) View() (string, error) {
+	if e == nil {
+		return "", nil
+	}
+	if raw, ok := e.Object().(*object.Raw); ok {
+		return raw.View(), nil
+	}
+	if s, ok := e.Text(); ok {
+		return s, nil
+	}
+	return "", ErrWrongType
+}
+
+// Value returns an entry's string for keeps.
+func (e *Entry) Value() (string, error) {
+	if e == nil {
+		return "", ErrNotFound
+	}
+	if raw, ok := e.Object().(*object.Raw); ok {
+		return raw.String.String(), nil
+	}
+	return e.View()
+}
+
 // Short is Text for the commonest kind of string, and small enough to inline.
 func (e *Entry) Short() (string, bool) {
 	if e.shape.kind() != kindShort {

@@ -3,7 +3,6 @@ package keyspace
 import (
 	"strconv"
 
-	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/view"
 )
 
@@ -70,30 +69,4 @@ func (s *Scope) getLocked(name string) (string, error) {
 	}
 	value, err := k.entry.Value()
 	return value, k.Close(err)
-}
-
-// View returns an entry's string, which is valid only while the key is open. A
-// missing key reads as empty.
-func (e *Entry) View() (string, error) {
-	if e == nil {
-		return "", nil
-	}
-	if raw, ok := e.Object().(*object.Raw); ok {
-		return raw.View(), nil
-	}
-	if s, ok := e.Text(); ok {
-		return s, nil
-	}
-	return "", ErrWrongType
-}
-
-// Value returns an entry's string for keeps.
-func (e *Entry) Value() (string, error) {
-	if e == nil {
-		return "", ErrNotFound
-	}
-	if raw, ok := e.Object().(*object.Raw); ok {
-		return raw.String.String(), nil
-	}
-	return e.View()
 }
