@@ -112,6 +112,14 @@ func (ks *Keyspace) initTables() {
 
 func (ks *Keyspace) hash(name string) uint64 { return ks.seed.String(name) }
 
+// expect hashes a name and starts loading its bucket, so that the wait for it
+// overlaps other work.
+func (ks *Keyspace) expect(name string) uint64 {
+	hash := ks.hash(name)
+	ks.shardOf(hash).table.Home(hash).Load()
+	return hash
+}
+
 // shardIndex uses bits that the table does not.
 func shardIndex(hash uint64) uint { return uint(hash>>48) % shardCount }
 

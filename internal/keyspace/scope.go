@@ -90,8 +90,7 @@ func (ks *Keyspace) prepareSet(name, value string, willExpire bool) (hash uint64
 	if len(name) > MaxString || len(value) > MaxString {
 		return 0, nil
 	}
-	hash = ks.hash(name)
-	ks.shardOf(hash).table.Home(hash).Load()
+	hash = ks.expect(name)
 	return hash, newString(name, value, ks.flags(name)|timedIf(willExpire))
 }
 
@@ -178,7 +177,7 @@ func (s *Scope) Begin(mode Mode, lists ...[]string) (Scope, error) {
 			if err := s.accepts(name, mode); err != nil {
 				return Scope{}, err
 			}
-			shards |= shardBit(s.ks.hash(name))
+			shards |= shardBit(s.ks.expect(name))
 		}
 	}
 	if shards == 0 {
