@@ -57,7 +57,7 @@ func valueAt(s *inred.Store, key string, kind inred.Type) string {
 		info.Blocks = 0
 		return fmt.Sprint(info)
 	case inred.TypeBloom:
-		return fmt.Sprint(must(s.BFInfo(key)), must(s.Dump(key)))
+		return fmt.Sprint(must(s.BFInfo(key)), string(must(s.Dump(key))))
 	case inred.TypeValue:
 		return string(must(s.Dump(key)))
 	}
