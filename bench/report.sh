@@ -24,16 +24,16 @@ measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 300ms 3 ./cache
 measure mget Batch 300ms 3 ./cache
 measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
 measure hits HitRatio 1x 1 ./cache
-measure readthrough . 200ms 1 ./readthrough
-measure commands . 1x 1 ./commands
+measure readthrough . 200ms 3 ./readthrough
+measure commands . 1x 3 ./commands
 measure persist 'File|LoggedSet' 1s 1 ./persist
-measure sortedset '(Insert|Delete|Update|Rank)/./scores=distinct' 40000x 1 ./sortedset
+measure sortedset '(Insert|Delete|Update|Rank)/./scores=distinct' 40000x 3 ./sortedset
 measure list 'Queue|Stack$|Drain|Find' 100ms 3 ./list
 measure intset 'Contains$|Intersect' 50ms 3 ./intset
 measure bitmap 'Count|And' 50ms 3 ./bitmap
 measure hll 'Add|Count|Merge' 50ms 3 ./hll
-measure bloom './n=10000000/rate=0.00?1$' 100ms 1 ./bloom
-measure geo . 100ms 1 ./geo
+measure bloom './n=10000000/rate=0.00?1$' 100ms 3 ./bloom
+measure geo . 100ms 3 ./geo
 measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
 grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one table, not one a package
 
