@@ -218,3 +218,13 @@ func TestCollectionsConvertAtTheirThresholds(t *testing.T) {
 		require.Equal(t, c.small, encodingAt(alwaysCompact, c.most+1))
 	}
 }
+
+func TestTheFormOfAUnionDoesNotDependOnATablesOrder(t *testing.T) {
+	s := newStore(t, inred.Options{Thresholds: inred.Thresholds{SetIntegers: 1, SetEntries: 6}})
+	for _, key := range series("set", 50) {
+		must(s.SAdd(key, "1", "2", "3", "4", key+"a", key+"b", "extra"))
+		must(s.SRem(key, "extra"))
+		must(s.SUnionStore("union", key))
+		require.Equal(t, "listpack", must(s.ObjectEncoding("union")))
+	}
+}

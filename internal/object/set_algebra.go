@@ -33,6 +33,10 @@ func (sets Sets) Union(lim *Limits) *Set {
 	if len(members) == 0 {
 		return result
 	}
+	// A table's order is chance, which should not decide the form.
+	if slices.ContainsFunc(sets, func(s *Set) bool { return s != nil && s.table != nil }) {
+		return setOf(members, lim)
+	}
 	if _, ok := number.ParseInt(members[0]); !ok {
 		return packedSet(members, lim)
 	}
