@@ -78,7 +78,7 @@ func (c *claim) try(id ID, d *delivery) {
 	if c.RetryCount != nil && *c.RetryCount >= 0 {
 		d.count = *c.RetryCount
 	} else if !c.JustID {
-		d.count++
+		d.again()
 	}
 	d.time = c.time
 	c.group.hand(id, d, c.consumer)

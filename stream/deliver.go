@@ -83,7 +83,7 @@ func (s *Stream) redeliver(c *consumer, now int64, o ReadGroupOptions) []Entry {
 		r, ok := f.find(id)
 		if ok {
 			d.time = now
-			d.count++
+			d.again()
 		}
 		if rows = append(roomy(rows, o.Count), r); len(rows) == o.Count {
 			break

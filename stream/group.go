@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"math"
 	"strings"
 	"time"
 
@@ -20,6 +21,9 @@ type delivery struct {
 	time  int64 // of the latest delivery, in Unix milliseconds
 	count int64
 }
+
+// again counts one more delivery. A claim can set any count, so this saturates.
+func (d *delivery) again() { d.count = min(d.count, math.MaxInt64-1) + 1 }
 
 type group struct {
 	name        string

@@ -3,6 +3,7 @@ package stream
 import (
 	"encoding/json"
 	"flag"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -115,6 +116,16 @@ func TestDeliveriesTellTheirEffects(t *testing.T) {
 
 	consumers, _ := s.Consumers(later.Add(time.Second), "g")
 	assert.Equal(t, ConsumerInfo{"a", 1, later, time.Second, epoch, 61 * time.Second}, consumers[1])
+}
+
+func TestDeliveriesStopAtTheGreatestCount(t *testing.T) {
+	s, most := filled(1), int64(math.MaxInt64)
+	_, _ = s.Claim(epoch, "g", "c", ClaimOptions{Force: true, RetryCount: &most}, s.first)
+	_, _ = s.ReadGroup(epoch, "g", "c", ReadGroupOptions{History: true})
+	_, _ = s.Claim(epoch, "g", "c", ClaimOptions{}, s.first)
+	_, _ = s.AutoClaim(epoch, "g", "c", AutoClaimOptions{})
+	p, _ := s.PendingEntry(epoch, "g", s.first)
+	assert.Equal(t, most, p.Deliveries)
 }
 
 // runModel holds a stream to a slice of entries. Unlike the comparison with
