@@ -2,6 +2,7 @@ package inred_test
 
 import (
 	"bytes"
+	"math"
 	"testing"
 	"time"
 
@@ -68,4 +69,12 @@ func TestEveryTypeSurvivesDumpAndRestore(t *testing.T) {
 	}
 	assert.Equal(t, contents(s), contents(c))
 	assert.True(t, must(c.BFExists("bloom", "b299")))
+}
+
+// Redis wrote this after its count of added entries had passed 2^63-1.
+func TestRestoreCapsTheCountOfAddedEntries(t *testing.T) {
+	const dump = "\x1b\x01\x10\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00\x00\x00\x00\x00\x01\x1c\x1c\x00\x00\x00\n\x00\x01\x01\x00\x01\x01\x01\x81a\x02\x00\x01\x02\x01\x00\x01\x00\x01\t\x01\x04\x01\xff\x01\b\x01\b\x01\x00\x00\x81\x80\x00\x00\x00\x00\x00\x00\x00\x01\x01g\x00\x00\x81\xff\xff\xff\xff\xff\xff\xff\xff\x00\x00\x00@d@d\x00\x00\x00\x0e\x00\xb7\xaf\xedy\nh\xed\xe8"
+	s := newStore(t, inred.Options{})
+	require.NoError(t, s.Restore("x", []byte(dump), inred.RestoreArgs{}))
+	assert.EqualValues(t, int64(math.MaxInt64), must(s.XInfoStream("x")).EntriesAdded)
 }

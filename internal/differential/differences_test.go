@@ -266,6 +266,9 @@ func floats(m *mismatch) verdict {
 	if strings.Contains(m.has, "timeout is not a float") {
 		return parted.when(m.cmd.has("1e309", "1e4932", "1e-400"))
 	}
+	if m.is("eval") && m.inEvents && m.cmd.has("1e-400") { // the script may have swallowed that error
+		return parted
+	}
 	isZSet := strings.HasPrefix(strings.TrimPrefix(m.cmd.name(), "b"), "z") || m.is("eval", "eval_ro")
 	return harmless.when(isZSet && m.want != m.has && unsignZeros(m.want) == unsignZeros(m.has))
 }

@@ -3,6 +3,7 @@ package rdb
 import (
 	"bytes"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +47,7 @@ func (d *decoder) stream(kind byte) *object.Stream {
 	c.Length, c.LastID = d.count(), d.id()
 	c.EntriesAdded = int64(c.Length)
 	if kind >= typeStream2 {
-		c.FirstID, c.MaxDeletedID, c.EntriesAdded = d.id(), d.id(), int64(d.length())
+		c.FirstID, c.MaxDeletedID, c.EntriesAdded = d.id(), d.id(), int64(min(d.length(), math.MaxInt64))
 	}
 	for n := d.count(); d.more(&n); {
 		snap.Groups = append(snap.Groups, d.group(kind))
