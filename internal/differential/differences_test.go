@@ -159,7 +159,7 @@ var (
 	replaceEvent = regexp.MustCompile(`(^| )(expired|keymiss|del|new|overwritten|type_changed)( |$)`)
 	missEvent    = regexp.MustCompile(`^keymiss |^expired `)
 	setBitEvent  = regexp.MustCompile(`^(setbit|keymiss|expired) | setbit$`)
-	plainReads   = wordSet("get mget strlen hget hgetall lrange llen smembers sismember zscore zrange exists touch type ttl pttl expiretime pexpiretime delex")
+	plainReads   = wordSet("get mget strlen hget hgetall lrange llen smembers sismember zscore zrange exists touch type ttl pttl expiretime pexpiretime")
 )
 
 func deadKeys(m *mismatch) verdict {
@@ -266,7 +266,8 @@ func floats(m *mismatch) verdict {
 	if strings.Contains(m.has, "timeout is not a float") {
 		return parted.when(m.cmd.has("1e309", "1e4932", "1e-400"))
 	}
-	if m.is("eval") && m.inEvents && m.cmd.has("1e-400") { // the script may have swallowed that error
+	if m.inEvents && slices.ContainsFunc(m.step.commands, func(cmd command) bool { return cmd.name() == "eval" && cmd.has("1e-400") }) {
+		// The script has swallowed that error.
 		return parted
 	}
 	isZSet := strings.HasPrefix(strings.TrimPrefix(m.cmd.name(), "b"), "z") || m.is("eval", "eval_ro")
