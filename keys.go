@@ -33,15 +33,10 @@ func (c *commands) Type(key string) (Type, error) {
 // Del deletes keys and returns how many existed. However large a value is, the
 // garbage collector frees it later, so Del is also UNLINK.
 func (c *commands) Del(keys ...string) (int, error) {
-	if len(keys) != 1 {
-		return c.countKeys(keys, keyspace.Write, (*keyspace.Key).Delete)
+	if len(keys) == 1 {
+		return open(c, keys[0], keyspace.Write, func(k *keyspace.Key) (int, error) { return oneIf(k.Delete()), nil })
 	}
-	k, err := c.scope.Open(keys[0], keyspace.Write)
-	if err != nil {
-		return 0, err
-	}
-	n := oneIf(k.Delete())
-	return n, k.Close(nil)
+	return c.countKeys(keys, keyspace.Write, (*keyspace.Key).Delete)
 }
 
 // Exists returns how many of the keys exist. A key given twice counts twice.

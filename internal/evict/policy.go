@@ -59,7 +59,7 @@ func New(kind Kind, space Space) *Policy {
 
 // Touch records a hit.
 func (p *Policy) Touch(w *Word) {
-	if w.Load()>>8 != p.current.Load() {
+	if p.Stale(w) {
 		p.touch(w)
 	}
 }

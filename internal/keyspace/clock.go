@@ -77,10 +77,9 @@ func (m *moment) read(c *clock) int64 {
 
 // kills reports whether the deadline of a key has passed.
 func (m *moment) kills(e *Entry, c *clock) bool {
-	return e.shape.has(timed) && m.after(e.Deadline(), c)
+	deadline := e.Deadline()
+	return deadline != 0 && m.read(c) > deadline
 }
-
-func (m *moment) after(deadline int64, c *clock) bool { return deadline != 0 && m.read(c) > deadline }
 
 // Now returns the time of the whole call.
 func (op *Op) Now() int64 { return op.now.read(&op.ks.clock) }

@@ -162,9 +162,6 @@ func (s *Scope) accepts(name string, mode Mode) error {
 	if mode == Write && len(name) > MaxString {
 		return ErrTooLarge
 	}
-	if s.guard == nil {
-		return nil
-	}
 	return s.guard.check(name)
 }
 

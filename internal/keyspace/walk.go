@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"math"
 	"strings"
 
 	"github.com/inred-go/inred/dict"
@@ -14,7 +13,7 @@ func (op *Op) alive(sh *shard, e *Entry) bool {
 		return true
 	}
 	op.key.point(sh, op.ks.hash(e.Name()), e)
-	op.key.expire(math.MaxInt)
+	op.key.expire(allParts)
 	return op.key.entry != nil
 }
 
