@@ -1,6 +1,6 @@
 module github.com/inred-go/inred/bench
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/Yiling-J/theine-go v0.6.3
@@ -28,7 +28,7 @@ require (
 require (
 	github.com/dgryski/go-metro v0.0.0-20250106013310-edb8663e5e33 // indirect
 	github.com/dustin/go-humanize v1.0.1 // indirect
-	github.com/gofrs/flock v0.13.0 // indirect
+	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/kamstrup/intmap v0.5.2 // indirect
 	github.com/kelindar/simd v1.2.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.3.0 // indirect
