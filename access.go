@@ -3,8 +3,8 @@ package inred
 import (
 	"math"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // Errors of Atomic and Watch.

@@ -2,9 +2,9 @@ package inred
 
 import (
 	"github.com/inred-go/inred/bitmap"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/view"
 )
 
 func readBits[R any](c *commands, key string, fn func(b bitmap.Bitmap, exists bool) R) (R, error) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/inred-go/inred/bloom"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
 

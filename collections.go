@@ -3,7 +3,7 @@ package inred
 import (
 	"slices"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/snapshot"
 )

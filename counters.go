@@ -5,8 +5,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
 

@@ -3,9 +3,9 @@ package inred
 import (
 	"time"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
 	"github.com/inred-go/inred/internal/snapshot"
 )
 

@@ -1,6 +1,6 @@
 package inred
 
-import "github.com/inred-go/inred/internal/keyspace"
+import "github.com/inred-go/inred/internal/engine/keyspace"
 
 // EventKind is Redis's name for a change to a key. It is a string type.
 type EventKind = keyspace.Event

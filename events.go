@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/inred-go/inred/internal/glob"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/glob"
 )
 
 // An Event is a change to a key: one of Redis's keyspace notifications.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/heaptest"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func forPolicies(t *testing.T, policies []inred.Policy, test func(*testing.T, inred.Policy)) {

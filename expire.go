@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // A Condition limits when a command takes effect. Some can be joined with |.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/storetest"
+	"github.com/inred-go/inred/test/storetest"
 )
 
 var long = flag.Bool("long", false, "give the random and concurrent tests twenty times the work")

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // BenchmarkFootprint reports the live heap per element of a million, and what

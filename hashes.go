@@ -5,9 +5,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/view"
 )
 
 // A Field is a field of a hash and its value.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/inred-go/inred/hll"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/view"
 )
 
 var emptySketch = hll.Empty()

@@ -1,7 +1,7 @@
 package inred
 
 import (
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/lcs"
 )
 

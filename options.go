@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/inred-go/inred/internal/evict"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/evict"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
 

@@ -3,7 +3,7 @@ package inred
 import (
 	"errors"
 
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 // A Message is what a subscriber receives.

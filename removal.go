@@ -3,7 +3,7 @@ package inred
 import (
 	"strings"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // Cause says why a value left the store.

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/inred-go/inred/internal/atomicfile"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/atomicfile"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
 	"github.com/inred-go/inred/internal/snapshot"
 )
 

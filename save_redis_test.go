@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 func loadInRedis(t *testing.T, server *redistest.Server, file []byte) {

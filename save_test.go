@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/rdb"
+	"github.com/inred-go/inred/internal/format/rdb"
 )
 
 func saved(t testing.TB, s *inred.Store) []byte {

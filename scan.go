@@ -5,8 +5,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/inred-go/inred/internal/glob"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/glob"
 )
 
 // ScanArgs are the options of SCAN and its kin.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/sorting"
 )

@@ -3,7 +3,7 @@ package inred
 import (
 	"errors"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
 

@@ -2,8 +2,8 @@ package inred
 
 import (
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 // Store is one Redis database inside your process. It is safe for concurrent use.

@@ -20,10 +20,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/heaptest"
-	"github.com/inred-go/inred/internal/invariants"
 	"github.com/inred-go/inred/stream"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func TestNonsenseOptionsAreRefused(t *testing.T) {
@@ -290,7 +290,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	outside := []string{"github.com/cespare/xxhash/v2", "github.com/google/btree", "golang.org/x/sys/cpu"}
 	structures := strings.Fields("sds ziplist intset dict skiplist quicklist bitmap hll bloom geo stream")
 	optional := strings.Fields("cache recipes internal/command aof resp script nearcache")
-	storeOnly := strings.Fields(". internal/object internal/keyspace internal/rdb")
+	storeOnly := strings.Fields(". internal/object internal/engine/keyspace internal/format/rdb")
 
 	var visit func(dir string, barred []string)
 	visit = func(dir string, barred []string) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/stream"
 )

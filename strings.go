@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // copies is Entry.Value for one call that may name a key many times. It copies a

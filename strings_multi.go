@@ -3,7 +3,7 @@ package inred
 import (
 	"slices"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // MGet returns the strings of several keys, all at one instant. A key of

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"sync/atomic"
 
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 // ErrSlowSubscriber is why a subscription ends when its backlog is full.

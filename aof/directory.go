@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/inred-go/inred/internal/atomicfile"
+	"github.com/inred-go/inred/internal/base/atomicfile"
 )
 
 // A disk takes the writes on which durability rests, so that tests can fail them.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/stream"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 var farOff = time.UnixMilli(9_999_999_999_999)

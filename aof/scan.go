@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/wire"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 const readBuffer = 64 << 10

@@ -8,7 +8,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // Store is an inred.Store with a log. Its Close syncs the log and releases the

@@ -31,7 +31,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // MaxOffset is the highest offset that can be set: the last bit of 512 MiB.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 // ErrFieldType reports a field type other than i1 to i64 and u1 to u63.

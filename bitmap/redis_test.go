@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 // A script pairs commands with the replies that this package predicts.

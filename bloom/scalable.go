@@ -9,8 +9,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
 )
 
 // ErrFull reports a new key for a [Scalable] that is at its capacity and may

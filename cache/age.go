@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/object"
 )
 

@@ -20,7 +20,7 @@ import (
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/cache"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 var errSource = errors.New("the source is down")

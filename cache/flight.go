@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // A PanicError is what every caller gets whose load panicked or ended its goroutine.

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
 	"github.com/inred-go/inred/internal/snapshot"
-	"github.com/inred-go/inred/internal/view"
 )
 
 // ErrUnsized means that a store with MaxMemory was given a value that holds a

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // estimate returns the heap that v points to, and whether it could see all of it.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/cache"
-	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // matchesHeap fills a cache, and compares the store's count with the runtime's.

@@ -3,7 +3,7 @@ package cache
 import (
 	"sync/atomic"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // Stats are one cache's counters. They count keys, except where they say calls.

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // An array is a stack of groups. They lie in chunks of equal length, except

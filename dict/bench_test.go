@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/benchtest"
-	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/test/benchtest"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func BenchmarkOps(b *testing.B) { ops().Run(b) }

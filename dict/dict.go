@@ -1,6 +1,6 @@
 package dict
 
-import "github.com/inred-go/inred/internal/invariants"
+import "github.com/inred-go/inred/internal/base/invariants"
 
 // Dict maps keys to values, like Go's map, but grows and shrinks one bucket at
 // a time. The zero value is empty and ready to use. Copy one with Clone.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func TestDictGrowsAndShrinksAcrossChunks(t *testing.T) {

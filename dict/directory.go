@@ -3,7 +3,7 @@ package dict
 import (
 	"sync/atomic"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // A directory finds a Table's buckets. They lie in segments of 512, except

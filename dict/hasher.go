@@ -3,7 +3,7 @@ package dict
 import (
 	"reflect"
 
-	"github.com/inred-go/inred/internal/hashing"
+	"github.com/inred-go/inred/internal/base/hashing"
 )
 
 // A hasher hashes a Dict's keys with a random seed.

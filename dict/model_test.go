@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/hashing"
+	"github.com/inred-go/inred/internal/base/hashing"
 )
 
 // A subject is either table as a map of integers, so that both meet one model.

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/invariants"
 )
 
 // Table is a hash table of pointers to elements that carry their own keys. It

@@ -5,9 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // DefaultSparseLimit is the default of Redis's hll-sparse-max-bytes. It holds

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // skew is the ratio of lengths past which looking up each member of the

@@ -28,8 +28,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
 )
 
 // MaxLen is the most members that a Set holds. Going past it panics.

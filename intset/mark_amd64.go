@@ -5,7 +5,7 @@ package intset
 import (
 	"golang.org/x/sys/cpu"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // Assembly cannot be preempted, so one call takes this many members of each set.

@@ -3,7 +3,7 @@ package intset
 import (
 	"math"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // Past this size a search mostly waits for memory.

@@ -10,12 +10,12 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
 	"github.com/inred-go/inred/internal/snapshot"
-	"github.com/inred-go/inred/internal/view"
 )
 
 // CopyOptions shape a Copy.

@@ -20,8 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/nearcache"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 var long = flag.Bool("long", false, "also fail over a Cluster")

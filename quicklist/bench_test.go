@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/benchtest"
+	"github.com/inred-go/inred/test/benchtest"
 	"github.com/inred-go/inred/ziplist"
 )
 

@@ -3,7 +3,7 @@ package quicklist
 import (
 	"fmt"
 
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/pack"
 )
 
 // check returns the first broken invariant of 1 to 4, or nil. The fifth depends

@@ -3,9 +3,9 @@ package quicklist
 import (
 	"sync"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/lzf"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/format/lzf"
 )
 
 // incompressible marks a node that compression would not make smaller.

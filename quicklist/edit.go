@@ -1,7 +1,7 @@
 package quicklist
 
 import (
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/ziplist"
 )
 

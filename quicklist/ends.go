@@ -1,8 +1,8 @@
 package quicklist
 
 import (
-	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/ziplist"
 )
 

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/ziplist"
 )
 

@@ -3,9 +3,9 @@ package quicklist
 import (
 	"strconv"
 
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/ziplist"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/pack"
 )
 
 const (

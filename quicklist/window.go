@@ -1,6 +1,6 @@
 package quicklist
 
-import "github.com/inred-go/inred/internal/alloc"
+import "github.com/inred-go/inred/internal/base/alloc"
 
 // window is the slice buf[lo:], which can grow at both ends.
 type window[T any] struct {

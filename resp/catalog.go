@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/glob"
+	"github.com/inred-go/inred/internal/format/glob"
 )
 
 var catalogSpecs = []command.Spec{

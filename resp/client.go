@@ -16,9 +16,9 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/pipe"
-	"github.com/inred-go/inred/internal/pubsub"
-	"github.com/inred-go/inred/internal/wire"
+	"github.com/inred-go/inred/internal/engine/pubsub"
+	"github.com/inred-go/inred/internal/format/wire"
+	"github.com/inred-go/inred/resp/internal/pipe"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 var debugSpecs = []command.Spec{spec("debug", -2, adminFlags|command.AllKeys, (*client).debug)}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/resp/resptest"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 var record = flag.Bool("record", false, "rewrite the replies in testdata with those of redis-server")

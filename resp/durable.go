@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // maxOwed is how many bytes of log a pipeline may add before it waits.

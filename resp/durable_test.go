@@ -14,7 +14,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/resp/resptest"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 var infoSpecs = []command.Spec{

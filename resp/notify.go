@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 // classes is a value of notify-keyspace-events, with a bit for each letter.

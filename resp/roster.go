@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 const adminFlags = sessionFlags | command.Admin

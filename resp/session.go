@@ -6,8 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/number"
 )
 
 // redisVersion is the Redis whose answers the server gives.

@@ -5,7 +5,7 @@ package resp
 import (
 	"net"
 
-	"github.com/inred-go/inred/internal/wire"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 // Here no connection is a socket, and every write goes through the outbox's goroutine.

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/inred-go/inred/internal/wire"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 // A socket is a connection that is served with one read and one write for a request.

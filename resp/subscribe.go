@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 const controlFlags = sessionFlags | command.Fast | command.AllowBusy

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/script"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 var benchmarkScripts = []struct{ name, source string }{

@@ -7,9 +7,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/view"
 	"github.com/inred-go/inred/script/internal/sandbox"
 )
 

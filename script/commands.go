@@ -3,8 +3,8 @@ package script
 import (
 	"crypto/sha1"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/number"
 )
 
 // Commands is how package resp serves the engine: set resp.Options.Scripts to

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/script"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 // A peer returns replies as their bytes, so that both protocols can be compared.

@@ -11,7 +11,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/script/internal/codec"
 	"github.com/inred-go/inred/script/internal/sandbox"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/benchtest"
 	"github.com/inred-go/inred/sds"
+	"github.com/inred-go/inred/test/benchtest"
 )
 
 func BenchmarkOps(b *testing.B) { ops.Run(b) }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 const (

@@ -34,9 +34,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // MaxLen is the length of the longest string, 512 MiB.

@@ -11,7 +11,7 @@ import (
 	"github.com/google/btree"
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/benchtest"
+	"github.com/inred-go/inred/test/benchtest"
 )
 
 func BenchmarkOps(b *testing.B) { ops().Run(b) }

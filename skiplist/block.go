@@ -3,7 +3,7 @@ package skiplist
 import (
 	"cmp"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // slots makes a bottom block of strings, with the allocator's header, exactly

@@ -3,7 +3,7 @@ package skiplist
 import (
 	"cmp"
 
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/invariants"
 )
 
 func (l *List[M]) full() int { return slots - l.spare }

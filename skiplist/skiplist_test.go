@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/heaptest"
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func numbered(n int) *SortedSet[string] {

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/inred-go/inred/internal/prefetch"
+	"github.com/inred-go/inred/internal/base/prefetch"
 )
 
 // upper returns the whole of a block that is above the bottom level. This is

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/benchtest"
+	"github.com/inred-go/inred/test/benchtest"
 )
 
 func BenchmarkOps(b *testing.B) { ops().Run(b) }

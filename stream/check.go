@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/ziplist"
 )
 

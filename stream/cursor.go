@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/pack"
 )
 
 // smallBatch is the number of rows that a read keeps on the stack.

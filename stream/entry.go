@@ -3,8 +3,8 @@ package stream
 import (
 	"iter"
 
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // Entry is one record of a stream, copied out of it. The entries of one call

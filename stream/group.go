@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // Unknown stands for a count of entries read, or a lag, that deletions or an

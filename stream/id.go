@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 // ID names an entry: a time in Unix milliseconds, and a sequence number that

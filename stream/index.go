@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/btree"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // An index keeps pending entries in order of ID, or groups or consumers in

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // MaxEntryBytes bounds the names and values of one entry, counting ten bytes

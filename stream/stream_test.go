@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/heaptest"
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/test/heaptest"
 	"github.com/inred-go/inred/ziplist"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // The classic layout, which Redis used before 7.0, is

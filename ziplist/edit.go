@@ -1,9 +1,9 @@
 package ziplist
 
 import (
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/invariants"
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/pack"
 )
 
 // MaxBytes bounds the encoded length of a list. Growing past it panics.

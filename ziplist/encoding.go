@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/pack"
 )
 
 // ErrCorrupt means that bytes are not a list in the expected layout.

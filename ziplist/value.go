@@ -1,6 +1,6 @@
 package ziplist
 
-import "github.com/inred-go/inred/internal/pack"
+import "github.com/inred-go/inred/internal/base/pack"
 
 // Value is one element: a string, or the integer that a string spells. Values
 // with the same text are equal under ==. The zero Value is the empty string.

@@ -5,9 +5,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 var le = binary.LittleEndian

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/bloom"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // measure runs an experiment whose result is not its running time.

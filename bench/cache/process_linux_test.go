@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/heaptest"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func residentBytes() float64 {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/inred-go/inred/internal/trace"
+	"github.com/inred-go/inred/internal/format/trace"
 )
 
 // BenchmarkHitRatio lets each write take effect before the next request, so

@@ -18,8 +18,8 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/resp"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 // A runner runs commands and says how long they took.

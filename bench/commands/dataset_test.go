@@ -8,7 +8,7 @@ import (
 
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/geo"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/stream"
 )
 

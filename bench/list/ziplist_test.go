@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/test/redistest"
 	"github.com/inred-go/inred/ziplist"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
 	"github.com/inred-go/inred/nearcache"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 const namespace = "user"

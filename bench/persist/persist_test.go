@@ -21,7 +21,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 var keys = flag.Int("keys", 1_000_000, "number of string keys; there are a tenth as many hashes")

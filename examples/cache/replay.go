@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/trace"
+	"github.com/inred-go/inred/internal/format/trace"
 )
 
 func replayAll(out io.Writer, opts inred.Options, paths []string) error {

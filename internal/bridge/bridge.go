@@ -3,8 +3,8 @@
 package bridge
 
 import (
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/pubsub"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
 // Store is an *inred.Store, which cannot be named here because package inred

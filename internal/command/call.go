@@ -5,7 +5,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // A Call is a command's arguments, its surroundings and its reply. One

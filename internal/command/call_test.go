@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // checkCall holds one command to the package's invariants.

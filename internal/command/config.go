@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/inred-go/inred/internal/evict"
-	"github.com/inred-go/inred/internal/glob"
-	"github.com/inred-go/inred/internal/keyspace"
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/engine/evict"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/glob"
 )
 
 var configSpecs = []Spec{

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 const errNegative Error = "ERR value is out of range, must be positive"

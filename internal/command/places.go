@@ -7,7 +7,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/geo"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 const searchCost = "O(log n + places near the area)"

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 func TestSpecsMatchCommandInfo(t *testing.T) {

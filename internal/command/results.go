@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // The methods here turn what a facade call returns into a reply.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // spaces are those that C's number parsers skip.

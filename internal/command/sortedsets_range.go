@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 var rangeSpecs = []Spec{

@@ -3,7 +3,7 @@ package command
 import (
 	"strings"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 // A Spec declares a command.

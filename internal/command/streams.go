@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/stream"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 var stringSpecs = []Spec{

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // DefaultLimit is the Limit of a Writer that has none: twice the longest string.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 func randomText(r *rand.Rand, n, letters int) string {

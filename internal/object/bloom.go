@@ -2,7 +2,7 @@ package object
 
 import (
 	"github.com/inred-go/inred/bloom"
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // Bloom is a scalable Bloom filter.

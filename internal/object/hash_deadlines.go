@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // A deadlineIndex finds a field's deadline, and the earliest of all. It has a

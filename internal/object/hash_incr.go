@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/ziplist"
 )
 

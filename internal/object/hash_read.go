@@ -3,7 +3,7 @@ package object
 import (
 	"iter"
 
-	"github.com/inred-go/inred/internal/pack"
+	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/ziplist"
 )
 

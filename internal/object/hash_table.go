@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/inred-go/inred/dict"
-	"github.com/inred-go/inred/internal/hashing"
+	"github.com/inred-go/inred/internal/base/hashing"
 )
 
 // One seed serves all tables, so that a cursor outlives a copy of its table.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/prefetch"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/prefetch"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // A record is a key and a value in one allocation that holds no pointers:

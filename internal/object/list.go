@@ -1,7 +1,7 @@
 package object
 
 import (
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/quicklist"
 	"github.com/inred-go/inred/ziplist"
 )

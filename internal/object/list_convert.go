@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/quicklist"
 	"github.com/inred-go/inred/ziplist"
 )

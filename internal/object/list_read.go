@@ -3,8 +3,8 @@ package object
 import (
 	"slices"
 
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/ziplist"
 )
 

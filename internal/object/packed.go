@@ -6,9 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/pack"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/ziplist"
 )
 

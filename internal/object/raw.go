@@ -1,8 +1,8 @@
 package object
 
 import (
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/sds"
 )
 

@@ -5,9 +5,9 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/intset"
 	"github.com/inred-go/inred/ziplist"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/intset"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/ziplist"
 )
 

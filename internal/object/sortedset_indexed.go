@@ -5,8 +5,8 @@ import (
 	"iter"
 	"math"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/skiplist"
 )
 

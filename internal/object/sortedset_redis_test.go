@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/number"
-	"github.com/inred-go/inred/internal/redistest"
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 // A scoredScript makes up commands on the keys 0, 1 and 2.

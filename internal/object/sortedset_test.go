@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/invariants"
+	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/ziplist"
 )
 

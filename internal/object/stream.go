@@ -3,7 +3,7 @@ package object
 import (
 	"cmp"
 
-	"github.com/inred-go/inred/internal/alloc"
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/stream"
 )
 

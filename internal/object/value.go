@@ -6,8 +6,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/inred-go/inred/internal/alloc"
-	"github.com/inred-go/inred/internal/view"
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
 // ErrNoCodec means that a Go value has no byte form.

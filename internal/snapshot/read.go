@@ -9,10 +9,10 @@ import (
 	"math"
 	"sync"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
-	"github.com/inred-go/inred/internal/view"
 )
 
 // ReadOptions shape a load.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
-	"github.com/inred-go/inred/internal/view"
 )
 
 // ValueOf returns an entry's value for encoding. It shares the entry's memory.

@@ -7,9 +7,9 @@ import (
 	"io"
 	"runtime"
 
-	"github.com/inred-go/inred/internal/keyspace"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/rdb"
 )
 
 // Progress is how far a save or a load has come.

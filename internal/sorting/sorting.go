@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 // ErrNotNumber reports a sort key that a numeric sort cannot read.

@@ -8,7 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/inred-go/inred/internal/number"
+	"github.com/inred-go/inred/internal/base/number"
 )
 
 const (

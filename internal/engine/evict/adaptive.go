@@ -1,0 +1,278 @@
+package evict
+
+import (
+	"math"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/publish"
+)
+
+const (
+	samplesPerVictim = 8
+	retryOdds        = 4
+
+	// Among fewer keys a sample sees nearly all, and a history would cost more
+	// than the keys.
+	minHistoryKeys = 16
+
+	arrivalsPerChunk = 8
+
+	// Fewer keys stay in the processor's cache anyway.
+	minPrefetchKeys = 4096
+
+	// The window is counted in fractions of a key, so that it can move slowly
+	// in a small store.
+	windowUnit = 256
+
+	// sheltered lifts a rank above every score.
+	sheltered = 1 << 30
+)
+
+// A cause says which way the window should move if an evicted key is missed.
+type cause uint8
+
+const (
+	young cause = iota // a longer window would have kept it
+	old                // a shorter one would have left room for it
+)
+
+type cacheLine [64]byte
+
+// adaptive is the state of the default policy.
+type adaptive struct {
+	history atomic.Pointer[history] // nil until the first eviction
+	size    atomic.Int64
+	keys    atomic.Int64  // resident when last counted
+	perKey  atomic.Uint64 // the part of an epoch that one key makes, in 1/2^32
+	due     atomic.Uint64 // the arrival that next calls maintain
+
+	// Hits read the lines above; every miss writes this one.
+	_        cacheLine
+	arrivals atomic.Uint64
+	judged   atomic.Uint64    // arrivals that have left the window
+	window   atomic.Int64     // in windowUnits
+	weakest  atomic.Uint32    // the word that the last sample found
+	clocks   [2]atomic.Uint64 // evictions by cause, in steps of perKey
+	_        cacheLine
+
+	mu        sync.Mutex // guards the rest, and changes to the first group
+	nextEpoch uint64     // the arrival that ends this epoch
+	chunks    int        // allocated so far
+}
+
+// arrive returns the word for a new key.
+func (p *Policy) arrive(hash uint64) uint32 {
+	n := p.arrivals.Add(1)
+	if n >= p.due.Load() {
+		p.maintain(n)
+	}
+	epoch, h := p.current.Load(), p.history.Load()
+	if h == nil {
+		return epoch << 8
+	}
+	h.store(h.slot(n-1), hash)
+	g, ok := h.revive(hash)
+	if !ok {
+		return epoch << 8
+	}
+	// Both causes are watched over equally many evictions, so their misses
+	// compare what a little more room would earn on either side.
+	if g.recent(uint32(p.clocks[g.cause()].Load()>>32), epoch) {
+		step := min(3*windowUnit, p.keys.Load()*windowUnit/64)
+		if g.cause() == old {
+			step = -step
+		}
+		p.setWindow(p.window.Load() + step)
+	}
+	return used(g.score(epoch), epoch)
+}
+
+func (p *Policy) setWindow(window int64) {
+	all := p.keys.Load() * windowUnit
+	p.window.Store(max(min(window, all), all/100, windowUnit))
+}
+
+// choose returns the default policy's victim.
+func (p *Policy) choose(spare func(*Word) bool) (w *Word, hash uint64) {
+	h := p.history.Load()
+	if h == nil {
+		h = p.begin()
+	}
+	epoch, window, perKey := p.current.Load(), uint64(p.window.Load()/windowUnit), p.perKey.Load()
+	shelter := int(window * perKey >> 32)
+	if h != nil && window < uint64(h.ring) {
+		w, hash = p.candidate(h, window, spare)
+	}
+	if w == nil || p.contends(w.Load(), epoch, shelter) {
+		rival := p.lowest(samplesPerVictim, spare, func(w *Word) int64 { return rank(w.Load(), epoch, shelter) })
+		if rival != nil {
+			word := rival.Load()
+			p.weakest.Store(word)
+			if w == nil || claim(w.Load(), epoch) > rank(word, epoch, shelter) {
+				w, hash = rival, p.space.Hash(rival)
+			}
+		}
+	}
+	if w != nil && h != nil {
+		word, c := w.Load(), young
+		if age(word, epoch) > shelter+2 {
+			c = old
+		}
+		clock := p.clocks[c].Load() + perKey // a step lost in a race does no harm
+		publish.Uint64(&p.clocks[c], clock)
+		h.bury(hash, newGhost(score(word, epoch), epoch, c, uint32(clock>>32)))
+	}
+	return w, hash
+}
+
+// contends reports whether a candidate is worth a sample. One that was used
+// only once is not, and one that would have lost the last contest seldom is.
+func (p *Policy) contends(word, epoch uint32, shelter int) bool {
+	if credit(word) == 0 {
+		return false
+	}
+	return claim(word, epoch) > rank(p.weakest.Load(), epoch, shelter) || rand.Uint32()%retryOdds == 0
+}
+
+// rank orders entries by score, but puts those used within the window above
+// all others, in LRU order.
+func rank(word, epoch uint32, shelter int) int64 {
+	age := age(word, epoch)
+	if age <= shelter {
+		return int64(sheltered - age)
+	}
+	return int64(credit(word) - age)
+}
+
+// claim is a candidate's score without its last use. Every candidate was used
+// just now, so counting that would let a loop flush the store.
+func claim(word, epoch uint32) int64 { return int64(int(earlier[credit(word)]) - age(word, epoch)) }
+
+// candidate returns the next entry to leave the window, or nil if the window
+// has room.
+func (p *Policy) candidate(h *history, window uint64, spare func(*Word) bool) (*Word, uint64) {
+	for range maxBuckets {
+		judged, arrivals := p.judged.Load(), p.arrivals.Load()
+		if arrivals-judged <= window {
+			break
+		}
+		next := arrivals - min(arrivals-judged, uint64(h.ring))
+		if !p.judged.CompareAndSwap(judged, next+1) {
+			continue
+		}
+		hash := h.load(h.slot(next))
+		if next%LookAhead == 0 && h.keys >= minPrefetchKeys {
+			p.lookAhead(h, next)
+		}
+		if w := p.space.Find(hash); w != nil && (spare == nil || !spare(w)) {
+			return w, hash
+		}
+	}
+	return nil, 0
+}
+
+// lookAhead loads what the next candidates will need, so that they wait for
+// memory once and not in turn.
+func (p *Policy) lookAhead(h *history, candidate uint64) {
+	var hashes [LookAhead]uint64
+	for i := range hashes {
+		hashes[i] = h.load(h.slot(candidate + uint64(i)))
+	}
+	for _, hash := range hashes {
+		h.prefetchGhosts(hash)
+	}
+	p.space.Prefetch(hashes)
+}
+
+// Expect hints that a key which was just missed will be inserted.
+func (p *Policy) Expect(hash uint64) {
+	if h := p.history.Load(); h != nil && h.keys >= minPrefetchKeys {
+		h.prefetchGhosts(hash)
+	}
+}
+
+// begin starts the history, if there are keys enough.
+func (p *Policy) begin() *history {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.fit(true)
+	return p.history.Load()
+}
+
+// maintain runs on the arrivals that end an epoch or earn a chunk.
+func (p *Policy) maintain(arrival uint64) {
+	if !p.mu.TryLock() {
+		return
+	}
+	defer p.mu.Unlock()
+	if arrival >= p.nextEpoch {
+		p.current.Store((p.current.Load() + 1) & epochMask)
+		p.nextEpoch = math.MaxUint64
+		// A loop longer than the ghosts remember gives no sign that the window
+		// is too long, so it shrinks by a tenth each turn.
+		window := p.window.Load()
+		p.window.Store(window - window/(10*epochsPerTurn))
+		// Keys that came while there was room need not be judged. Half of them
+		// are, because large and small values take turns to need room.
+		judged := p.judged.Load()
+		if waiting := int64(p.arrivals.Load()-judged) - window/windowUnit; waiting > 1 {
+			p.judged.CompareAndSwap(judged, judged+uint64(waiting/2))
+		}
+	}
+	p.fit(false)
+}
+
+// Fit shrinks the policy's state to suit the number of resident keys.
+func (p *Policy) Fit() {
+	if p.kind == Default {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.fit(false)
+	}
+}
+
+// fit derives all that depends on the number of keys, and adds one chunk to a
+// history that lacks some.
+func (p *Policy) fit(begin bool) {
+	keys, arrivals := p.space.Len(), p.arrivals.Load()
+	epochLen := uint64(max(keys/epochsPerTurn, 1))
+	p.keys.Store(int64(keys))
+	p.perKey.Store(1 << 32 / epochLen)
+	p.setWindow(p.window.Load())
+	p.nextEpoch = min(p.nextEpoch, arrivals+epochLen)
+
+	h, due, size := p.history.Load(), p.nextEpoch, 0
+	switch {
+	case keys < minHistoryKeys:
+		h, p.chunks = nil, 0
+	case h == nil && begin, h != nil && !h.suits(keys):
+		// What the old chunks say is void, but reusing them keeps Size steady.
+		was := h
+		h = newHistory(keys, arrivals)
+		p.chunks = min(p.chunks, len(h.chunks))
+		for i := range p.chunks {
+			h.chunks[i].Store(was.chunks[i].Load())
+		}
+		p.judged.Store(arrivals)
+	}
+	if h != nil {
+		if p.chunks < len(h.chunks) {
+			h.chunks[p.chunks].Store(new(chunk))
+			p.chunks++
+			due = min(due, arrivals+arrivalsPerChunk)
+		}
+		size = h.size(p.chunks)
+	}
+	p.history.Store(h)
+	p.size.Store(int64(size))
+	p.due.Store(due)
+	if invariants.Enabled {
+		invariants.Must(p.check())
+	}
+}
+
+// Size returns the heap that the policy holds beyond its own struct.
+func (p *Policy) Size() int { return int(p.size.Load()) }

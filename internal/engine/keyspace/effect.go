@@ -1,0 +1,158 @@
+package keyspace
+
+import (
+	"strconv"
+
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/view"
+)
+
+// A Journal records every change as Redis commands that repeat it.
+type Journal interface {
+	// Append takes one call's commands in Redis's protocol, within MULTI and
+	// EXEC if there are several. It runs under the call's locks, and must
+	// neither wait for a disk nor keep the bytes. The ticket counts all the
+	// bytes appended so far.
+	Append(commands []byte) (ticket uint64)
+	// Await returns once the commands are as durable as the journal promises.
+	Await(ticket uint64) error
+	// Err returns why the journal can take no more, or nil.
+	Err() error
+	// Close follows the last Append.
+	Close() error
+}
+
+// Replay runs load while nothing expires, is evicted or is refused for memory.
+// If that succeeds, all later changes go to the journal that it returns.
+func (ks *Keyspace) Replay(load func() (Journal, error)) error {
+	if err := ks.reconfigure(func(c *config) { c.replaying = true }); err != nil {
+		return err
+	}
+	journal, err := load()
+	if err != nil {
+		return err
+	}
+	return ks.reconfigure(func(c *config) { c.replaying, c.journal = false, journal })
+}
+
+const (
+	multi = "*1\r\n$5\r\nMULTI\r\n"
+	exec  = "*1\r\n$4\r\nEXEC\r\n"
+)
+
+// An Effect builds the commands of one call. The methods of a nil Effect do
+// nothing, so a command pays for its log only when there is one.
+type Effect struct {
+	buf      []byte
+	commands int
+	count    int // where the last command's count of arguments is
+	args     int
+	awaited  bool
+	owed     *Debt // if the caller awaits the journal later
+}
+
+// Log starts a command that repeats the change, with the key as its first argument.
+func (k *Key) Log(command string) *Effect {
+	if k.config.journal == nil {
+		return nil
+	}
+	return k.effect(command, true).Text(k.name)
+}
+
+// LogAside is Log for a change that nobody need wait for, such as an expiry.
+func (k *Key) LogAside(command string) *Effect { return k.effect(command, false).Text(k.name) }
+
+// LogBare starts a command that has no arguments yet.
+func (op *Op) LogBare(command string) *Effect { return op.effect(command, true) }
+
+// Logged reports whether there is a journal.
+func (op *Op) Logged() bool { return op.config.journal != nil }
+
+func (op *Op) effect(command string, awaited bool) *Effect {
+	if op.config.journal == nil {
+		return nil
+	}
+	e := &op.effects
+	if e.commands == 0 {
+		e.buf = append(e.buf, multi...)
+	} else {
+		e.finish()
+	}
+	op.emitted, e.awaited = true, e.awaited || awaited
+	e.commands, e.count, e.args = e.commands+1, len(e.buf)+1, 0
+	e.buf = append(e.buf, "*0\r\n"...)
+	return e.Text(command)
+}
+
+// finish writes the last command's count, for which one digit was left.
+func (e *Effect) finish() {
+	var digits [number.MaxIntLen]byte
+	count := strconv.AppendInt(digits[:0], int64(e.args), 10)
+	if len(count) > 1 {
+		end := len(e.buf)
+		e.buf = append(e.buf, count[1:]...)
+		copy(e.buf[e.count+len(count):], e.buf[e.count+1:end])
+	}
+	copy(e.buf[e.count:], count)
+}
+
+// commit hands the commands to the journal, and reports whether to await them.
+func (e *Effect) commit(j Journal) (ticket uint64, awaited bool) {
+	const keptBytes = 4 << 10
+	switch {
+	case e.commands == 0 && !e.awaited:
+		return 0, false
+	case e.commands == 0:
+		ticket = j.Append(nil)
+	case e.commands == 1:
+		e.finish()
+		ticket = j.Append(e.buf[len(multi):])
+	default:
+		e.finish()
+		e.buf = append(e.buf, exec...)
+		ticket = j.Append(e.buf)
+	}
+	awaited = e.awaited
+	if *e = (Effect{buf: e.buf[:0]}); cap(e.buf) > keptBytes {
+		e.buf = nil
+	}
+	return ticket, awaited
+}
+
+// Text adds arguments.
+func (e *Effect) Text(args ...string) *Effect {
+	if e != nil {
+		e.add(args)
+	}
+	return e
+}
+
+func (e *Effect) add(args []string) {
+	for _, arg := range args {
+		e.buf = strconv.AppendInt(append(e.buf, '$'), int64(len(arg)), 10)
+		e.buf = append(append(append(e.buf, "\r\n"...), arg...), "\r\n"...)
+	}
+	e.args += len(args)
+}
+
+// Int adds an integer.
+func (e *Effect) Int(n int64) *Effect {
+	if e != nil {
+		e.addInt(n)
+	}
+	return e
+}
+
+func (e *Effect) addInt(n int64) {
+	var buf [number.MaxIntLen]byte
+	e.Text(view.String(strconv.AppendInt(buf[:0], n, 10)))
+}
+
+// Float adds a score.
+func (e *Effect) Float(f float64) *Effect {
+	if e == nil {
+		return nil
+	}
+	var buf [32]byte
+	return e.Text(view.String(number.AppendFloat(buf[:0], f)))
+}

@@ -1,0 +1,245 @@
+package keyspace
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/base/hashing"
+	"github.com/inred-go/inred/internal/engine/evict"
+	"github.com/inred-go/inred/internal/object"
+)
+
+const (
+	shardCount = 64 // so that a set of shards is one word
+	allShards  = math.MaxUint64
+	cacheLine  = 64
+)
+
+// Settings can change while the keyspace is in use.
+type Settings struct {
+	MaxMemory, MaxKeys int64 // zero is no bound
+	Policy             evict.Kind
+	Limits             object.Limits
+	CountHits          bool
+}
+
+// config is what every call consults. It is replaced, under all locks, but
+// never changed.
+type config struct {
+	Settings
+	bound     tally         // MaxMemory and MaxKeys, with no bound as the largest number
+	policy    *evict.Policy // nil if nothing needs one
+	held      [classes]bool // the classes that the policy may not evict
+	journal   Journal
+	listeners []*Listener
+	interest  Interest // of all the listeners
+	replaying bool     // nothing expires, and nothing is evicted or refused
+	closed    bool
+
+	unobserved bool // open, not replaying, and with no journal or listener
+}
+
+// Keyspace is one database. It is safe for concurrent use.
+type Keyspace struct {
+	_      [cacheLine - 8]byte // with the allocator's header, puts the shards on a line
+	shards [shardCount]shard
+
+	seed   hashing.Seed
+	config atomic.Pointer[config]
+	pinned []string
+	clock  clock
+	_      [cacheLine]byte
+
+	totals  totals
+	counts  counts
+	sweeper sweeper
+	changes changeQueue
+	saving  chan struct{} // holds a token during a snapshot
+	claimed sync.Map      // the prefixes of caches
+	closing sync.Mutex
+}
+
+// A shard's first cache line is all that a hit reads, and few writes change it.
+type shard struct {
+	batches atomic.Uint64
+	_       [cacheLine - 24]byte
+	table   dict.Table[Entry]
+
+	// With the table's counts, these are all that a plain write changes.
+	mu      sync.Mutex
+	writes  atomic.Uint64
+	evicted int64
+	tallies [classes]tally
+	expired int64
+	hand    uint64 // where the search for a victim of last resort goes on
+
+	overhead  int // the table and the groups, as last accounted for
+	perishing int // entries with a part that has a deadline
+	groups    groups
+	save      *shardSave
+	op        *Op                  // of the call whose lowest shard this is
+	interests dict.Table[interest] // who waits on which name
+	_         [32]byte
+}
+
+// New returns an empty keyspace. Keys with a pinned prefix are never evicted.
+// If now is nil it uses the system's clock.
+func New(settings Settings, pinned []string, now func() time.Time) *Keyspace {
+	ks := &Keyspace{seed: hashing.NewSeed(), pinned: slices.Clone(pinned), saving: make(chan struct{}, 1)}
+	ks.clock.init(now)
+	ks.sweeper.init(ks)
+	ks.config.Store(new(config))
+	ks.initTables()
+	ks.setConfig(func(c *config) { c.Settings = settings })
+	return ks
+}
+
+func (ks *Keyspace) initTables() {
+	seed := ks.seed // not ks itself, because tables move between keyspaces
+	hash := func(e *Entry) uint64 { return seed.String(e.Name()) }
+	for i := range ks.shards {
+		sh := &ks.shards[i]
+		sh.table.Init(hash)
+		sh.interests.Init(func(in *interest) uint64 { return in.hash })
+		sh.forget()
+	}
+}
+
+func (ks *Keyspace) hash(name string) uint64 { return ks.seed.String(name) }
+
+// expect hashes a name and starts loading its bucket, so that the wait for it
+// overlaps other work.
+func (ks *Keyspace) expect(name string) uint64 {
+	hash := ks.hash(name)
+	ks.shardOf(hash).table.Home(hash).Load()
+	return hash
+}
+
+// shardIndex uses bits that the table does not.
+func shardIndex(hash uint64) uint { return uint(hash>>48) % shardCount }
+
+func shardBit(hash uint64) uint64 { return 1 << shardIndex(hash) }
+
+func (ks *Keyspace) shardOf(hash uint64) *shard { return &ks.shards[shardIndex(hash)] }
+
+// find returns the entry of a name, dead or alive.
+func (sh *shard) find(hash uint64, name string) *Entry {
+	if e := sh.table.Seek(hash).Load(); e == nil || e.Name() == name {
+		return e
+	}
+	return sh.table.Find(hash, func(e *Entry) bool { return e.Name() == name })
+}
+
+// flags returns the shape that a name gives its entries.
+func (ks *Keyspace) flags(name string) shape {
+	for _, prefix := range ks.pinned {
+		if strings.HasPrefix(name, prefix) {
+			return pinned
+		}
+	}
+	return 0
+}
+
+// Settings returns the current settings.
+func (ks *Keyspace) Settings() Settings { return ks.config.Load().Settings }
+
+// Configure changes the settings, and evicts down to the new bound. The
+// function runs under every lock.
+func (s *Scope) Configure(change func(*Settings) error) error {
+	op, err := s.lockAll(Inspect)
+	if err != nil {
+		return err
+	}
+	settings := op.config.Settings
+	if err = change(&settings); err == nil {
+		op.reconfigure(func(c *config) { c.Settings = settings })
+	}
+	return op.end(err)
+}
+
+// reconfigure needs all the locks.
+func (op *Op) reconfigure(change func(*config)) {
+	op.config = op.ks.setConfig(change)
+	op.grew = true
+}
+
+// reconfigure changes the configuration of an open keyspace.
+func (ks *Keyspace) reconfigure(change func(*config)) error {
+	op, err := ks.lock(allShards, Inspect)
+	if err != nil {
+		return err
+	}
+	op.reconfigure(change)
+	return op.end(nil)
+}
+
+func (ks *Keyspace) setConfig(change func(*config)) *config {
+	old := ks.config.Load()
+	c := *old
+	change(&c)
+	c.bound = tally{orNever(c.MaxMemory), orNever(c.MaxKeys)}
+	c.held = [classes]bool{
+		classPinned:     true,
+		classPersistent: c.Policy == evict.NoEviction || c.Policy.Volatile(),
+		classVolatile:   c.Policy == evict.NoEviction,
+	}
+	switch {
+	case c.MaxMemory == 0 && c.MaxKeys == 0 && c.Policy <= evict.NoEviction: // these track nothing without a bound
+		c.policy, c.held = nil, [classes]bool{}
+	case c.policy == nil || c.Policy != old.Policy:
+		c.policy = evict.New(c.Policy, (*space)(ks))
+	}
+	c.interest = 0
+	for _, l := range c.listeners {
+		c.interest |= l.Interest
+	}
+	c.unobserved = c.journal == nil && len(c.listeners) == 0 && !c.replaying && !c.closed
+	ks.recount(&c)
+	ks.config.Store(&c)
+	return &c
+}
+
+// Close frees the data, wakes blocked readers, and closes the listeners and the
+// journal. Later calls get ErrClosed, except that Close only waits for the first.
+func (ks *Keyspace) Close() error {
+	ks.closing.Lock()
+	defer ks.closing.Unlock()
+	op, err := ks.lock(allShards, Inspect)
+	if err != nil {
+		return nil //nolint:nilerr // already closed
+	}
+	old := op.config
+	op.reconfigure(func(c *config) { *c = config{closed: true} })
+	for i := range ks.shards {
+		sh := &ks.shards[i]
+		sh.dismissWaiters()
+		// Odd for good: readers go to the lock, and learn of the closing there.
+		bump(&sh.batches)
+		bump(&sh.writes)
+		sh.table.Clear()
+		sh.forget()
+	}
+	ks.sweeper.stop()
+	_ = op.end(nil) // nothing was logged
+	for _, l := range old.listeners {
+		if l.Closed != nil {
+			l.Closed()
+		}
+	}
+	if old.journal != nil {
+		return old.journal.Close()
+	}
+	return nil
+}
+
+// emptyOverhead is the size of an empty table, which is not counted as use.
+var emptyOverhead = func() int {
+	var t dict.Table[Entry]
+	t.Init(nil)
+	return t.Size()
+}()

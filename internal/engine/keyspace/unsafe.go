@@ -1,0 +1,167 @@
+package keyspace
+
+import (
+	"encoding/binary"
+	"strings"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/prefetch"
+	"github.com/inred-go/inred/internal/engine/evict"
+)
+
+// This file is sound because only it makes entries, and it records in each
+// header's shape exactly what it put behind the header. Pointers are stored
+// only in boxes, which the collector knows by their Go type.
+
+const headerSize = 8
+
+func newFlat(key, value string, flags shape) *Entry {
+	words := shape(1)
+	if flags.has(timed) {
+		words++
+	}
+	if flags.kind() == kindCounter {
+		words++
+	}
+	s := flags | shape(len(key)) | shape(len(value))<<valueShift | words<<startShift
+	b := make([]byte, s.flatSize())
+	body := b[s.keyStart():]
+	copy(body[copy(body, key):], value)
+	e := (*Entry)(unsafe.Pointer(unsafe.SliceData(b)))
+	e.shape = s
+	return e
+}
+
+// A box holds a string or an object as P, and an array of bytes or a string as K.
+type box[P, K any] struct {
+	Entry
+	_       atomic.Int64 // the deadline
+	payload P
+	key     K
+}
+
+const (
+	boxKeyStart = unsafe.Offsetof(box[string, string]{}.key)
+	maxBoxKey   = 96
+)
+
+func newBox[P any](key string, p P, flags shape) *Entry {
+	switch n := len(key); {
+	case n <= 16:
+		return new(box[P, [16]byte]).init(key, p, flags)
+	case n <= 32:
+		return new(box[P, [32]byte]).init(key, p, flags)
+	case n <= 48:
+		return new(box[P, [48]byte]).init(key, p, flags)
+	case n <= maxBoxKey:
+		return new(box[P, [maxBoxKey]byte]).init(key, p, flags)
+	}
+	b := &box[P, string]{key: strings.Clone(key)}
+	return b.init("", p, flags|longKey)
+}
+
+func (b *box[P, K]) init(key string, p P, flags shape) *Entry {
+	b.shape = flags | timed | shape(len(key)) | shape(boxKeyStart/8)<<startShift
+	b.payload = p
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.key)), len(key)), key)
+	return &b.Entry
+}
+
+// boxSize returns the heap taken by a box and its key.
+func (e *Entry) boxSize() int {
+	n := e.shape.keyLen()
+	switch {
+	case e.shape.has(longKey):
+		return alloc.Of[box[string, string]]() + alloc.Bytes(len(e.Name()))
+	case n > 48:
+		n = maxBoxKey
+	}
+	return alloc.Bytes(int(boxKeyStart) + (max(n, 1)+15)&^15)
+}
+
+func (e *Entry) at(offset int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(e), offset) }
+
+// Name returns the key. It shares memory with the value.
+func (e *Entry) Name() string {
+	p := e.at(e.shape.keyStart())
+	if e.shape.has(longKey) {
+		return *(*string)(p)
+	}
+	return unsafe.String((*byte)(p), e.shape.keyLen())
+}
+
+func (e *Entry) short() string {
+	s := e.shape
+	if s.valueLen() == 0 {
+		return "" // whose address would be that of the next allocation
+	}
+	return unsafe.String((*byte)(e.at(s.keyStart()+s.keyLen())), s.valueLen())
+}
+
+// hasEnds compares an inline key with a name of the same length, 8 to 16 bytes.
+func (e *Entry) hasEnds(name string) bool {
+	a, b, last := e.at(e.shape.keyStart()), unsafe.Pointer(unsafe.StringData(name)), len(name)-8
+	return *(*[8]byte)(a) == *(*[8]byte)(b) && *(*[8]byte)(unsafe.Add(a, last)) == *(*[8]byte)(unsafe.Add(b, last))
+}
+
+// wordAt returns the 8 bytes at offset i of s, which must have them.
+func wordAt(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
+}
+
+// keyWord is wordAt for the inline key of a box, which is padded with zeros to 16 bytes.
+func (e *Entry) keyWord(i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(e.at(int(boxKeyStart) + i))[:])
+}
+
+// prefetchValue starts loading the rest of a valueBox. The addresses do not
+// depend on its first line, so the processor need not wait for that.
+func (e *Entry) prefetchValue() {
+	if e.shape.valueLen() > cacheLine {
+		prefetch.Line(e.at(cacheLine))
+	}
+	if e.shape.valueLen() > 2*cacheLine {
+		prefetch.Line(e.at(2 * cacheLine))
+	}
+}
+
+func (e *Entry) deadline() *atomic.Int64 { return (*atomic.Int64)(e.at(headerSize)) }
+
+func (e *Entry) counter() *atomic.Int64 { return (*atomic.Int64)(e.at(e.shape.keyStart() - 8)) }
+
+func payload[P any](e *Entry) *P { return (*P)(e.at(headerSize + 8)) }
+
+// prepare gives a deadline, and the policy's word of its forerunner if any, to an
+// entry that nobody else can see yet, and so needs no atomic stores.
+func (e *Entry) prepare(deadline int64, old *Entry) {
+	if deadline != 0 {
+		*(*int64)(e.at(headerSize)) = deadline
+	}
+	if old != nil {
+		*(*uint32)(unsafe.Pointer(&e.word)) = old.word.Load()
+	}
+}
+
+// entryOf returns the entry that a policy's word is the first field of.
+func entryOf(w *evict.Word) *Entry { return (*Entry)(unsafe.Pointer(w)) }
+
+// asEntries views words as the entries that they start.
+func asEntries(words []*evict.Word) []*Entry { return *(*[]*Entry)(unsafe.Pointer(&words)) }
+
+func asWords(entries []*Entry) []*evict.Word { return *(*[]*evict.Word)(unsafe.Pointer(&entries)) }
+
+// goroutineHash tells goroutines apart, mostly, by where their stacks are.
+func goroutineHash() uint32 {
+	var local byte
+	return uint32(uintptr(unsafe.Pointer(&local))>>11) * 0x9e3779b1
+}
+
+func prefetchEntry(e *Entry) { prefetch.Line(unsafe.Pointer(e)) }
+
+func prefetchString(s string) {
+	if s != "" {
+		prefetch.Line(unsafe.Pointer(unsafe.StringData(s)))
+	}
+}

@@ -1,0 +1,191 @@
+package keyspace
+
+import (
+	"encoding/binary"
+	"strings"
+	"sync"
+
+	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/object"
+)
+
+// A valueBox is a box that carries the Go value it points to, so that the two
+// are one allocation and lie side by side. In its shape, the length of the
+// value is that of the whole, or as much of it as fits.
+type valueBox[K, T any] struct {
+	box   box[object.Object, K]
+	value T
+}
+
+// A ValuePointer is an object.Value that points to a T.
+type ValuePointer[T any] interface {
+	*T
+	object.Value
+}
+
+// NewValue makes an entry for Put around a zero T, which the caller fills in
+// first. The T's Size must be size, plus whatever it points to.
+func NewValue[T any, P ValuePointer[T]](s *Scope, name string) (e *Entry, value P, size int) {
+	flags := s.ks.flags(name) | kindObject
+	switch n := len(name); {
+	case n <= 16:
+		return initValue[T, P](new(valueBox[[16]byte, T]), name, flags)
+	case n <= 32:
+		return initValue[T, P](new(valueBox[[32]byte, T]), name, flags)
+	case n <= 48:
+		return initValue[T, P](new(valueBox[[48]byte, T]), name, flags)
+	case n <= maxBoxKey:
+		return initValue[T, P](new(valueBox[[maxBoxKey]byte, T]), name, flags)
+	}
+	b := new(valueBox[string, T])
+	b.box.key = strings.Clone(name)
+	return initValue[T, P](b, "", flags|longKey)
+}
+
+func initValue[T any, P ValuePointer[T], K any](b *valueBox[K, T], name string, flags shape) (*Entry, P, int) {
+	extent := shape(min(alloc.Sizeof[valueBox[K, T]](), maxLength))
+	e := b.box.init(name, P(&b.value), flags|extent<<valueShift)
+	return e, &b.value, alloc.Of[valueBox[K, T]]() - alloc.Of[box[object.Object, K]]()
+}
+
+// A Prefix starts the names of one cache.
+type Prefix struct {
+	text   string
+	padded []byte // with a word of zeros
+}
+
+// Claim reserves a prefix for one cache, and reports whether it was free.
+func (ks *Keyspace) Claim(text string) (Prefix, bool) {
+	_, taken := ks.claimed.LoadOrStore(text, nil)
+	return Prefix{text, append([]byte(text), make([]byte, 8)...)}, !taken
+}
+
+// word returns the 8 bytes at offset i of the prefix followed by a key, whose
+// first 8 bytes are head.
+func (p *Prefix) word(key string, head uint64, i int) uint64 {
+	if i >= len(p.text) {
+		return wordAt(key, i-len(p.text))
+	}
+	return wordAt(view.String(p.padded), i) | head<<(8*uint(len(p.text)-i))
+}
+
+// firstWord returns the first 8 bytes of s, with zeros for those that it lacks.
+func firstWord(s string) uint64 {
+	le, b := binary.LittleEndian, view.Bytes(s)
+	switch n := uint(len(b)); {
+	case n >= 8:
+		return le.Uint64(b)
+	case n >= 4:
+		return uint64(le.Uint32(b)) | uint64(le.Uint32(b[n-4:]))<<(8*(n-4))
+	case n > 0:
+		return uint64(b[0]) | uint64(b[n/2])<<(8*(n/2)) | uint64(b[n-1])<<(8*(n-1))
+	}
+	return 0
+}
+
+// PeekValue is Peek for the name prefix+key, outside a batch. It returns the
+// object of a live key and the milliseconds that it has left, or nil if the
+// caller must Open the key to know. Only a Go value may be read without the lock.
+//
+// A name of 4 to 32 bytes is put together in registers. Reading it back from a
+// buffer would wait for the stores, and so for the misses of the call before.
+func (s *Scope) PeekValue(p *Prefix, key string) (o object.Object, left int64) {
+	ks, n := s.ks, len(p.text)+len(key)
+	var hash, a, b, c, d uint64
+	switch head := firstWord(key); {
+	case n < 4 || n > 32:
+		hash = ks.hashJoined(p.text, key)
+	case n < 8:
+		a = p.word(key, head, 0)
+		hash = ks.seed.Ends(uint64(uint32(a)), a>>(8*uint(n-4)), n)
+	case n <= 16:
+		a, d = p.word(key, head, 0), p.word(key, head, n-8)
+		hash = ks.seed.Ends(a, d, n)
+	default:
+		a, b, c, d = p.word(key, head, 0), p.word(key, head, 8), p.word(key, head, n-16), p.word(key, head, n-8)
+		hash = ks.seed.Halves(a, b, c, d, n)
+	}
+	sh := ks.shardOf(hash)
+	batches := sh.batches.Load()
+	e := sh.table.Seek(hash).Load()
+	if e == nil || n < 4 || n > 32 || e.shape&(kindMask|maxLength) != kindObject|shape(n) || e.keyWord(0) != a ||
+		(n >= 8 && e.keyWord(n-8) != d) || (n > 16 && (e.keyWord(8) != b || e.keyWord(n-16) != c)) {
+		if e = sh.findJoined(hash, p.text, key); e == nil || e.shape.kind() != kindObject {
+			ks.missed(hash, Inspect)
+			return nil, 0
+		}
+	}
+	e.prefetchValue()
+	left = never
+	if d := e.deadline().Load(); d != 0 {
+		left = d - ks.clock.now()
+	}
+	if left < 0 || sh.batches.Load() != batches&^1 {
+		return nil, 0
+	}
+	if c := ks.config.Load(); c.CountHits || (c.policy != nil && c.policy.Stale(&e.word)) {
+		ks.hit(e, Read)
+	}
+	return *payload[object.Object](e), left
+}
+
+var longNames = sync.Pool{New: func() any { return new([]byte) }}
+
+func (ks *Keyspace) hashJoined(prefix, key string) uint64 {
+	var short [128]byte
+	if len(prefix)+len(key) <= len(short) {
+		return ks.hash(view.String(append(append(short[:0], prefix...), key...)))
+	}
+	long := longNames.Get().(*[]byte)
+	defer longNames.Put(long)
+	if n := len(prefix) + len(key); n > cap(*long) {
+		*long = make([]byte, n)
+	}
+	*long = append(append((*long)[:0], prefix...), key...)
+	return ks.hash(view.String(*long))
+}
+
+func (sh *shard) findJoined(hash uint64, prefix, key string) *Entry {
+	return sh.table.Find(hash, func(e *Entry) bool {
+		rest, ok := strings.CutPrefix(e.Name(), prefix)
+		return ok && rest == key
+	})
+}
+
+// Left returns the milliseconds that the key has left, or the largest number.
+func (k *Key) Left() int64 {
+	if d := k.Deadline(); d != 0 {
+		return d - k.Now()
+	}
+	return never
+}
+
+// Loading returns the ticket of the key's load, unless that is void, or nil.
+func (k *Key) Loading() *Ticket {
+	if in := k.interest(); in != nil {
+		for _, t := range in.tickets {
+			if t.Load {
+				return t
+			}
+		}
+	}
+	return nil
+}
+
+// Hits is a counter that many goroutines can add to without slowing each other.
+type Hits struct{ counts counts }
+
+// Add counts a hit.
+func (h *Hits) Add() { h.counts.read(true) }
+
+// Load returns the count.
+func (h *Hits) Load() (n int64) {
+	for i := range h.counts {
+		n += h.counts[i].hits.Load()
+	}
+	return n
+}
+
+// Logged reports whether there is a journal. That is settled before the keyspace is used.
+func (ks *Keyspace) Logged() bool { return ks.config.Load().journal != nil }
