@@ -7,13 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 )
 
 // Write replaces the file at path with what fill writes. A file that exists
 // keeps its permissions, and a link its target; a new one is private.
 func Write(path string, fill func(io.Writer) error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	path, err := followLinks(path)
+	if err != nil {
+		return err
 	}
 	dir := filepath.Dir(path)
 	f, err := os.CreateTemp(dir, filepath.Base(path)+".*.tmp")
@@ -33,13 +35,35 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), path); err != nil {
+	if err := rename(f.Name(), path); err != nil {
 		return err
 	}
 	return SyncDir(dir)
 }
 
-// SyncDir makes the names in a directory durable. Windows has no such call.
+// followLinks is filepath.EvalSymlinks for a file that need not exist yet.
+func followLinks(path string) (string, error) {
+	const maxLinks = 255
+	for range maxLinks {
+		parent, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(parent + ".")
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil //nolint:nilerr // it is no link, or does not exist
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = dir + string(filepath.Separator) + target // Join would drop a ".." that follows a link
+		}
+	}
+	return "", &os.PathError{Op: "open", Path: path, Err: syscall.ELOOP}
+}
+
+// SyncDir makes the names in a directory durable. Windows has no such call, nor
+// have some shared and network file systems, and that is no error.
 func SyncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil
@@ -48,7 +72,10 @@ func SyncDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.Sync(), d.Close())
+	if err = d.Sync(); errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		err = nil
+	}
+	return errors.Join(err, d.Close())
 }
 
 // MkdirAll makes a private directory and its parents, so that they outlast a crash.
