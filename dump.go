@@ -50,7 +50,7 @@ type RestoreArgs struct {
 
 // Restore stores a value from Dump, or from the DUMP of Redis or Valkey.
 func (c *commands) Restore(key string, payload []byte, args RestoreArgs) error {
-	if err := args.Expiry.check(); err != nil {
+	if err := args.Expiry.check(&c.scope); err != nil {
 		return err
 	}
 	// Decoding can be slow, so it comes before the lock.

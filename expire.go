@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/object"
 )
 
 // A Condition limits when a command takes effect. Some can be joined with |.
@@ -53,12 +54,12 @@ type Expiry struct {
 
 func (x *Expiry) timed() bool { return x.TTL != 0 || !x.At.IsZero() }
 
-func (x *Expiry) check() error {
+func (x *Expiry) check(scope *keyspace.Scope) error {
 	given := oneIf(x.TTL != 0) + oneIf(!x.At.IsZero()) + oneIf(x.Keep) + oneIf(x.Persist)
 	switch {
 	case given > 1:
 		return invalid("an Expiry takes one of TTL, At, Keep and Persist")
-	case x.TTL < 0 || (!x.At.IsZero() && unixMilli(x.At) <= 0):
+	case x.TTL < 0 || (!x.At.IsZero() && unixMilli(x.At) <= 0 && !scope.AllowsEarly()):
 		return ErrInvalidTTL
 	}
 	return nil
@@ -70,7 +71,7 @@ func (x *Expiry) deadline(op *keyspace.Op) int64 {
 	case x.TTL != 0:
 		return after(op, x.TTL)
 	case !x.At.IsZero():
-		return unixMilli(x.At)
+		return object.DeadlineAt(unixMilli(x.At))
 	}
 	return 0
 }
@@ -80,13 +81,13 @@ func millis(ttl time.Duration) int64 {
 	return ttl.Milliseconds() + int64(oneIf(ttl%time.Millisecond > 0))
 }
 
-func after(op *keyspace.Op, ttl time.Duration) int64 { return op.Now() + millis(ttl) }
+func after(op *keyspace.Op, ttl time.Duration) int64 { return object.DeadlineAt(op.Now() + millis(ttl)) }
 
 // unixMilli is t.UnixMilli, except that it saturates.
 func unixMilli(t time.Time) int64 {
 	switch seconds := t.Unix(); {
-	case seconds < 0:
-		return -1
+	case seconds <= math.MinInt64/1000:
+		return math.MinInt64
 	case seconds >= math.MaxInt64/1000 && t.After(time.UnixMilli(math.MaxInt64)):
 		return math.MaxInt64
 	}
@@ -97,7 +98,8 @@ func remaining(now, deadline int64) time.Duration {
 	if deadline == 0 {
 		return NoTTL
 	}
-	return time.Duration(min(max(deadline-now, 0), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
+	left := uint64(max(deadline, now) - now) // may pass MaxInt64 if now is negative
+	return time.Duration(min(left, math.MaxInt64/uint64(time.Millisecond))) * time.Millisecond
 }
 
 func deadlineTime(deadline int64) time.Time {
@@ -142,7 +144,7 @@ func (c *commands) ExpireAt(key string, at time.Time, conditions ...Condition) (
 	if at == (time.Time{}) { //nolint:staticcheck // the same instant from time.UnixMilli is a deadline like any other
 		return false, ErrInvalidTTL
 	}
-	return c.expire(key, conditions, func(*keyspace.Op) int64 { return unixMilli(at) })
+	return c.expire(key, conditions, func(*keyspace.Op) int64 { return object.DeadlineAt(unixMilli(at)) })
 }
 
 func (c *commands) expire(key string, conditions []Condition, when func(*keyspace.Op) int64) (bool, error) {

@@ -151,7 +151,7 @@ func (c *commands) HIncrByDecimal(key, field, delta string) (string, error) {
 		}
 		if k.Changed(EventHIncrByFloat).Logged() {
 			k.Log("HSET").Text(field, sum)
-			if deadline := h.Deadline(field); deadline > 0 {
+			if deadline := h.Deadline(field); deadline != object.FieldPersistent {
 				logFieldDeadline(k, deadline, []string{field})
 			}
 		}

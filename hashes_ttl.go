@@ -73,10 +73,10 @@ func (c *commands) HExpire(key string, ttl time.Duration, condition Condition, f
 // HExpireAt is HExpire with a deadline. It is also HPEXPIREAT.
 func (c *commands) HExpireAt(key string, at time.Time, condition Condition, fields ...string) ([]FieldStatus, error) {
 	deadline := unixMilli(at)
-	if deadline < 0 || deadline > object.MaxFieldDeadline {
+	if (deadline < 0 && !c.scope.AllowsEarly()) || deadline > object.MaxFieldDeadline {
 		return nil, ErrInvalidTTL
 	}
-	return c.expireFields(key, condition, fields, func(*keyspace.Op) int64 { return deadline })
+	return c.expireFields(key, condition, fields, func(*keyspace.Op) int64 { return object.DeadlineAt(deadline) })
 }
 
 func (c *commands) expireFields(key string, condition Condition, fields []string, when func(*keyspace.Op) int64) ([]FieldStatus, error) {
@@ -103,7 +103,10 @@ func fieldDeadlines[T any](c *commands, key string, fields []string, convert fun
 		h, err := as[*object.Hash](k.Entry())
 		for i := 0; h != nil && i < len(fields); i++ {
 			if deadline := h.Deadline(fields[i]); deadline != object.FieldMissing {
-				results[i] = Maybe[T]{convert(k.Op, max(deadline, 0)), true}
+				if deadline == object.FieldPersistent {
+					deadline = 0
+				}
+				results[i] = Maybe[T]{convert(k.Op, deadline), true}
 			}
 		}
 		return results, err
@@ -121,11 +124,11 @@ func (c *commands) HExpireTime(key string, fields ...string) ([]Maybe[time.Time]
 }
 
 // checkForFields is check with the narrower range of a field's deadline.
-func (x *Expiry) checkForFields() error {
+func (x *Expiry) checkForFields(scope *keyspace.Scope) error {
 	if !x.At.IsZero() && unixMilli(x.At) > object.MaxFieldDeadline {
 		return ErrInvalidTTL
 	}
-	return x.check()
+	return x.check(scope)
 }
 
 func (x *Expiry) forFields(op *keyspace.Op) (ttl object.FieldTTL) {
@@ -140,14 +143,14 @@ func (x *Expiry) forFields(op *keyspace.Op) (ttl object.FieldTTL) {
 
 // HGetEx is HMGet that changes the fields' TTLs.
 func (c *commands) HGetEx(key string, expiry Expiry, fields ...string) ([]Maybe[string], error) {
-	if err := expiry.checkForFields(); err != nil {
+	if err := expiry.checkForFields(&c.scope); err != nil {
 		return nil, err
 	}
 	values := make([]Maybe[string], len(fields))
 	return values, only(edit(c, key, nil, func(k *keyspace.Key, h *object.Hash) (none, error) {
 		var changed []string
 		for _, field := range fields {
-			if d := h.Deadline(field); (expiry.Persist && d > 0) || (expiry.timed() && d != object.FieldMissing) {
+			if d := h.Deadline(field); d != object.FieldMissing && (expiry.timed() || (expiry.Persist && d != object.FieldPersistent)) {
 				changed = append(changed, field)
 			}
 		}
@@ -167,7 +170,7 @@ func (c *commands) HSetEx(key string, condition Condition, expiry Expiry, pairs 
 	if condition > XX {
 		return false, invalid("HSetEx takes NX or XX")
 	}
-	if err := cmp.Or(checkPairs(pairs), expiry.checkForFields()); err != nil {
+	if err := cmp.Or(checkPairs(pairs), expiry.checkForFields(&c.scope)); err != nil {
 		return false, err
 	}
 	expiry.Persist = !expiry.Keep && !expiry.timed()

@@ -32,7 +32,7 @@ type Options struct {
 	// Thresholds say when a collection leaves its compact encoding.
 	Thresholds Thresholds
 	// Now replaces the clock, for tests. It must be safe for concurrent use, and
-	// must not use the store.
+	// must not use the store. It may tell a time before 1970, such as time.Time{}.
 	Now func() time.Time
 }
 

@@ -62,7 +62,7 @@ func (c *commands) AppendGet(dst []byte, key string) ([]byte, error) {
 
 // GetEx returns a key's string and changes its TTL.
 func (c *commands) GetEx(key string, expiry Expiry) (string, error) {
-	if err := expiry.check(); err != nil {
+	if err := expiry.check(&c.scope); err != nil {
 		return "", err
 	}
 	return c.getThen(key, func(k *keyspace.Key) {
@@ -166,7 +166,7 @@ type SetResult struct {
 
 // SetArgs is Set with options.
 func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err error) {
-	if err := args.Expiry.check(); err != nil {
+	if err := args.Expiry.check(&c.scope); err != nil {
 		return r, err
 	}
 	if args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0 || args.If > IfNe {

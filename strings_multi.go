@@ -43,7 +43,7 @@ func (c *commands) MSetEx(condition Condition, expiry Expiry, pairs ...string) (
 	case slices.ContainsFunc(pairs, func(s string) bool { return len(s) > keyspace.MaxString }):
 		return false, ErrTooLarge
 	}
-	if err := expiry.check(); err != nil {
+	if err := expiry.check(&c.scope); err != nil {
 		return false, err
 	}
 	keys, entries := make([]string, 0, 16), make([]*keyspace.Entry, 0, 16)

@@ -1,6 +1,8 @@
 package aof
 
 import (
+	"bytes"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/stream"
 	"github.com/inred-go/inred/test/redistest"
+	"github.com/inred-go/inred/test/storetest"
 )
 
 var farOff = time.UnixMilli(9_999_999_999_999)
@@ -86,4 +89,49 @@ func TestRedisAndWeTakeTurns(t *testing.T) {
 		requireSample(t, reopen(t, s), 4)
 		check()
 	}
+}
+
+// onEachServer runs a test with Redis as redis-server, and then with Valkey.
+func onEachServer(t *testing.T, test func(t *testing.T)) {
+	t.Run("redis", test)
+	t.Run("valkey", func(t *testing.T) {
+		dir := os.Getenv("VALKEY_BIN")
+		if dir == "" {
+			t.Skip("VALKEY_BIN is not set")
+		}
+		t.Setenv("PATH", dir)
+		test(t)
+	})
+}
+
+func TestServersReadWhatIsLoggedWhole(t *testing.T) {
+	onEachServer(t, func(t *testing.T) {
+		source := must(inred.New(inred.Options{}))
+		defer source.Close()
+		must(source.HSet("hash", "lasting", "1"))
+		must(source.HSetEx("hash", 0, inred.Expiry{At: farOff}, "timed", "2"))
+		must(source.XAdd("stream", "f", "v"))
+		must(0, source.XGroupCreate("stream", "g", stream.Position{}))
+		must(source.XGroupCreateConsumer("stream", "g", "c"))
+		var file bytes.Buffer
+		must(source.Save(&file))
+
+		root := t.TempDir()
+		s := mustOpen(t, filepath.Join(root, "appendonlydir"), Options{})
+		must(s.Load(&file))
+		must(s.HSet("restored", "replaced", "v"))
+		must(0, s.Restore("restored", must(s.Dump("hash")), inred.RestoreArgs{Replace: true, Expiry: inred.Expiry{At: farOff}}))
+		want := storetest.Contents(s.Store)
+		s = reopen(t, s)
+		assert.Equal(t, want["restored"], storetest.Contents(s.Store)["restored"])
+		require.NoError(t, s.Close())
+
+		server := redistest.Start(t, "--dir", root, "--appendonly", "yes")
+		for _, key := range []string{"hash", "restored"} {
+			assert.ElementsMatch(t, []string{"lasting", "1", "timed", "2"}, server.Do("HGETALL", key).Strings())
+			assert.Equal(t, []string{"-1", "9999999999999"}, server.Do("HPEXPIRETIME", key, "FIELDS", "2", "lasting", "timed").Strings())
+		}
+		assert.Equal(t, farOff.UnixMilli(), server.Do("PEXPIRETIME", "restored").Int)
+		assert.Len(t, server.Do("XINFO", "CONSUMERS", "stream", "g").Items, 1)
+	})
 }

@@ -3,6 +3,7 @@ package stream
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/inred-go/inred/ziplist"
 )
@@ -85,7 +86,7 @@ func restoreGroup(d GroupDetail) (*group, error) {
 		if !created {
 			return nil, fmt.Errorf("invariant 4: two consumers are named %q", m.Name)
 		}
-		if !m.ActiveAt.IsZero() {
+		if m.ActiveAt != (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
 			c.active = m.ActiveAt.UnixMilli()
 		}
 	}

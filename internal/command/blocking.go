@@ -62,7 +62,7 @@ func (c *Call) timeoutInSeconds(p *parser) time.Duration {
 
 func (c *Call) timeout(p *parser, ms int64) time.Duration {
 	p.check(ms >= 0, "ERR timeout is negative")
-	p.check(ms <= maxMillis || ms <= math.MaxInt64-c.scope().Now(), errTimeoutRange)
+	p.check(ms <= maxMillis || ms <= math.MaxInt64-max(c.scope().Now(), 0), errTimeoutRange)
 	return millis(ms)
 }
 

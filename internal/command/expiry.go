@@ -59,7 +59,7 @@ func (f *timeForm) deadline(c *Call, n int64) (int64, bool) {
 		return n, true
 	}
 	now := c.scope().Now()
-	return now + n, n <= math.MaxInt64-now
+	return now + n, (now+n >= now) == (n >= 0)
 }
 
 // expiry converts n. It prefers a TTL, which the store adds to its time under
@@ -72,8 +72,15 @@ func (f *timeForm) expiry(c *Call, n int64) (inred.Expiry, error) {
 	if !ok {
 		return inred.Expiry{}, c.invalidExpiry()
 	}
+	if deadline <= 0 && c.scope().AllowsEarly() {
+		// The nanosecond keeps this from being the zero time, which means no deadline.
+		return inred.Expiry{At: time.UnixMilli(deadline).Add(time.Nanosecond)}, nil
+	}
 	return inred.Expiry{At: time.UnixMilli(max(deadline, 1))}, nil
 }
+
+// allowsEarly reports whether a time in this form may be zero or less.
+func (f *timeForm) allowsEarly(c *Call) bool { return f.absolute && c.scope().AllowsEarly() }
 
 // parse reads the time of SET and its kin, which must be positive.
 func (f *timeForm) parse(c *Call, arg string) (inred.Expiry, error) {
@@ -81,7 +88,7 @@ func (f *timeForm) parse(c *Call, arg string) (inred.Expiry, error) {
 	switch n := p.int64(); {
 	case p.err != nil:
 		return inred.Expiry{}, ErrNotInteger
-	case n <= 0:
+	case n <= 0 && !f.allowsEarly(c):
 		return inred.Expiry{}, c.invalidExpiry()
 	default:
 		return f.expiry(c, n)
@@ -142,11 +149,16 @@ const (
 )
 
 // left returns a deadline in this form, in milliseconds.
-func (f *timeForm) left(at time.Time, now int64) uint64 {
+func (f *timeForm) left(at time.Time, now int64) int64 {
 	if f.absolute {
-		now = 0
+		return at.UnixMilli()
 	}
-	return uint64(max(at.UnixMilli()-now, 0))
+	return int64(min(uint64(max(at.UnixMilli(), now)-now), math.MaxInt64))
+}
+
+// round returns ms+bias in this form's unit, rounded down.
+func (f *timeForm) round(ms, bias int64) int64 {
+	return ms/f.unit + (ms%f.unit+bias+f.unit)/f.unit - 1 // neither overflows nor divides a negative rest
 }
 
 func (f *timeForm) ttl(c *Call) error {
@@ -156,8 +168,7 @@ func (f *timeForm) ttl(c *Call) error {
 	case at.IsZero():
 		return c.integer(isPersistent, err)
 	default:
-		unit := uint64(f.unit)
-		return c.integer(int64((f.left(at, c.scope().Now())+unit/2)/unit), err)
+		return c.integer(f.round(f.left(at, c.scope().Now()), f.unit/2), err)
 	}
 }
 

@@ -46,7 +46,7 @@ func (p *parser) unknownArgument() { p.fail(Error("ERR unknown argument: " + who
 // fieldExpiry reads when fields are to expire, which may be now.
 func (f *timeForm) fieldExpiry(c *Call, p *parser) inred.Expiry {
 	n := p.int64()
-	if p.check(n >= 0, "ERR invalid expire time, must be >= 0"); p.err != nil {
+	if p.check(n >= 0 || f.allowsEarly(c), "ERR invalid expire time, must be >= 0"); p.err != nil {
 		return inred.Expiry{}
 	}
 	x, err := f.expiry(c, n)
@@ -105,7 +105,7 @@ func (f *timeForm) hTTL(c *Call) error {
 		case at.Value.IsZero():
 			c.Int(isPersistent)
 		default:
-			c.Int((int64(f.left(at.Value, now)) + f.unit - 1) / f.unit)
+			c.Int(f.round(f.left(at.Value, now), f.unit-1))
 		}
 	})
 	return err

@@ -122,7 +122,7 @@ func restore(c *Call) error {
 	}
 	p = c.from(2)
 	ttl := p.int64()
-	if p.check(ttl >= 0, "ERR Invalid TTL value, must be >= 0"); ttl > 0 {
+	if p.check(ttl >= 0 || form.allowsEarly(c), "ERR Invalid TTL value, must be >= 0"); ttl != 0 && p.err == nil {
 		args.Expiry, p.err = form.expiry(c, ttl)
 	}
 	if p.err == nil {

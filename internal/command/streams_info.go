@@ -114,7 +114,11 @@ func (c *Call) groupDetail(g stream.GroupDetail) {
 	each(c, g.Members, func(m stream.ConsumerDetail) {
 		c.startNamed(5, m.Name)
 		c.named("seen-time", m.SeenAt.UnixMilli())
-		c.named("active-time", max(m.ActiveAt.UnixMilli(), -1))
+		active := m.ActiveAt.UnixMilli()
+		if m.Inactive < 0 {
+			active = -1
+		}
+		c.named("active-time", active)
 		c.named("pel-count", int64(m.Pending))
 		c.pendingDetail(m.PendingEntries, false)
 	})

@@ -21,7 +21,7 @@ type deadlineIndex struct {
 const deadlineValueLen = 10
 
 func (r *record) deadline() int64 {
-	return int64(binary.LittleEndian.Uint64(r.valueBytes()) & (1<<48 - 1))
+	return int64(binary.LittleEndian.Uint64(r.valueBytes())) << 16 >> 16
 }
 
 func (r *record) place() int { return int(binary.LittleEndian.Uint32(r.valueBytes()[6:])) }

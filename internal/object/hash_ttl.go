@@ -4,6 +4,19 @@ package object
 // milliseconds. Redis refuses later ones, and so must callers.
 const MaxFieldDeadline = 1<<46 - 1
 
+// MinFieldDeadline is the earliest. Only a clock set before 1970 needs any below 1.
+const MinFieldDeadline = -1 << 47
+
+// DeadlineAt returns the deadline of a key or a field that expires at a Unix
+// millisecond. The numbers 0, -1 and -2 mean that there is no deadline or no
+// field, so those three instants give the one before them.
+func DeadlineAt(ms int64) int64 {
+	if ms <= 0 && ms >= FieldMissing {
+		return FieldMissing - 1
+	}
+	return ms
+}
+
 // What the HEXPIRE family answers for one field.
 const (
 	FieldMissing    = -2
@@ -102,13 +115,13 @@ func (h *Hash) SetDeadline(field string, at, now int64, cond DeadlineIf) int {
 		return FieldMissing
 	case cond != 0 && !cond.holds(h.deadlines().get(field), at):
 		return FieldUnchanged
-	case at <= max(now, 0):
+	case at <= now:
 		h.Delete(field)
 		return FieldDeleted
 	case h.more.deadlines == nil:
 		h.more.deadlines = newDeadlineIndex(0)
 	}
-	h.more.deadlines.set(field, min(at, MaxFieldDeadline))
+	h.more.deadlines.set(field, min(max(DeadlineAt(at), MinFieldDeadline), MaxFieldDeadline))
 	return FieldChanged
 }
 

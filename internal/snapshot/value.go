@@ -61,5 +61,27 @@ func Log(k *keyspace.Key) {
 
 // LogValue logs that the key now holds v.
 func LogValue(k *keyspace.Key, v rdb.Value) {
+	if v.HasFieldTTLs() {
+		logTimedHash(k, v.Object.(*object.Hash))
+		return
+	}
 	k.Log("RESTORE").Int(k.Deadline()).Text(view.String(rdb.AppendDump(nil, v)), "REPLACE", "ABSTTL")
+}
+
+// logTimedHash uses commands, because Valkey cannot restore Redis's payload for
+// a hash with field TTLs, and would go on loading without the key.
+func logTimedHash(k *keyspace.Key, h *object.Hash) {
+	k.Log("DEL")
+	set := k.Log("HSET")
+	for field, value := range h.All() {
+		set.Text(field, value)
+	}
+	for field := range h.All() {
+		if deadline := h.Deadline(field); deadline != object.FieldPersistent {
+			k.Log("HPEXPIREAT").Int(deadline).Text("FIELDS", "1", field)
+		}
+	}
+	if deadline := k.Deadline(); deadline != 0 {
+		k.Log("PEXPIREAT").Int(deadline)
+	}
 }

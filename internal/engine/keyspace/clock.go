@@ -96,7 +96,11 @@ func (op *Op) Reached(deadline int64) bool { return deadline <= op.Horizon() }
 // Horizon returns the latest deadline that is Reached.
 func (op *Op) Horizon() int64 {
 	if op.config.replaying {
-		return 0
+		return math.MinInt64
 	}
 	return op.Now()
 }
+
+// AllowsEarly reports whether a deadline at or before the start of 1970, which
+// Redis refuses, is valid: the clock is that early, or was when a log was written.
+func (s *Scope) AllowsEarly() bool { return s.ks.config.Load().replaying || s.Now() <= 0 }

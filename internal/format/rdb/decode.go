@@ -190,7 +190,7 @@ func (d *decoder) score(kind byte) float64 {
 // extension reads the value of an auxExtension field.
 func (d *decoder) extension(rec *Record) {
 	body := input{buf: d.blob()}
-	rec.Extension, rec.Deadline = Extension(body.byte()), max(body.int64(), 0)
+	rec.Extension, rec.Deadline = Extension(body.byte()), body.int64()
 	rec.Key = body.text()
 	rec.Data = view.String(body.buf[body.pos:])
 	if body.err != nil {

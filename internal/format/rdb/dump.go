@@ -28,16 +28,17 @@ func AppendDump(dst []byte, v Value) []byte {
 
 // ParseDump reads a payload from DUMP, ours or that of Redis or Valkey. The
 // value's Data may be a view of payload. A bad trailer is [ErrPayload]; any
-// other error is what Redis calls a bad data format.
+// other error is what Redis calls a bad data format. As in Redis, a checksum
+// of zero means that none was computed.
 func ParseDump(payload []byte, limits *object.Limits) (Value, error) {
 	const versionLen, sumLen = 2, 8
 	end := len(payload) - versionLen - sumLen
 	if end < 0 {
 		return Value{}, ErrPayload
 	}
-	version := le.Uint16(payload[end:])
+	version, sum := le.Uint16(payload[end:]), le.Uint64(payload[end+versionLen:])
 	if version > versionNewest && version != versionValkey ||
-		checksum(0, payload[:end+versionLen]) != le.Uint64(payload[end+versionLen:]) {
+		sum != 0 && sum != checksum(0, payload[:end+versionLen]) {
 		return Value{}, ErrPayload
 	}
 	d := decoder{input: input{buf: payload[:end]}, limits: *limits, valkey: version == versionValkey}

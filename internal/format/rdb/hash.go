@@ -1,6 +1,8 @@
 package rdb
 
 import (
+	"math"
+
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/ziplist"
@@ -38,10 +40,10 @@ func (d *decoder) hash(kind byte) *object.Hash {
 
 // expireField keeps even a field whose deadline has passed.
 func (d *decoder) expireField(h *object.Hash, field string, deadline int64) {
-	if deadline < 0 {
+	if deadline < object.MinFieldDeadline {
 		d.corrupt("a field has the deadline %d", deadline)
 	}
-	h.SetDeadline(field, max(deadline, 1), 0, 0)
+	h.SetDeadline(field, deadline, math.MinInt64, 0)
 }
 
 // packedHashWithTTLs reads a listpack of field, value and deadline in turn.
@@ -106,7 +108,11 @@ func appendHash(dst []byte, h *object.Hash) []byte {
 	dst = appendCount(dst, h.Len())
 	for field, value := range h.All() {
 		if earliest != 0 {
-			dst = appendLength(dst, uint64(max(h.Deadline(field)-earliest+1, 0)))
+			var offset int64
+			if deadline := h.Deadline(field); deadline != object.FieldPersistent {
+				offset = deadline - earliest + 1
+			}
+			dst = appendLength(dst, uint64(offset))
 		}
 		dst = appendString(appendString(dst, field), value)
 	}

@@ -227,6 +227,9 @@ func TestBadPayloads(t *testing.T) {
 	v, err := ParseDump(good, &limits)
 	require.NoError(t, err)
 	assert.Equal(t, Value{Extension: GoValue, Data: "v"}, v)
+	v, err = ParseDump([]byte("\x00\x01v\x0a\x00\x00\x00\x00\x00\x00\x00\x00\x00"), &limits)
+	require.NoError(t, err, "a zero checksum")
+	assert.Equal(t, Value{Data: "v"}, v)
 	for _, payload := range [][]byte{nil, good[1:], good[:len(good)-1], sealed("\x00\x01v", 15)} {
 		_, err := ParseDump(payload, &limits)
 		assert.ErrorIs(t, err, ErrPayload)

@@ -147,7 +147,7 @@ func deadline(ms int64) int64 {
 	if ms == -1 {
 		return 0
 	}
-	return max(ms, 1)
+	return object.DeadlineAt(ms)
 }
 
 func (r *Reader) directive(op byte) {

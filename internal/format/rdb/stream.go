@@ -187,7 +187,7 @@ func appendActiveTimes(dst []byte, groups []stream.GroupDetail) []byte {
 	needed := false
 	for c := range consumers(groups) {
 		active := c.ActiveAt
-		if active.IsZero() {
+		if active == (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
 			active = time.UnixMilli(never)
 		}
 		times, needed = appendTime(times, active), needed || !active.Equal(c.SeenAt)
