@@ -84,6 +84,9 @@ func (p *PubSub) PUnsubscribe(patterns ...string) {
 // Publish sends a message, and returns how many subscriptions took it. It never
 // waits for a subscriber.
 func (c *commands) Publish(channel, payload string) (int, error) {
+	if c.scope.Ended() {
+		return 0, ErrTxDone
+	}
 	return c.hub.Publish(pubsub.Channel, channel, payload)
 }
 
@@ -98,4 +101,4 @@ func (c *commands) PubSubNumSub(channel string) int {
 }
 
 // PubSubNumPat returns how many distinct patterns have a subscriber.
-func (c *commands) PubSubNumPat() int { return len(c.hub.Names(pubsub.Pattern, "*")) }
+func (c *commands) PubSubNumPat() int { return c.hub.Count(pubsub.Pattern) }

@@ -13,9 +13,10 @@ var ErrSlowSubscriber = pubsub.ErrSlow
 
 // A Subscription is a stream of messages or events. Its reader never holds up a
 // writer: if it falls behind by more than its backlog, the stream ends with
-// ErrSlowSubscriber, so nothing is dropped in silence.
+// ErrSlowSubscriber, so nothing is dropped in silence. The backlog takes memory
+// only as it fills.
 type Subscription[T any] struct {
-	c      chan T
+	queue  pubsub.Queue[T]
 	err    atomic.Pointer[error]
 	cancel func()
 }
@@ -25,35 +26,29 @@ func (s *Subscription[T]) init(backlog int) error {
 	if backlog < 0 || backlog > most {
 		return invalid("Backlog must be from 0 to 4,194,304")
 	}
-	s.c = make(chan T, cmp.Or(backlog, usual))
+	s.queue.Init(cmp.Or(backlog, usual))
 	return nil
 }
 
 // offer and end must not run at the same time, and nothing follows end.
-func (s *Subscription[T]) offer(v T) bool {
-	select {
-	case s.c <- v:
-		return true
-	default:
-		return false
-	}
-}
+func (s *Subscription[T]) offer(v T) bool { return s.queue.Offer(v) }
 
 func (s *Subscription[T]) end(why error) {
 	s.err.Store(&why)
-	close(s.c)
+	s.queue.Close()
 }
 
 // C returns the channel to receive from. It closes when the subscription has
-// ended and its backlog is read; then Err says why.
-func (s *Subscription[T]) C() <-chan T { return s.c }
+// ended and its backlog is read; then Err says why. The channel holds only the
+// first few of the backlog at a time, so its length does not measure that.
+func (s *Subscription[T]) C() <-chan T { return s.queue.C() }
 
 // All receives in a loop. If the subscription ends other than by its Close, the
 // last pair holds the reason. Leaving the loop closes the subscription.
 func (s *Subscription[T]) All() iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		defer s.Close()
-		for v := range s.c {
+		for v := range s.C() {
 			if !yield(v, nil) {
 				return
 			}

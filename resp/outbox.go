@@ -57,7 +57,17 @@ func (o *outbox) send(replies []byte) (full bool) {
 
 func (o *outbox) release() {
 	o.enqueue(o.held.Buf)
-	o.holding, o.held.Buf = false, reuse(o.held.Buf)
+	o.holding = false
+	o.clearHeld()
+}
+
+// clearHeld keeps only a small buffer, since a subscriber may now be idle for long.
+func (o *outbox) clearHeld() {
+	const kept = 1 << 10
+	o.held.Buf = o.held.Buf[:0]
+	if cap(o.held.Buf) > kept {
+		o.held.Buf = nil
+	}
 }
 
 // hold keeps messages back until the next send, and returns b with those that
@@ -66,7 +76,8 @@ func (o *outbox) hold(b []byte, resp3 bool) []byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	b = append(b, o.held.Buf...)
-	o.holding, o.held.RESP3, o.held.Buf = true, resp3, reuse(o.held.Buf)
+	o.holding, o.held.RESP3 = true, resp3
+	o.clearHeld()
 	return b
 }
 

@@ -96,7 +96,9 @@ func (op *Op) enqueue(w *waiter) {
 		var place *list.Element
 		in := op.inspect(name).addInterest()
 		if last := in.waiters.Back(); last == nil || last.Value != w { // else the key is named twice
-			if place = in.waiters.PushBack(w); w.Gone {
+			place = in.waiters.PushBack(w)
+			in.types |= 1 << w.Type
+			if w.Gone {
 				in.removals++
 			}
 		}
@@ -115,7 +117,9 @@ func (ks *Keyspace) dequeue(w *waiter) {
 		if in.waiters.Remove(place); w.Gone {
 			in.removals--
 		}
-		in.ready = in.ready && in.waiters.Len() > 0
+		if in.waiters.Len() == 0 {
+			in.ready, in.types = false, 0
+		}
 		sh.tidy(in)
 	}
 	w.places = nil
@@ -140,6 +144,14 @@ func (k *Key) markReady(in *interest) {
 	}
 }
 
+// wakesFor reports whether a key's entry, or nil, is worth a try.
+func (w *waiter) wakesFor(e *Entry) bool { return w.Gone || (e != nil && e.Type() == w.Type) }
+
+// mayWake is false if none of the waiters wakes for an entry, or for nil.
+func (in *interest) mayWake(e *Entry) bool {
+	return in.removals > 0 || (e != nil && in.types&(1<<e.Type()) != 0)
+}
+
 // serve lets a key's waiters try in turn, and appends those that are done.
 func (ks *Keyspace) serve(name string, served []*waiter, rest *aftermath) []*waiter {
 	scope := ks.Scope()
@@ -159,12 +171,12 @@ func (ks *Keyspace) serve(name string, served []*waiter, rest *aftermath) []*wai
 		in, e := k.interest(), k.entry
 		var next *list.Element
 		switch {
-		case in == nil || (e == nil && in.removals == 0):
+		case in == nil || !in.mayWake(e):
 		case w == nil || w.places == nil:
 			next = in.waiters.Front()
 		default:
 			next = w.places[slices.Index(w.Keys, name)].Next()
-			if (w.Gone || (e != nil && e.Type() == w.Type)) && w.Try(batch, keys) {
+			if w.wakesFor(e) && w.Try(batch, keys) {
 				ks.dequeue(w)
 				served = append(served, w)
 			}

@@ -13,11 +13,43 @@ import (
 type interest struct {
 	hash     uint64
 	name     []byte
-	tickets  []*Ticket
+	tickets  []*Ticket // of loads, which are few
+	watches  ticketSet
 	waiters  list.List // of *waiter, in order of arrival
+	types    uint64    // a bit for each type that a waiter wants, or wanted
 	removals int       // waiters that a deletion wakes
 	ready    bool      // the waiters have yet to try the last change
 }
+
+// A ticketSet needs no map for a single ticket.
+type ticketSet struct {
+	one  *Ticket
+	more map[*Ticket]struct{} // nil if empty
+}
+
+func (s *ticketSet) add(t *Ticket) {
+	switch {
+	case s.empty():
+		s.one = t
+	case s.one == t:
+	case s.more == nil:
+		s.more = map[*Ticket]struct{}{t: {}}
+	default:
+		s.more[t] = struct{}{}
+	}
+}
+
+func (s *ticketSet) remove(t *Ticket) {
+	if s.one == t {
+		s.one = nil
+	}
+	delete(s.more, t)
+	if len(s.more) == 0 {
+		s.more = nil
+	}
+}
+
+func (s *ticketSet) empty() bool { return s.one == nil && s.more == nil }
 
 // A Ticket is void once a key that it was left on has changed.
 type Ticket struct {
@@ -33,6 +65,13 @@ type Ticket struct {
 
 // Void reports whether a key has changed.
 func (t *Ticket) Void() bool { return t.void.Load() }
+
+func (t *Ticket) makeVoid() {
+	t.void.Store(true)
+	if t.Voided != nil {
+		t.Voided()
+	}
+}
 
 // interest returns who waits on the key, or nil.
 func (k *Key) interest() *interest { return k.shard.interest(k.hash, k.name) }
@@ -58,19 +97,24 @@ func (k *Key) addInterest() *interest {
 
 // tidy removes an interest that nobody has any more, and reports whether it did.
 func (sh *shard) tidy(in *interest) bool {
-	return len(in.tickets) == 0 && in.waiters.Len() == 0 && sh.interests.Delete(in.hash, in)
+	return len(in.tickets) == 0 && in.watches.empty() && in.waiters.Len() == 0 && sh.interests.Delete(in.hash, in)
 }
 
 // Leave leaves a ticket on the key, until Reclaim.
 func (k *Key) Leave(t *Ticket) {
 	in := k.addInterest()
-	in.tickets = append(in.tickets, t)
+	if t.Load {
+		in.tickets = append(in.tickets, t)
+	} else {
+		in.watches.add(t)
+	}
 }
 
 // Reclaim takes a ticket back.
 func (k *Key) Reclaim(t *Ticket) {
 	if in := k.interest(); in != nil {
 		in.tickets = slices.DeleteFunc(in.tickets, func(other *Ticket) bool { return other == t })
+		in.watches.remove(t)
 		if k.shard.tidy(in) && max(cap(in.name), cap(in.tickets)) <= keptBuffer {
 			k.spare = in
 		}
@@ -79,15 +123,21 @@ func (k *Key) Reclaim(t *Ticket) {
 
 // voidTickets voids the tickets of watchers, of loads, or both.
 func (in *interest) voidTickets(watches, loads bool) {
-	in.tickets = slices.DeleteFunc(in.tickets, func(t *Ticket) bool {
-		if (t.Load && loads) || (!t.Load && watches) {
-			if t.void.Store(true); t.Voided != nil {
-				t.Voided()
-			}
-			return true
+	if watches {
+		if in.watches.one != nil {
+			in.watches.one.makeVoid()
 		}
-		return false
-	})
+		for t := range in.watches.more {
+			t.makeVoid()
+		}
+		in.watches = ticketSet{}
+	}
+	if loads {
+		for _, t := range in.tickets {
+			t.makeVoid()
+		}
+		in.tickets = slices.Delete(in.tickets, 0, len(in.tickets))
+	}
 }
 
 // signal tells those who wait on the key that it changed, by a command or not.
@@ -119,6 +169,9 @@ func (sh *shard) voidLoadsUnder(prefix string) {
 		}
 	}
 }
+
+// Ended reports whether the caller's function that was given s has returned.
+func (s *Scope) Ended() bool { return !s.guard.open() }
 
 // Watch leaves a ticket on keys.
 func (s *Scope) Watch(t *Ticket, names []string) error {

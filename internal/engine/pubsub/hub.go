@@ -34,7 +34,8 @@ type Subscriber struct {
 	// Ended is called once, with nil after Remove.
 	Ended func(error)
 
-	names [kinds]map[string]struct{}
+	names [kinds]map[string]int // its place among each name's subscribers
+	slow  bool                  // it has missed a message, and must get no later one
 	ended bool
 }
 
@@ -58,7 +59,7 @@ func (h *Hub) Subscribe(s *Subscriber, kind Kind, names []string, confirm func(n
 	for _, name := range names {
 		if _, has := s.names[kind][name]; !has {
 			name = strings.Clone(name)
-			put(&s.names[kind], name, struct{}{})
+			put(&s.names[kind], name, len(h.topics[kind][name]))
 			put(&h.topics[kind], name, append(h.topics[kind][name], s))
 		}
 		if confirm != nil {
@@ -105,16 +106,24 @@ func (h *Hub) Unsubscribe(s *Subscriber, kind Kind, names []string, confirm func
 	}
 }
 
+// drop ends one subscription. The name's last subscriber takes its place.
 func (h *Hub) drop(s *Subscriber, kind Kind, name string) {
-	if _, has := s.names[kind][name]; !has {
+	place, has := s.names[kind][name]
+	if !has {
 		return
 	}
 	delete(s.names[kind], name)
-	if rest := slices.DeleteFunc(h.topics[kind][name], func(other *Subscriber) bool { return other == s }); len(rest) > 0 {
-		h.topics[kind][strings.Clone(name)] = rest
-	} else {
+	subscribers := h.topics[kind][name]
+	last := len(subscribers) - 1
+	if last == 0 {
 		delete(h.topics[kind], name)
+		return
 	}
+	name = strings.Clone(name) // assigning to a map replaces its key too
+	if moved := subscribers[last]; moved != s {
+		subscribers[place], moved.names[kind][name] = moved, place
+	}
+	h.topics[kind][name] = slices.Delete(subscribers, last, last+1)
 }
 
 func (h *Hub) end(s *Subscriber, why error) {
@@ -156,11 +165,12 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (received int, err err
 	var slow []*Subscriber
 	send := func(kind Kind, name string, subscribers []*Subscriber) {
 		for _, s := range subscribers {
-			// One that has missed a message must get no later one.
-			if !slices.Contains(slow, s) && s.Deliver(kind, name, channel, payload) {
+			switch {
+			case s.slow:
+			case s.Deliver(kind, name, channel, payload):
 				received++
-			} else {
-				slow = append(slow, s)
+			default:
+				s.slow, slow = true, append(slow, s)
 			}
 		}
 	}
@@ -183,8 +193,17 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (received int, err err
 func (h *Hub) Names(kind Kind, pattern string) []string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	names := slices.Sorted(maps.Keys(h.topics[kind]))
-	return slices.DeleteFunc(names, func(name string) bool { return pattern != "*" && !glob.Match(pattern, name) })
+	names := slices.Collect(maps.Keys(h.topics[kind]))
+	names = slices.DeleteFunc(names, func(name string) bool { return pattern != "*" && !glob.Match(pattern, name) })
+	slices.Sort(names)
+	return names
+}
+
+// Count returns how many names of one kind have a subscriber.
+func (h *Hub) Count(kind Kind) int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.topics[kind])
 }
 
 // Subscribers returns how many subscribe to a name.
