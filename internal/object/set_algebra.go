@@ -14,7 +14,7 @@ type Sets []*Set
 
 // Union returns a new set of the members that are in any set (SUNIONSTORE).
 func (sets Sets) Union(lim *Limits) *Set {
-	if ints := sets.foldInts((*intset.Set).Union); ints != nil {
+	if ints := sets.combineInts(unionOfInts); ints != nil {
 		return SetFromInts(ints, lim)
 	}
 	largest, result := slices.MaxFunc(sets, bySetLen), new(Set)
@@ -63,7 +63,7 @@ func (sets Sets) distinct() []string {
 
 // UnionMembers returns the members of Union (SUNION).
 func (sets Sets) UnionMembers() []string {
-	if ints := sets.foldInts((*intset.Set).Union); ints != nil {
+	if ints := sets.combineInts(unionOfInts); ints != nil {
 		return (&Set{ints: *ints}).Members()
 	}
 	return sets.distinct()
@@ -72,7 +72,7 @@ func (sets Sets) UnionMembers() []string {
 // Intersection returns a new set of the members that are in every set
 // (SINTERSTORE).
 func (sets Sets) Intersection(lim *Limits) *Set {
-	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
+	if ints := sets.combineInts(intersectionOfInts); ints != nil {
 		return SetFromInts(ints, lim)
 	}
 	return setOf(sets.IntersectionMembers(), lim)
@@ -80,7 +80,7 @@ func (sets Sets) Intersection(lim *Limits) *Set {
 
 // IntersectionMembers returns the members of Intersection (SINTER).
 func (sets Sets) IntersectionMembers() []string {
-	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
+	if ints := sets.combineInts(intersectionOfInts); ints != nil {
 		return (&Set{ints: *ints}).Members()
 	}
 	members := make([]string, 0, min(slices.MinFunc(sets, bySetLen).Len(), lookupBatch))
@@ -93,7 +93,7 @@ func (sets Sets) IntersectionMembers() []string {
 // IntersectionLen counts the members of Intersection, and stops at limit if
 // that is positive (SINTERCARD).
 func (sets Sets) IntersectionLen(limit int) (n int) {
-	if ints := sets.foldInts((*intset.Set).Intersect); ints != nil {
+	if ints := sets.combineInts(intersectionOfInts); ints != nil {
 		if n = ints.Len(); limit > 0 {
 			return min(n, limit)
 		}
@@ -147,7 +147,7 @@ func (sets Sets) forLookups(n int) Sets {
 // Difference returns a new set of the members of the first set that are in no
 // other (SDIFFSTORE).
 func (sets Sets) Difference(lim *Limits) *Set {
-	if ints := sets.foldInts((*intset.Set).Difference); ints != nil {
+	if ints := sets.combineInts(differenceOfInts); ints != nil {
 		return SetFromInts(ints, lim)
 	}
 	return setOf(sets.DifferenceMembers(), lim)
@@ -155,19 +155,10 @@ func (sets Sets) Difference(lim *Limits) *Set {
 
 // DifferenceMembers returns the members of Difference (SDIFF).
 func (sets Sets) DifferenceMembers() []string {
-	if ints := sets.foldInts((*intset.Set).Difference); ints != nil {
+	if ints := sets.combineInts(differenceOfInts); ints != nil {
 		return (&Set{ints: *ints}).Members()
 	}
-	// Sets that are small beside the first are merged, or many of them would
-	// each cost a lookup for every member.
-	var small, others Sets
-	for _, s := range sets[1:] {
-		if s.Len() > sets[0].Len()/4 {
-			others = append(others, s)
-		} else if s.Len() > 0 {
-			small = append(small, s)
-		}
-	}
+	others, small := sets.subtrahends()
 	if len(small) > 1 {
 		small = Sets{small.Union(&Limits{})}
 	}
@@ -182,20 +173,63 @@ func (sets Sets) DifferenceMembers() []string {
 
 func bySetLen(a, b *Set) int { return cmp.Compare(a.Len(), b.Len()) }
 
-// foldInts combines the sets from the left into a new one if all are intsets,
-// and returns nil otherwise.
-func (sets Sets) foldInts(combine func(a, b *intset.Set) *intset.Set) *intset.Set {
+// combineInts combines the sets into a new one if all are intsets, and returns
+// nil otherwise. It calls combine only for two or more.
+func (sets Sets) combineInts(combine func(Sets) *intset.Set) *intset.Set {
 	if slices.ContainsFunc(sets, func(s *Set) bool { return s != nil && !s.isInts() }) {
 		return nil
 	}
 	if len(sets) == 1 {
 		return sets[0].intsOrEmpty().Clone()
 	}
+	return combine(sets)
+}
+
+// unionOfInts merges halves, so that a member is copied once for each doubling
+// of the number of sets. The union of one set is that set itself.
+func unionOfInts(sets Sets) *intset.Set {
+	if len(sets) == 1 {
+		return sets[0].intsOrEmpty()
+	}
+	half := len(sets) / 2
+	return unionOfInts(sets[:half]).Union(unionOfInts(sets[half:]))
+}
+
+func intersectionOfInts(sets Sets) *intset.Set {
 	result := sets[0].intsOrEmpty()
 	for _, s := range sets[1:] {
-		result = combine(result, s.intsOrEmpty())
+		result = result.Intersect(s.intsOrEmpty())
 	}
 	return result
+}
+
+func differenceOfInts(sets Sets) *intset.Set {
+	result := sets[0].intsOrEmpty()
+	large, small := sets.subtrahends()
+	for _, s := range large {
+		result = result.Difference(s.intsOrEmpty())
+	}
+	switch {
+	case len(small) > 0:
+		return result.Difference(unionOfInts(small))
+	case len(large) == 0:
+		return result.Clone()
+	}
+	return result
+}
+
+// subtrahends splits the sets after the first by their size beside it, and
+// leaves out empty ones. The small should be merged before they are subtracted,
+// or each would cost a pass over the first.
+func (sets Sets) subtrahends() (large, small Sets) {
+	for _, s := range sets[1:] {
+		if s.Len() > sets[0].Len()/4 {
+			large = append(large, s)
+		} else if s.Len() > 0 {
+			small = append(small, s)
+		}
+	}
+	return large, small
 }
 
 func (s *Set) intsOrEmpty() *intset.Set {

@@ -121,6 +121,31 @@ func TestAlgebraOfManyBatches(t *testing.T) {
 	}
 }
 
+func TestAlgebraOfManyIntegerSets(t *testing.T) {
+	lim := hashSetLimits["default"]
+	for n := range 40 {
+		sets, union, rest := Sets{numberedSet("%d", 300, lim), nil}, map[string]bool{}, map[string]bool{}
+		for member := range sets[0].All() {
+			union[member], rest[member] = true, true
+		}
+		for i := range n { // every tenth is large beside the first
+			s := new(Set)
+			for j := range 3 + 100*(i%10/9) {
+				member := fmt.Sprint(i*11 + j*j*j*j*j)
+				s.Add(member, lim)
+				union[member] = true
+				delete(rest, member)
+			}
+			sets = append(sets, s)
+		}
+		assert.Equal(t, slices.Sorted(maps.Keys(union)), slices.Sorted(sets.Union(lim).All()))
+		difference := sets.Difference(lim)
+		assert.Equal(t, slices.Sorted(maps.Keys(rest)), slices.Sorted(difference.All()))
+		difference.Remove(difference.Members()...)
+		assert.Equal(t, slices.Sorted(numberedSet("%d", 300, lim).All()), slices.Sorted(sets[0].All()), "a result shares nothing")
+	}
+}
+
 func TestSetConversions(t *testing.T) {
 	lim := hashSetLimits["default"]
 	assert.Equal(t, 512, numberedSet("%d", 512, lim).Ints().Len())
