@@ -71,7 +71,7 @@ func (c *Cache[V]) refresh(ctx context.Context, key string, it *item[V]) {
 	var f *flight[V]
 	name := c.Key(key)
 	c.ifCurrent(name, it, func(k *keyspace.Key) {
-		if k.Loading() == nil {
+		if c.flightOf(k) == nil {
 			f = c.newFlight(k, name)
 			f.waiters.Add(1) // so that it is never abandoned
 		}

@@ -2,6 +2,8 @@ package cache_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"strconv"
 	"testing"
 	"testing/synctest"
@@ -218,4 +220,41 @@ func TestFilterShieldsTheSource(t *testing.T) {
 	gets(t, c, "-1", int(loads)+1)
 	require.NoError(t, c.Delete("inserted"))
 	gets(t, c, "inserted", int(loads)+2)
+}
+
+func TestExplicitTTLIsExact(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, store := (&source{ttl: time.Hour}).open(t, cache.Options[int]{TTL: time.Hour})
+		require.NoError(t, c.SetEx("set", 1, time.Hour))
+		gets(t, c, "loaded", 1)
+		for _, key := range []string{"set", "loaded"} {
+			left, err := store.TTL(c.Key(key))
+			require.NoError(t, err)
+			assert.Equal(t, time.Hour, left)
+		}
+	})
+}
+
+func TestWhichErrorsMeanNotFound(t *testing.T) {
+	unrelated := fmt.Errorf("reading the settings: %w", inred.ErrNotFound)
+	for _, given := range []error{cache.ErrNotFound, fmt.Errorf("user: %w", cache.ErrNotFound), inred.ErrNotFound, unrelated} {
+		s := new(source)
+		s.fail(given)
+		one, store := s.open(t, cache.Options[int]{})
+		many := newCache(t, store, cache.Options[int]{LoadMany: func(context.Context, []string) (map[string]cache.Loaded[int], error) { return nil, given }})
+		for _, c := range []*cache.Cache[int]{one, many} {
+			_, err := c.Get(t.Context(), "k")
+			_, errMany := c.GetMany(t.Context(), []string{"k"})
+			if errors.Is(given, unrelated) {
+				require.NotErrorIs(t, err, cache.ErrNotFound)
+				require.ErrorIs(t, errMany, unrelated)
+				assert.EqualValues(t, 2, c.Stats().LoadErrors)
+				continue
+			}
+			require.ErrorIs(t, err, cache.ErrNotFound)
+			require.ErrorIs(t, err, inred.ErrNotFound)
+			require.NoError(t, errMany)
+			assert.EqualValues(t, 1, c.Stats().Loads)
+		}
+	}
 }

@@ -2,7 +2,10 @@ package cache
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -13,8 +16,14 @@ import (
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
-// ErrNotFound means that the source has no such key. It is inred.ErrNotFound.
-var ErrNotFound = inred.ErrNotFound
+// ErrNotFound means that the source has no such key. It wraps inred.ErrNotFound.
+var ErrNotFound = fmt.Errorf("%w", inred.ErrNotFound)
+
+// absent reports whether a loader's error means that there is no such key. A
+// wrapped inred.ErrNotFound does not: some other call failed on the way.
+func absent(err error) bool {
+	return err == inred.ErrNotFound || errors.Is(err, ErrNotFound) //nolint:errorlint // only the bare one counts
+}
 
 // A Cache holds values of one type in a Store. It is safe for concurrent use,
 // and lasts as long as the store.
@@ -31,6 +40,10 @@ type Cache[V any] struct {
 	slots  slots // nil without MaxLoads
 	term   term
 	counts counts
+
+	plan       *plan
+	unmeasured atomic.Bool // values were stored while the store had no MaxMemory
+	ledger     ledger
 }
 
 // unnamed numbers the caches that have no Namespace.
@@ -48,8 +61,9 @@ func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
 	c := &Cache[V]{
 		scope: *bridge.Scope(store), prefix: opts.Namespace + ":", store: store, opts: opts,
 		plain: !opts.Sliding && opts.RefreshAhead == 0 && opts.StaleFor == 0,
-		stale: opts.StaleFor.Milliseconds(),
+		stale: opts.StaleFor.Milliseconds(), plan: planOf(reflect.TypeFor[V]()),
 	}
+	c.ledger.stored = c.stored
 	if opts.Namespace == "" {
 		c.prefix = ":" + strconv.FormatInt(unnamed.Add(1), 36) + ":"
 	}
@@ -62,7 +76,7 @@ func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
 		return nil, invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
 	}
 	open, cancel := context.WithCancel(context.Background())
-	c.term, c.countHits = term{open, opts.LoadTimeout}, ks.Settings().CountHits
+	c.term.open, c.term.timeout, c.countHits = open, opts.LoadTimeout, ks.Settings().CountHits
 	if err := ks.Listen(&keyspace.Listener{Closed: cancel}); err != nil {
 		return nil, err
 	}
@@ -76,7 +90,8 @@ func (c *Cache[V]) Key(key string) string { return c.prefix + key }
 // allocates nothing. If ctx ends first, Get returns, and the load goes on for
 // the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
 //
-// To allow that, a load gets a goroutine, unless ctx can never end.
+// To allow that, a load gets a goroutine, unless ctx can never end. Then Get
+// calls the loader itself, and returns when that does.
 func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
 	o, left := c.scope.PeekValue(&c.claimed, key)
 	if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
@@ -96,18 +111,23 @@ func (c *Cache[V]) Peek(key string) (value V, ok bool) {
 }
 
 // Set stores a value with the cache's TTL. No load that began earlier replaces it.
-func (c *Cache[V]) Set(key string, value V) error { return c.SetEx(key, value, c.opts.TTL) }
+func (c *Cache[V]) Set(key string, value V) error { return c.set(key, &value, 0) }
 
-// SetEx is Set with a TTL, which must be positive.
+// SetEx is Set with a TTL, which must be positive, and is not jittered.
 func (c *Cache[V]) SetEx(key string, value V, ttl time.Duration) error {
 	if ttl <= 0 {
 		return inred.ErrInvalidTTL
 	}
+	return c.set(key, &value, ttl)
+}
+
+func (c *Cache[V]) set(key string, value *V, ttl time.Duration) error {
 	name := c.Key(key)
-	r, _, err := c.record(name, &value, ttl)
+	r, _, err := c.record(name, value, ttl)
 	if err != nil {
 		return err
 	}
+	defer r.payer.settle()
 	c.mayExist(key)
 	k, err := c.scope.Open(name, keyspace.Write)
 	if err != nil {
@@ -149,6 +169,17 @@ func (c *Cache[V]) mayExist(key string) {
 // store closes.
 func (c *Cache[V]) All() iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) {
+		for key := range c.keys() {
+			if value, ok := c.Peek(key); ok && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// keys yields the cache's keys, under no lock.
+func (c *Cache[V]) keys() iter.Seq[string] {
+	return func(yield func(string) bool) {
 		const step = 256
 		var keys []string
 		collect := func(e *keyspace.Entry) {
@@ -160,7 +191,7 @@ func (c *Cache[V]) All() iter.Seq2[string, V] {
 			keys = keys[:0]
 			cursor, _ = c.scope.Scan(cursor, step, collect) // zero after an error
 			for _, key := range keys {
-				if value, ok := c.Peek(key); ok && !yield(key, value) {
+				if !yield(key) {
 					return
 				}
 			}

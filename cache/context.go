@@ -10,15 +10,38 @@ import (
 type term struct {
 	open    context.Context // ends when the store closes
 	timeout time.Duration
+	alarm   atomic.Pointer[realContext]
+}
+
+// noLaterThan returns a context that ends with the store, and by a deadline or
+// earlier. Callers share one, since a timer for each would slow every miss.
+func (t *term) noLaterThan(deadline time.Time) context.Context {
+	if shared := t.alarm.Load(); shared != nil && shared.Err() == nil {
+		if at, _ := shared.Deadline(); !at.After(deadline) {
+			return shared.Context
+		}
+	}
+	ctx, cancel := context.WithDeadline(t.open, deadline)
+	t.alarm.Store(&realContext{ctx, cancel})
+	return ctx
+}
+
+// deadline returns when a load that starts now is overdue.
+func (t *term) deadline() time.Time {
+	if t.timeout < 0 {
+		return time.Now().Add(Forever / 2) // in range for the monotonic clock
+	}
+	return time.Now().Add(t.timeout)
 }
 
 // A loadContext is a loader's context. It has its parent's values, and ends
 // with the timeout, the store or the load. Setting that up costs more than the
 // rest of a miss, so it waits until the loader first looks.
 type loadContext struct {
-	parent context.Context
-	term   *term
-	real   atomic.Pointer[realContext]
+	parent   context.Context
+	term     *term
+	deadline time.Time
+	real     atomic.Pointer[realContext]
 }
 
 type realContext struct {
@@ -49,7 +72,7 @@ func (l *loadContext) start() *realContext {
 	if l.term.timeout < 0 {
 		ctx, cancel = context.WithCancel(ctx)
 	} else {
-		ctx, cancel = context.WithTimeout(ctx, l.term.timeout)
+		ctx, cancel = context.WithDeadline(ctx, l.deadline)
 	}
 	stop := context.AfterFunc(l.term.open, cancel)
 	return &realContext{ctx, func() { stop(); cancel() }}

@@ -21,6 +21,7 @@
 //
 // A load in flight is a ticket on its key. Callers join a load by finding the
 // ticket, and any write or delete of the key, through the cache or not, voids it.
+// So does a caller who finds it after LoadTimeout.
 //
 // # Invariants
 //

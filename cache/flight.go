@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,25 +52,42 @@ type flight[V any] struct {
 
 func (f *flight[V]) claim() bool { return f.stage.CompareAndSwap(waiting, loading) }
 
+func (f *flight[V]) overdue() bool { return time.Until(f.ctx.deadline) <= 0 }
+
 func (c *Cache[V]) keyOf(f *flight[V]) string { return f.name[len(c.prefix):] }
 
 func (c *Cache[V]) newFlight(k *keyspace.Key, name string) *flight[V] {
 	f := &flight[V]{name: name}
 	f.ticket.Load, f.ticket.Owner = true, f
+	f.ctx.deadline = c.term.deadline()
 	k.Leave(&f.ticket)
+	return f
+}
+
+// flightOf returns the key's flight, or nil. It voids one that is overdue, since
+// a loader that ignores its context may never return.
+func (c *Cache[V]) flightOf(k *keyspace.Key) *flight[V] {
+	t := k.Loading()
+	if t == nil {
+		return nil
+	}
+	f := t.Owner.(*flight[V]) // no other cache has this name
+	if f.overdue() {
+		k.Vacant()
+		return nil
+	}
 	return f
 }
 
 // join returns the key's flight, which may be new. The caller must try to
 // claim it, and then await it.
 func (c *Cache[V]) join(k *keyspace.Key, name string, mayLeave bool) (f *flight[V]) {
-	t := k.Loading()
-	if t != nil {
-		f = t.Owner.(*flight[V]) // no other cache has this name
-	} else {
+	f = c.flightOf(k)
+	joined := f != nil
+	if !joined {
 		f = c.newFlight(k, name)
 	}
-	if f.done == nil && (t != nil || mayLeave) {
+	if f.done == nil && (joined || mayLeave) {
 		f.done = make(chan struct{})
 	}
 	f.waiters.Add(1)
@@ -84,11 +100,9 @@ func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
 			s.pause()
 			defer s.resume()
 		}
-		select {
-		case <-f.done:
-		case <-ctx.Done():
+		if err := c.wait(ctx, f); err != nil {
 			f.waiters.Add(-1)
-			return c.orStale(f.name, ctx.Err())
+			return c.orStale(f.name, err)
 		}
 	}
 	switch {
@@ -98,6 +112,25 @@ func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
 		return c.Get(ctx, c.keyOf(f))
 	}
 	return c.orStale(f.name, f.err)
+}
+
+// wait returns nil once a flight has landed, or else why the caller gives up.
+func (c *Cache[V]) wait(ctx context.Context, f *flight[V]) error {
+	for {
+		select {
+		case <-f.done:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-c.term.noLaterThan(f.ctx.deadline).Done():
+		}
+		if c.term.open.Err() != nil {
+			return inred.ErrClosed
+		}
+		if f.overdue() {
+			return context.DeadlineExceeded
+		}
+	}
 }
 
 // launch is fly on a goroutine, where no caller could catch a listener's panic.
@@ -140,6 +173,7 @@ func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
 		}
 		for _, f := range flights {
 			if err != nil {
+				f.record.payer.settle()
 				f.err, f.record = err, record{}
 			}
 			f.stage.Store(loaded)
@@ -158,6 +192,8 @@ func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 			return err
 		}
 		defer s.pause()
+		overdue := time.AfterFunc(time.Until(flights[0].ctx.deadline), s.pause) // a loader that hangs loses its place
+		defer overdue.Stop()
 		ctx = context.WithValue(ctx, c.slots, s)
 		if !slices.ContainsFunc(flights, func(f *flight[V]) bool { return f.waiters.Load() > 0 }) {
 			return errAbandoned
@@ -166,7 +202,7 @@ func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 	c.counts.loads.Add(1)
 	if f := flights[0]; len(flights) == 1 && c.opts.Load != nil {
 		value, ttl, err := c.opts.Load(ctx, c.keyOf(f))
-		if err != nil && !errors.Is(err, ErrNotFound) {
+		if err != nil && !absent(err) {
 			return err
 		}
 		c.conclude(f, &value, ttl, err == nil)
@@ -177,7 +213,7 @@ func (c *Cache[V]) load(ctx context.Context, flights []*flight[V]) error {
 		keys[i] = c.keyOf(f)
 	}
 	results, err := c.opts.LoadMany(ctx, keys)
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if err != nil && !absent(err) {
 		return err
 	}
 	for _, f := range flights {
@@ -197,7 +233,7 @@ func (c *Cache[V]) conclude(f *flight[V], value *V, ttl time.Duration, found boo
 		f.value = new(V)
 		*f.value = *value
 	default:
-		f.record, f.value, f.err = c.record(f.name, value, cmp.Or(ttl, c.opts.TTL))
+		f.record, f.value, f.err = c.record(f.name, value, ttl)
 	}
 }
 
@@ -221,6 +257,7 @@ func (c *Cache[V]) land(f *flight[V]) {
 		return
 	}
 	defer func() {
+		f.record.payer.settle()
 		if f.stage.Store(landed); f.done != nil {
 			close(f.done)
 		}

@@ -290,3 +290,35 @@ func TestListenerPanicStrandsNoLoad(t *testing.T) {
 		gets(t, c, "c", 3)
 	})
 }
+
+func TestLoaderThatIgnoresItsContext(t *testing.T) {
+	eitherContext(t, func(t *testing.T, ctx context.Context) {
+		var calls atomic.Int64
+		release, start := make(chan struct{}), time.Now()
+		store := newStore(t, inred.Options{})
+		c := newCache(t, store, cache.Options[int]{MaxLoads: 1, TTL: time.Hour, RefreshAhead: time.Hour, Load: func(context.Context, string) (int, time.Duration, error) {
+			n := int(calls.Add(1))
+			if n%2 == 1 {
+				<-release
+			}
+			return n, 0, nil
+		}})
+		go func() { _, _ = c.Get(ctx, "k") }()
+		time.Sleep(time.Second)
+		_, err := c.Get(ctx, "k")
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.Equal(t, time.Minute, time.Since(start))
+		gets(t, c, "k", 2)
+		release <- struct{}{}
+		time.Sleep(40 * time.Minute)
+		gets(t, c, "k", 2) // not the late result; and this refresh hangs
+		time.Sleep(2 * time.Minute)
+		gets(t, c, "k", 2)
+		synctest.Wait()
+		gets(t, c, "k", 4)
+
+		time.AfterFunc(time.Second, func() { assert.NoError(t, store.Close()) })
+		fails(t, c, "other", inred.ErrClosed)
+		close(release)
+	})
+}

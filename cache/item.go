@@ -1,11 +1,9 @@
 package cache
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -16,10 +14,6 @@ import (
 	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/snapshot"
 )
-
-// ErrUnsized means that a store with MaxMemory was given a value that holds a
-// function or an unsafe pointer, behind which reflection cannot see.
-var ErrUnsized = errors.New("cache: the value's size cannot be estimated; set Options.Size")
 
 // An item is a value as the keyspace holds it. Only tried ever changes.
 type item[V any] struct {
@@ -60,52 +54,63 @@ type record struct {
 	entry   *keyspace.Entry
 	life    int64   // milliseconds from now to the deadline; zero for none
 	encoded *string // for the log, if there are a log and a codec
+	payer   *payer  // to settle once the entry is stored or dropped
 }
 
-// shorten returns a TTL in milliseconds, less jitter, or zero for Forever.
-func (c *Cache[V]) shorten(ttl time.Duration) int64 {
+// milliseconds converts a TTL, and returns zero for Forever.
+func milliseconds(ttl time.Duration) int64 {
 	if ttl == Forever {
 		return 0
 	}
-	ms := max(ttl.Milliseconds(), 1)
-	return ms - int64(float64(ms-1)*c.opts.Jitter*rand.Float64())
+	return max(ttl.Milliseconds(), 1)
 }
 
-func (c *Cache[V]) newItem(name string, value *V, ttl int64) (*keyspace.Entry, *item[V], error) {
+// shorten is milliseconds less jitter.
+func (c *Cache[V]) shorten(ttl time.Duration) int64 {
+	ms := milliseconds(ttl)
+	if ms > 1 {
+		ms -= int64(float64(ms-1) * c.opts.Jitter * rand.Float64())
+	}
+	return ms
+}
+
+func (c *Cache[V]) newItem(name string, value *V, ttl int64) (record, *item[V], error) {
 	e, it, own := keyspace.NewValue[item[V]](&c.scope, name)
 	it.value, it.opts, it.ttl = *value, &c.opts, ttl
-	var held int64
-	if c.opts.Size != nil {
-		held = int64(c.opts.Size(it.value))
-	} else {
-		var whole bool
-		held, whole = estimate(reflect.ValueOf(&it.value).Elem())
-		if !whole && c.scope.Keyspace().Settings().MaxMemory != 0 {
-			return nil, nil, ErrUnsized
-		}
-	}
+	held, by, err := c.measure(e.Name(), it)
 	switch {
 	case held < 0:
-		return nil, nil, invalid("Size returned a negative number")
+		err = invalid("Size returned a negative number")
 	case held > math.MaxInt32/2-int64(own):
-		return nil, nil, inred.ErrTooLarge
+		err = inred.ErrTooLarge
+	}
+	if err != nil {
+		by.settle()
+		return record{}, nil, err
 	}
 	it.size = int32(own) + int32(held)
-	return e, it, nil
+	return record{entry: e, payer: by}, it, nil
 }
 
-// record also returns the entry's own copy of the value.
+// record also returns the entry's own copy of the value. A zero TTL means the
+// cache's own, which alone is jittered.
 func (c *Cache[V]) record(name string, value *V, ttl time.Duration) (r record, kept *V, err error) {
-	e, it, err := c.newItem(name, value, c.shorten(ttl))
+	ms := milliseconds(ttl)
+	if ttl == 0 {
+		ms = c.shorten(c.opts.TTL)
+	}
+	c.catchUp()
+	r, it, err := c.newItem(name, value, ms)
 	if err != nil {
 		return r, nil, err
 	}
-	if r.entry = e; it.ttl != 0 {
+	if it.ttl != 0 {
 		r.life = it.ttl + c.stale
 	}
 	if c.opts.Codec != nil && c.scope.Keyspace().Logged() {
 		data, err := it.Encode()
 		if err != nil {
+			r.payer.settle()
 			return record{}, nil, err
 		}
 		r.encoded = &data
@@ -170,8 +175,9 @@ func (c *Cache[V]) decode(name string, saved *object.Encoded) *keyspace.Entry {
 	if err != nil {
 		return nil
 	}
-	e, _, _ := c.newItem(name, &value, parts.TTL)
-	return e
+	r, _, _ := c.newItem(name, &value, parts.TTL)
+	r.payer.settle()
+	return r.entry
 }
 
 // inspect returns a key's item, fresh or stale, and the milliseconds to its deadline.

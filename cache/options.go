@@ -23,9 +23,10 @@ type Options[V any] struct {
 	// a name that no other cache has.
 	Namespace string
 
-	// Load fetches a key's value from the source, or returns ErrNotFound. It
-	// also returns the TTL: zero for the cache's own, or a negative one to hand
-	// the value out without keeping it.
+	// Load fetches a key's value from the source, or returns ErrNotFound, which
+	// it may wrap. A bare inred.ErrNotFound means the same; a wrapped one is a
+	// failure like any other. Load also returns the TTL: an exact one, zero for the
+	// cache's own, or a negative one to hand the value out without keeping it.
 	//
 	// One call serves many callers, so its context has the first one's values but
 	// ends only with LoadTimeout or the store. It may use the store and the cache,
@@ -34,7 +35,9 @@ type Options[V any] struct {
 	// LoadMany is Load for several keys. Those that it leaves out do not exist.
 	// Either loader stands in for the other. With neither, a miss is ErrNotFound.
 	LoadMany func(ctx context.Context, keys []string) (map[string]Loaded[V], error)
-	// LoadTimeout ends a loader's context. It includes any wait for MaxLoads. The
+	// LoadTimeout ends a loader's context. Even if the loader ignores that, those
+	// who wait get context.DeadlineExceeded, it stops counting towards MaxLoads,
+	// and the next Get starts a new load. It includes any wait for MaxLoads. The
 	// default is a minute, and a negative one means never.
 	LoadTimeout time.Duration
 	// MaxLoads caps how many calls of the loaders run at once. One that waits
@@ -45,8 +48,8 @@ type Options[V any] struct {
 	TTL time.Duration
 	// Sliding starts a value's TTL again at each hit, to within 1% of it.
 	Sliding bool
-	// Jitter is the largest share of a TTL that is cut off at random. The default
-	// is 0.1, and a negative one means none.
+	// Jitter is the largest share of TTL and NotFoundTTL that is cut off at random.
+	// The default is 0.1, and a negative one means none.
 	Jitter float64
 	// RefreshAhead makes a hit this close to expiry, and in the second half of
 	// the TTL, reload the value in the background.
@@ -65,8 +68,9 @@ type Options[V any] struct {
 	Filter *bloom.Filter
 
 	// Size returns the bytes of heap that a value points to. The default walks
-	// the value by reflection, and counts all that it can reach. Give a function
-	// if values point to something that is shared, or that changes.
+	// the value if the store has MaxMemory, and counts what values share about once.
+	// It follows no pointer out of a struct that holds a lock, a context or a
+	// channel, so give a function if most of a value lies behind one.
 	Size func(V) int
 	// Codec lets values be saved and logged. It needs a Namespace.
 	Codec Codec[V]

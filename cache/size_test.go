@@ -22,7 +22,7 @@ func matchesHeap[V any](t *testing.T, name string, build func() V) {
 		store := newStore(t, inred.Options{MaxMemory: 1 << 30})
 		c := newCache(t, store, cache.Options[V]{})
 		before, counted := heaptest.Live(), int64(0)
-		for i := 0; counted < 2<<20; i++ {
+		for i := 0; counted < 4<<20; i++ {
 			require.NoError(t, c.Set(strconv.Itoa(i)+strings.Repeat("k", i%128), build()))
 			if i%32 == 0 {
 				counted = store.Stats().Bytes
@@ -57,7 +57,7 @@ func TestEstimateMatchesTheHeap(t *testing.T) {
 	matchesHeap(t, "array", func() (a [700]byte) { return a })
 	matchesHeap(t, "struct", func() User { return User{Name: text(100)} })
 	matchesHeap(t, "time", func() *time.Time { now := time.Now(); return &now })
-	matchesHeap(t, "spare capacity", func() []string { return []string{text(50), text(900)}[:1] })
+	matchesHeap(t, "spare capacity", func() []string { return append(make([]string, 0, 60), text(50)) })
 	matchesHeap(t, "bytes twice", func() [2][]byte { b := make([]byte, 10, 3000); return [2][]byte{b, b} })
 	matchesHeap(t, "cycle", func() *node { return ring(30) })
 	matchesHeap(t, "channel", func() chan int { return make(chan int, 100) })
