@@ -25,7 +25,18 @@ func power(n int) uint64 {
 //go:noescape
 func fold(state *[stride]byte, p []byte, keys *[2]uint64)
 
+// checksum goes a chunk at a time, because assembly cannot be preempted. The
+// runtime can step in at each call of checksumChunk.
 func checksum(crc uint64, p []byte) uint64 {
+	const chunk = 256 << 10
+	for ; len(p) > chunk; p = p[chunk:] {
+		crc = checksumChunk(crc, p[:chunk])
+	}
+	return checksumChunk(crc, p)
+}
+
+//go:noinline
+func checksumChunk(crc uint64, p []byte) uint64 {
 	if len(p) >= 2*stride && cpu.X86.HasPCLMULQDQ {
 		state, whole := [stride]byte(p), len(p)&^(stride-1)
 		le.PutUint64(state[:], le.Uint64(p)^crc)

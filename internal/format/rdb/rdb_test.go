@@ -73,6 +73,8 @@ func TestChecksum(t *testing.T) {
 		require.Equal(t, want, checksum(crc, p), n)
 		require.Equal(t, want, checksumPlain(crc, p), n)
 	}
+	long := bytes.Repeat(data, 120) // of several chunks
+	require.Equal(t, checksumPlain(1, long), checksum(1, long))
 }
 
 func TestEveryCutAndFlipIsRefused(t *testing.T) {
