@@ -2,7 +2,8 @@ package bitmap
 
 import (
 	"errors"
-	"slices"
+
+	"github.com/inred-go/inred/internal/base/alloc"
 )
 
 // An Op is a way to combine bitmaps, bit by bit.
@@ -58,12 +59,15 @@ func Combine(dst Bitmap, op Op, sources ...Bitmap) (Bitmap, error) {
 	for _, s := range sources {
 		n = max(n, len(s))
 	}
-	dst = slices.Grow(dst[:0], n)[:n]
+	if cap(dst) < n {
+		dst = make(Bitmap, alloc.Bytes(n))
+	}
+	dst = dst[:n]
 	switch {
 	case op == Not:
 		invert(dst, sources[0])
 	case len(sources) == 1:
-		copy(dst, sources[0])
+		copyPadded(dst, sources[0])
 	case len(sources) == 2:
 		pair(op, dst, sources[0], sources[1])
 	case op == One:
@@ -92,7 +96,7 @@ func (b *Bitmap) update(op Op, other Bitmap) {
 	shared := (*b)[:len(other)]
 	apply(op, shared, shared, other)
 	if op == And {
-		clear((*b)[len(other):])
+		copyPadded((*b)[len(other):], nil)
 	}
 }
 
@@ -112,13 +116,13 @@ func pair(op Op, dst, x, y []byte) {
 	if n == len(dst) {
 		return
 	}
-	if op != And {
-		if len(y) > n && op != Diff {
-			x = y
-		}
-		n += copy(dst[n:], x[n:])
+	switch {
+	case op == And:
+		x = x[:n]
+	case len(y) > n && op != Diff:
+		x = y
 	}
-	clear(dst[n:])
+	copyPadded(dst[n:], x[n:])
 }
 
 // Many sources are combined one block at a time. Partial results then stay in

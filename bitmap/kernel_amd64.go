@@ -10,7 +10,8 @@ var (
 	useAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VPOPCNTDQ && cpu.X86.HasBMI2
 )
 
-func count(b []byte) int64 {
+//go:noinline
+func countChunk(b []byte) int64 {
 	if useAVX512 {
 		return countAVX512(b)
 	}
@@ -20,7 +21,8 @@ func count(b []byte) int64 {
 	return countPlain(b)
 }
 
-func span(b []byte, fill byte) int {
+//go:noinline
+func spanChunk(b []byte, fill byte) int {
 	switch {
 	case len(b) < 64:
 	case useAVX512:
@@ -31,7 +33,8 @@ func span(b []byte, fill byte) int {
 	return spanPlain(b, fill)
 }
 
-func apply(op Op, dst, x, y []byte) {
+//go:noinline
+func applyChunk(op Op, dst, x, y []byte) {
 	if useAVX512 {
 		applyAVX512(op, dst, x, y)
 		return

@@ -6,14 +6,16 @@ package bitmap
 // bytes, and leave the rest to their plain twins.
 const stride = 64
 
-func count(b []byte) int64 {
+//go:noinline
+func countChunk(b []byte) int64 {
 	if n := len(b) &^ (stride - 1); n > 0 {
 		return countNEON(b[:n]) + countPlain(b[n:])
 	}
 	return countPlain(b)
 }
 
-func span(b []byte, fill byte) int {
+//go:noinline
+func spanChunk(b []byte, fill byte) int {
 	n := len(b) &^ (stride - 1)
 	if n > 0 {
 		n = spanNEON(b[:n], fill)
@@ -21,7 +23,8 @@ func span(b []byte, fill byte) int {
 	return n + spanPlain(b[n:], fill)
 }
 
-func apply(op Op, dst, x, y []byte) {
+//go:noinline
+func applyChunk(op Op, dst, x, y []byte) {
 	n := len(dst) &^ (stride - 1)
 	if n > 0 {
 		applyNEON(op, dst[:n], x, y)

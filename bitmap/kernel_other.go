@@ -2,8 +2,8 @@
 
 package bitmap
 
-func count(b []byte) int64 { return countPlain(b) }
+func countChunk(b []byte) int64 { return countPlain(b) }
 
-func span(b []byte, fill byte) int { return spanPlain(b, fill) }
+func spanChunk(b []byte, fill byte) int { return spanPlain(b, fill) }
 
-func apply(op Op, dst, x, y []byte) { applyPlain(op, dst, x, y) }
+func applyChunk(op Op, dst, x, y []byte) { applyPlain(op, dst, x, y) }

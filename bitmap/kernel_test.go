@@ -78,3 +78,27 @@ func TestApplyKernel(t *testing.T) {
 		}
 	})
 }
+
+func TestChunksJoinUp(t *testing.T) {
+	xs, ys := random(1, 2*chunk+1), random(2, 2*chunk+1)
+	edges := []int{0, chunk - 1, chunk, chunk + 1, 2 * chunk, 2*chunk + 1}
+	eachKernel(t, func(t *testing.T) {
+		for i, n := range edges {
+			x, y, got, want := xs[:n], ys[:n], make([]byte, n), make([]byte, n)
+			require.Equal(t, countPlain(x), count(x), n)
+			apply(Diff, got, x, y)
+			applyPlain(Diff, want, x, y)
+			require.True(t, bytes.Equal(want, got), n)
+			for _, short := range edges[:i+1] {
+				copy(got, y)
+				copyPadded(got, x[:short])
+				require.True(t, bytes.Equal(x[:short], got[:short]), "%d of %d", short, n)
+				require.Zero(t, countPlain(got[short:]), "%d of %d", short, n)
+
+				clear(got[:short])
+				copy(got[short:], []byte{1})
+				require.Equal(t, short, span(got, 0), "%d of %d", short, n)
+			}
+		}
+	})
+}

@@ -16,18 +16,23 @@ func mark[T member](marks, a, b []T) []T {
 	width := alloc.Sizeof[T]()
 	for cpu.X86.HasAVX2 && min(len(a), len(b)) >= 32/width {
 		x, y := a[:min(len(a), burst)], b[:min(len(b), burst)]
-		var i, j int
-		switch width {
-		case 2:
-			i, j = mark16(retype[int16](marks), retype[int16](x), retype[int16](y))
-		case 4:
-			i, j = mark32(retype[int32](marks), retype[int32](x), retype[int32](y))
-		default:
-			i, j = mark64(retype[int64](marks), retype[int64](x), retype[int64](y))
-		}
+		i, j := markBurst(marks, x, y)
 		marks, a, b = marks[i:], a[i:], b[j:]
 	}
 	return markPlain(marks, a, b)
+}
+
+// markBurst is not inlined, because its entry is where the runtime can step in.
+//
+//go:noinline
+func markBurst[T member](marks, a, b []T) (i, j int) {
+	switch alloc.Sizeof[T]() {
+	case 2:
+		return mark16(retype[int16](marks), retype[int16](a), retype[int16](b))
+	case 4:
+		return mark32(retype[int32](marks), retype[int32](a), retype[int32](b))
+	}
+	return mark64(retype[int64](marks), retype[int64](a), retype[int64](b))
 }
 
 // The kernels need a block of 32 bytes in each set. They stop when either has
