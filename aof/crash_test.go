@@ -22,19 +22,45 @@ import (
 
 var long = flag.Bool("long", false, "kill the writing process 200 times")
 
-const victimDir, victimWriters = "AOF_TEST_VICTIM_DIR", 4
+const victimDir, victimPolicy, victimExits, victimWriters = "AOF_TEST_VICTIM_DIR", "AOF_TEST_VICTIM_POLICY", "AOF_TEST_VICTIM_EXITS", 4
 
 func TestMain(m *testing.M) {
-	if dir := os.Getenv(victimDir); dir != "" {
-		writeUntilKilled(dir)
+	dir := os.Getenv(victimDir)
+	if dir == "" {
+		m.Run()
 		return
 	}
-	m.Run()
+	opts := Options{RewriteMinBytes: 4 << 10, RewritePercent: 1}
+	must(0, opts.Sync.UnmarshalText([]byte(os.Getenv(victimPolicy))))
+	s := must(Open(dir, opts))
+	if os.Getenv(victimExits) == "" {
+		writeUntilKilled(s)
+		return
+	}
+	for range 100 {
+		must(s.Incr("n"))
+	}
+	os.Exit(0)
+}
+
+func newVictim(dir string, policy SyncPolicy) *exec.Cmd {
+	victim := exec.Command(os.Args[0])
+	victim.Env, victim.Stderr = append(os.Environ(), victimDir+"="+dir, victimPolicy+"="+policy.String()), os.Stderr
+	return victim
+}
+
+func TestAnExitWithoutCloseLosesNothing(t *testing.T) {
+	dir := t.TempDir()
+	for _, policy := range policies {
+		victim := newVictim(dir, policy)
+		victim.Env = append(victim.Env, victimExits+"=yes", "GORACE=atexit_sleep_ms=0")
+		require.NoError(t, victim.Run())
+	}
+	assert.Equal(t, "300", must(mustOpen(t, dir, Options{}).Get("n")))
 }
 
 // writeUntilKilled prints each write once it is acknowledged.
-func writeUntilKilled(dir string) {
-	s := must(Open(dir, Options{Sync: SyncAlways, RewriteMinBytes: 4 << 10, RewritePercent: 1}))
+func writeUntilKilled(s *Store) {
 	for i := range victimWriters {
 		go func() {
 			for {
@@ -46,7 +72,7 @@ func writeUntilKilled(dir string) {
 }
 
 func TestKillsLoseNothingAcknowledged(t *testing.T) {
-	kills := 5
+	kills := 6
 	if *long {
 		kills = 200
 	}
@@ -54,8 +80,7 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 	var acknowledged [victimWriters]int64
 	withinRewrite := 0
 	for kill := range kills {
-		victim := exec.Command(os.Args[0])
-		victim.Env, victim.Stderr = append(os.Environ(), victimDir+"="+dir), os.Stderr
+		victim := newVictim(dir, policies[kill%len(policies)])
 		must(victim.StdinPipe())
 		out := bufio.NewReader(must(victim.StdoutPipe()))
 		require.NoError(t, victim.Start())

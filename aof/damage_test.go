@@ -27,7 +27,7 @@ func request(args ...string) string {
 
 // logOf returns the files of a log that has no base.
 func logOf(incrs ...string) map[string]string {
-	all, m := map[string]string{}, manifest{}
+	all, m := map[string]string{}, usual
 	for _, commands := range incrs {
 		m = m.extended()
 		all[incrPart(m.lastIncr()).name] = commands
@@ -118,12 +118,13 @@ func TestCuttingAtTheDamageMendsTheLog(t *testing.T) {
 func TestCommandsThatHaveNoPlace(t *testing.T) {
 	set := request("SET", "k", "v")
 	for _, bad := range []string{
-		request("NOSUCH"), request("GET", "k"), request("BLPOP", "l", "0"), request("CONFIG", "SET", "maxmemory", "1"),
-		request("SET", "k"), request("SELECT", "1"), request("EXEC"), request("LPUSH", "k", "v"), request(""),
+		request("NOSUCH"), request("EVAL", "return 1", "0"), request("BLPOP", "l", "0"), request("SWAPDB", "0", "1"),
+		request("SET", "k"), request("SELECT", "x"), request("EXEC"), request("LPUSH", "k", "v"), request(""),
 		"*1\r\n$x\r\n" + set,
 	} {
 		assert.EqualValues(t, len(set), requireDamage(t, t.TempDir(), logOf(set+bad), firstIncr).Offset, bad)
 	}
+	require.ErrorIs(t, requireDamage(t, t.TempDir(), logOf(request("SELECT", "1")+set), firstIncr), inred.ErrUnsupported)
 	_ = requireDamage(t, t.TempDir(), logOf(set[:9], set), firstIncr)
 	_ = requireDamage(t, t.TempDir(), logOf(request("MULTI")+set, request("EXEC")), firstIncr)
 }
@@ -168,7 +169,7 @@ func FuzzScan(f *testing.F) {
 	table()
 	f.Fuzz(func(t *testing.T, log []byte) {
 		scan := func(log []byte) (extent, error) {
-			return (&source{ReaderAt: bytes.NewReader(log), size: int64(len(log))}).scan(t.Context())
+			return (&source{ReaderAt: bytes.NewReader(log), size: int64(len(log))}).scan(t.Context(), extent{})
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -182,24 +183,18 @@ func FuzzScan(f *testing.F) {
 		require.NoError(t, err)
 
 		// What is kept can be written on to.
-		var file memoryFile
-		must(file.Write(log[:sound.size]))
-		must((&segment{&file, sound.seal}).append([]byte(request("DEL", "k"))))
-		again, err := scan(file.Bytes())
+		more := []byte(request("SELECT", "0") + request("DEL", "k"))
+		sound.cover(more)
+		file := sound.appendMark(slices.Concat(log[:sound.size], more))
+		again, err := scan(file)
 		require.NoError(t, err)
-		require.EqualValues(t, file.Len(), again.size)
+		require.EqualValues(t, len(file), again.size)
 	})
 }
 
-type memoryFile struct {
-	bytes.Buffer
-	file
-}
-
-func (f *memoryFile) Write(p []byte) (int, error) { return f.Buffer.Write(p) }
-
 func FuzzManifest(f *testing.F) {
 	f.Add("# note\nfile a seq 1 type b\nfile b seq 1 type h\nfile c seq 2 type i startoffset 2\n")
+	f.Add(`file "caf\xc3\xa9 \"1\".aof" seq 1 type i` + "\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := parseManifest("", text)
 		if err != nil {

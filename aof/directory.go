@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,6 +23,8 @@ type disk interface {
 	// replace gives a path new content, whole or not at all, and syncs the directory.
 	replace(path string, fill func(io.Writer) error) error
 	syncDir(path string) error
+	// mapRing creates a ring file and maps it, or returns nil if the system cannot.
+	mapRing(path string) ([]byte, error)
 }
 
 type file interface {
@@ -42,12 +44,15 @@ func (osDisk) replace(path string, fill func(io.Writer) error) error {
 
 func (osDisk) syncDir(path string) error { return atomicfile.SyncDir(path) }
 
+func (osDisk) mapRing(path string) ([]byte, error) { return mapFile(path, ringHeader+ringBytes) }
+
 // A directory is the log's files, under lock.
 type directory struct {
 	disk
 	root     string
 	lock     *flock.Flock
 	manifest manifest
+	mapped   []byte // the ring
 }
 
 func lockDirectory(ctx context.Context, root string, on disk, wait bool) (*directory, error) {
@@ -77,39 +82,53 @@ func lockDirectory(ctx context.Context, root string, on disk, wait bool) (*direc
 
 func (d *directory) path(name string) string { return filepath.Join(d.root, name) }
 
-// readManifest leaves the manifest empty in a new directory.
-func (d *directory) readManifest() error {
-	path := d.path(manifestName)
-	text, err := os.ReadFile(path)
-	if err == nil {
-		d.manifest, err = parseManifest(path, string(text))
+func (d *directory) readManifest(name string) (manifest, error) {
+	text, err := os.ReadFile(d.path(name))
+	if err != nil {
+		return manifest{}, err
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	return parseManifest(d.path(name), string(text))
+}
+
+// readRing returns what the last process left in the log's ring, unless it closed the log.
+func (d *directory) readRing(m manifest) (leftovers, error) {
+	path := d.path(m.ringName())
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	// By invariant 2, data that is newer than the manifest means that lines of
-	// the manifest are lost. To go on would remove that data.
-	entries, err := os.ReadDir(d.root)
-	for _, entry := range entries {
-		match := partName.FindStringSubmatch(entry.Name())
-		if match == nil || d.manifest.lists(entry.Name()) {
-			continue
-		}
-		seq, _ := strconv.ParseInt(match[1], 10, 64) // saturates
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		if info.Size() > 0 && (len(text) == 0 || (match[2] == "incr" && seq > d.manifest.lastIncr())) {
-			return &DamageError{path, int64(len(text)), fmt.Errorf("%s is not listed", entry.Name())}
-		}
+	left, err := parseLeftovers(content)
+	if err != nil {
+		return nil, &DamageError{path, 0, err}
 	}
-	return err
+	return left, nil
+}
+
+// openRing returns nil if the system has no mappings.
+func (d *directory) openRing() (_ *ring, err error) {
+	if d.mapped, err = d.mapRing(d.path(d.manifest.ringName())); d.mapped == nil {
+		d.removeRing()
+		return nil, err
+	}
+	return newRing(d.mapped), nil
+}
+
+// removeRing is for when the files hold all that the ring does. So one that stays does no harm.
+func (d *directory) removeRing() { _ = os.Remove(d.path(d.manifest.ringName())) }
+
+// release unmaps the ring and unlocks the directory.
+func (d *directory) release() (err error) {
+	if d.mapped != nil {
+		err, d.mapped = unmap(d.mapped), nil
+	}
+	return errors.Join(err, d.lock.Unlock())
 }
 
 // commit replaces the manifest. After an error either one may be on the disk.
 func (d *directory) commit(m manifest) error {
-	err := d.replace(d.path(manifestName), m.write)
+	err := d.replace(d.path(m.name()), m.write)
 	if err == nil {
 		d.manifest = m
 	}
@@ -119,20 +138,20 @@ func (d *directory) commit(m manifest) error {
 // extend lists a new file of commands.
 func (d *directory) extend() (*segment, error) {
 	m := d.manifest.extended()
-	f, err := d.open(d.path(incrPart(m.lastIncr()).name))
+	f, err := d.open(d.path(m.incrPart(m.lastIncr()).name))
 	if err != nil {
 		return nil, err
 	}
 	if err := d.commit(m); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	return &segment{file: f}, nil
+	return &segment{f, tip{seq: m.lastIncr()}}, nil
 }
 
-// resume cuts a file of commands to its sound part, and opens it to go on from there.
+// resume cuts a file to its sound part, adds what the ring had, and opens it to go on from there.
 func (d *directory) resume(p part, sound extent) (*segment, error) {
-	if sound.torn > 0 {
-		if err := os.Truncate(d.path(p.name), sound.size); err != nil {
+	if sound.cut {
+		if err := os.Truncate(d.path(p.name), sound.size-int64(len(sound.rescued))); err != nil {
 			return nil, err
 		}
 	}
@@ -140,19 +159,28 @@ func (d *directory) resume(p part, sound extent) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The last process may have died with this still in the system's cache.
-	if err := f.Sync(); err != nil {
+	if len(sound.rescued) > 0 {
+		_, err = f.Write(sound.rescued)
+	}
+	if err == nil {
+		err = f.Sync() // the last process may have died with the file still in the system's cache
+	}
+	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	return &segment{file: f, seal: sound.seal}, nil
+	return &segment{f, sound.tip}, nil
 }
 
 // tidy removes what rewrites have replaced or left unfinished. What it cannot
 // remove does no harm, and is tried again the next time.
 func (d *directory) tidy() {
+	m := d.manifest
 	entries, _ := os.ReadDir(d.root)
 	for _, entry := range entries {
-		if name := entry.Name(); (partName.MatchString(name) || tempName.MatchString(name)) && !d.manifest.lists(name) {
+		name := entry.Name()
+		_, kind := m.parseName(name)
+		temporary := strings.HasPrefix(name, m.prefix+".") && strings.HasSuffix(name, ".tmp")
+		if (kind != "" || temporary) && !m.lists(name) {
 			_ = os.Remove(d.path(name))
 		}
 	}

@@ -10,7 +10,15 @@
 //	appendonly.aof.manifest     the files to read, in order
 //	appendonly.aof.3.base.rdb   a snapshot; absent before the first rewrite
 //	appendonly.aof.3.incr.aof   the commands since; several during a rewrite
+//	appendonly.aof.ring         the latest commands, from Open to Close
 //	lock                        held by the process that has the store open
+//
+// A log that was found under another name than appendonly.aof keeps that name.
+//
+// A call returns once its commands are in the ring, a file that is mapped into
+// memory and so outlives the process. They are written to the file of commands
+// about a millisecond later, and Open adds any that were not. Calls that do not
+// fit in the ring wait for that write, as all do where there is no mapping.
 //
 // Each write to a file of commands ends in a mark, which Redis skips as it does
 // any line that starts with #. A mark holds a random name for the file, and the
@@ -32,4 +40,6 @@
 //  3. A file of commands is synced before the next is written to, so only the
 //     last one that is not empty can be torn.
 //  4. After a write or a sync has failed, nothing more is written.
+//  5. A call that has returned is in a file of commands or in the ring. The ring
+//     is replayed only where its checksum shows that it continues the log's tail.
 package aof

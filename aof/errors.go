@@ -8,8 +8,8 @@ import (
 // ErrLocked means that another Store, in any process, has the directory open.
 var ErrLocked = errors.New("aof: the directory is in use")
 
-// A DamageError says where a log is damaged, or holds what a Store cannot.
-// Open has altered nothing.
+// A DamageError says where a log is damaged or holds what a Store cannot, or
+// which file leaves it unclear what to start from. Open has altered nothing.
 type DamageError struct {
 	File   string // its path
 	Offset int64  // in a file of commands, those before this are sound

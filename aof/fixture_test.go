@@ -22,6 +22,13 @@ var (
 	errDisk   = errors.New("injected disk failure")
 )
 
+// The names of the files of a log that Open has created.
+var (
+	usual                  = manifest{prefix: defaultPrefix}
+	basePart, incrPart     = usual.basePart, usual.incrPart
+	manifestName, ringName = usual.name(), usual.ringName()
+)
+
 func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
 
 func must[T any](v T, err error) T {
@@ -50,11 +57,11 @@ func reopen(t testing.TB, s *Store) *Store {
 	return mustOpen(t, s.dir.root, s.opts)
 }
 
-// files returns what a directory holds, except for the lock.
+// files returns what a directory holds, except for the lock and the ring.
 func files(dir string) map[string]string {
 	all := map[string]string{}
 	for _, entry := range must(os.ReadDir(dir)) {
-		if entry.Name() != lockName {
+		if entry.Name() != lockName && entry.Name() != ringName {
 			all[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
 		}
 	}
@@ -166,6 +173,16 @@ func (d *testDisk) replace(path string, fill func(io.Writer) error) error {
 }
 
 func (d *testDisk) syncDir(string) error { return d.step("sync directory") }
+
+// testRingBytes is small, so that the ring wraps and fills.
+const testRingBytes = 1 << 10
+
+func (d *testDisk) mapRing(path string) ([]byte, error) {
+	if err := d.step("map"); err != nil {
+		return nil, err
+	}
+	return mapFile(path, ringHeader+testRingBytes)
+}
 
 type testFile struct {
 	file

@@ -10,42 +10,47 @@ import (
 )
 
 const (
-	// maxBacklog is how far writers may run ahead of the file before they wait.
-	maxBacklog = 16 << 20
 	// gather is the rest between two writes that nobody waits for.
 	gather = time.Millisecond
 	// keptBuffer is the most memory that each of the two buffers holds at rest.
 	keptBuffer = 2 << 20
 )
 
-// A journal gathers calls in memory, from where one goroutine writes them out.
-// A ticket is the number of bytes appended up to the end of a call.
+// A journal gathers calls in memory and in a ring, and writes them out in batches.
+// A ticket is the number of bytes appended, marks included, up to the end of a call.
 type journal struct {
-	policy SyncPolicy
-	wrote  func()      // runs after each write
-	failed func(error) // runs at the first failure
+	policy   SyncPolicy
+	wrote    func()      // runs after each write
+	failed   func(error) // runs at the first failure
+	ringLost func(error) // runs if the ring fails, on a goroutine of its own
 
-	mu       sync.Mutex
-	changed  sync.Cond // written, synced, next or failure has
-	pending  []byte
-	appended uint64
-	next     *segment // takes over at pending[nextAt]
-	nextAt   int
-	replaced int64 // size, when the last segment took over
+	mu             sync.Mutex
+	changed        sync.Cond // safe, written, synced, flushing, next or failure has
+	pending, spare []byte
+	appended       uint64
+	tip            tip
+	unmarked       bool  // commands follow the last mark
+	flushing       bool  // someone is writing a batch
+	ring           *ring // nil if writers wait for the file
+	next           file  // takes over at pending[nextAt]
+	nextAt         int
+	oldTip         *tip  // of the file that next replaces
+	replaced       int64 // size, when the last file took over
 
+	safe            atomic.Uint64 // in the ring or the file, where it outlives the process
 	written, synced atomic.Uint64
 	size            atomic.Int64 // of the files of commands
 	failure         atomic.Pointer[error]
 
 	syncing sync.Mutex // keeps current open
-	current *segment
+	current file
 
 	wake, stop chan struct{}
 	running    sync.WaitGroup
 }
 
-func (j *journal) start(current *segment) {
-	j.current, j.changed.L = current, &j.mu
+func (j *journal) start(last *segment, r *ring) {
+	j.current, j.tip, j.ring, j.changed.L = last.file, last.tip, r, &j.mu
 	j.wake, j.stop = make(chan struct{}, 1), make(chan struct{})
 	j.running.Go(j.writeInBackground)
 	if j.policy == SyncEverySecond {
@@ -63,15 +68,51 @@ func poke(c chan<- struct{}) {
 // Append implements keyspace.Journal.
 func (j *journal) Append(commands []byte) (ticket uint64) {
 	j.mu.Lock()
-	first := len(j.pending) == 0 && len(commands) > 0
-	j.pending = append(j.pending, commands...)
-	j.appended += uint64(len(commands))
+	first := false
+	if len(commands) > 0 {
+		first = len(j.pending) == 0
+		if j.tip.label == "" {
+			j.mark()
+		}
+		j.pending, j.unmarked = append(j.pending, commands...), true
+		j.tip.cover(commands)
+		j.grew(len(commands))
+	}
 	ticket = j.appended
 	j.mu.Unlock()
 	if first {
 		poke(j.wake)
 	}
 	return ticket
+}
+
+// mark, grew and mirror need j.mu.
+func (j *journal) mark() {
+	j.pending, j.unmarked = j.tip.appendMark(j.pending), false
+	j.grew(labelLen + sumLen)
+}
+
+func (j *journal) grew(n int) {
+	j.appended += uint64(n)
+	j.tip.size += int64(n)
+	j.mirror()
+}
+
+// mirror copies to the ring what is not safe yet. It waits for a later call if
+// that would overwrite unwritten bytes, or if some are in a batch being written.
+func (j *journal) mirror() {
+	safe := j.safe.Load()
+	n := j.appended - safe
+	if j.ring == nil || n == 0 || n > uint64(len(j.pending)) || j.appended-j.written.Load() > j.ring.capacity() {
+		return
+	}
+	if err := j.ring.put(safe, j.pending[len(j.pending)-int(n):], j.oldTip, &j.tip); err != nil {
+		// Nothing is lost: the bytes are in memory too, and from now on writers wait for the file.
+		j.ring = nil
+		go j.ringLost(err)
+		return
+	}
+	j.safe.Store(j.appended)
 }
 
 // Await implements keyspace.Journal.
@@ -82,7 +123,7 @@ func (j *journal) Await(ticket uint64) error {
 	case j.Err() != nil:
 		return j.await(&j.written, ticket)
 	}
-	return j.await(&j.written, max(ticket, maxBacklog)-maxBacklog)
+	return j.await(&j.safe, ticket)
 }
 
 func (j *journal) await(done *atomic.Uint64, ticket uint64) error {
@@ -92,10 +133,14 @@ func (j *journal) await(done *atomic.Uint64, ticket uint64) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for done.Load() < ticket {
-		if err := j.Err(); err != nil {
+		switch err := j.Err(); {
+		case err != nil:
 			return err
+		case j.flushing || j.policy == SyncAlways:
+			j.changed.Wait()
+		default:
+			j.flush() // sooner than the background would get a processor
 		}
-		j.changed.Wait()
 	}
 	return nil
 }
@@ -114,20 +159,27 @@ func (j *journal) report(err error) {
 		defer j.failed(err)
 	}
 	j.mu.Lock()
-	j.changed.Broadcast()
+	j.caughtUp()
 	j.mu.Unlock()
 }
 
+// caughtUp needs j.mu. What has been written is safe, and makes room in the ring.
+func (j *journal) caughtUp() {
+	j.safe.Store(max(j.safe.Load(), j.written.Load()))
+	j.mirror()
+	j.changed.Broadcast()
+}
+
 func (j *journal) writeInBackground() {
-	var spare []byte
 	for {
 		select {
 		case <-j.wake:
 		case <-j.stop:
-			j.flush(spare)
+			j.flushInTurn()
 			return
 		}
-		if spare = j.flush(spare); j.policy == SyncAlways {
+		j.flushInTurn()
+		if j.policy == SyncAlways {
 			j.sync()
 		} else {
 			time.Sleep(gather)
@@ -135,40 +187,57 @@ func (j *journal) writeInBackground() {
 	}
 }
 
-// flush writes what is pending, in exchange for an empty buffer.
-func (j *journal) flush(empty []byte) []byte {
+func (j *journal) flushInTurn() {
 	j.mu.Lock()
+	defer j.mu.Unlock()
+	for j.flushing {
+		j.changed.Wait()
+	}
+	j.flush()
+}
+
+// flush writes what is pending. It needs j.mu, and lets go of it meanwhile.
+func (j *journal) flush() {
+	if j.unmarked {
+		j.mark()
+	}
 	batch, ticket, next, at := j.pending, j.appended, j.next, j.nextAt
-	j.pending = empty
+	j.pending, j.spare, j.flushing = j.spare, nil, true
 	j.mu.Unlock()
 
 	if next != nil {
-		j.write(batch[:at:at], ticket-uint64(len(batch)-at))
+		j.write(batch[:at], ticket-uint64(len(batch)-at))
 		j.takeOver(next)
 		j.write(batch[at:], ticket)
 	} else {
 		j.write(batch, ticket)
 	}
-	if j.wrote(); cap(batch) > keptBuffer {
-		return nil
+	j.wrote()
+
+	j.mu.Lock()
+	if cap(batch) <= keptBuffer {
+		j.spare = batch[:0]
 	}
-	return batch[:0]
+	j.flushing = false
+	if j.policy != SyncAlways { // whose writers wait for the sync
+		j.caughtUp()
+	}
 }
 
-func (j *journal) write(commands []byte, ticket uint64) {
-	if j.Err() != nil {
+func (j *journal) write(b []byte, ticket uint64) {
+	if j.Err() != nil || len(b) == 0 {
 		return
 	}
-	n, err := j.current.append(commands)
-	if j.size.Add(int64(n)); err == nil {
-		j.written.Store(ticket)
-	}
-	if err != nil || j.policy != SyncAlways { // whose writers wait for the sync
+	n, err := j.current.Write(b)
+	j.size.Add(int64(n))
+	if err != nil {
 		j.report(err)
+		return
 	}
+	j.written.Store(ticket)
 }
 
-func (j *journal) takeOver(next *segment) {
+func (j *journal) takeOver(next file) {
 	j.sync()
 	j.syncing.Lock()
 	err := j.current.Close()
@@ -181,15 +250,20 @@ func (j *journal) takeOver(next *segment) {
 	j.report(err)
 }
 
-// switchTo sends all later calls to another segment. One switch at a time may be under way.
+// switchTo sends all later calls to an empty file. One switch at a time may be under way.
 func (j *journal) switchTo(next *segment) {
 	j.mu.Lock()
-	j.next, j.nextAt = next, len(j.pending)
+	if j.unmarked {
+		j.mark()
+	}
+	old := j.tip
+	j.next, j.nextAt, j.oldTip = next.file, len(j.pending), &old
+	j.tip = tip{seq: next.seq, prior: old.sum}
 	j.mu.Unlock()
 	poke(j.wake)
 }
 
-// awaitSwitch returns the size of the segments before the switch, once they are closed.
+// awaitSwitch returns the size of the files before the switch, once they are closed.
 func (j *journal) awaitSwitch() int64 {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -243,6 +317,9 @@ func (j *journal) close() error {
 	close(j.stop)
 	j.running.Wait()
 	j.sync()
+	j.mu.Lock()
+	j.ring = nil // which the caller unmaps
+	j.mu.Unlock()
 	j.syncing.Lock()
 	defer j.syncing.Unlock()
 	err, closed := j.Err(), inred.ErrClosed

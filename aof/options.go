@@ -27,8 +27,8 @@ type Options struct {
 
 	// Progress is told now and then how many of the log's bytes Open has replayed.
 	Progress func(done, total int64)
-	// Logger hears of a torn tail, a failed log and a failed automatic rewrite
-	// [slog.Default].
+	// Logger hears of a torn tail, of content that Open passes over, and of a
+	// failure of the log, its ring or an automatic rewrite [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -44,12 +44,11 @@ func (o Options) withDefaults() (Options, error) {
 	return o, err
 }
 
-// SyncPolicy says what a crash can take. Its text is the value of Redis's
+// SyncPolicy says what a failure of the machine can take. Its text is the value of Redis's
 // appendfsync, so it suits flag.TextVar.
 type SyncPolicy uint8
 
-// The policies. Under the first and the last, a write returns before it has
-// reached the operating system, which takes about a millisecond more.
+// The policies. Under each, a write that has returned survives the death of the process.
 const (
 	// SyncEverySecond loses about a second of writes if the machine fails.
 	SyncEverySecond SyncPolicy = iota

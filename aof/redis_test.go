@@ -126,7 +126,7 @@ func TestServersReadWhatIsLoggedWhole(t *testing.T) {
 		assert.Equal(t, want["restored"], storetest.Contents(s.Store)["restored"])
 		require.NoError(t, s.Close())
 
-		server := redistest.Start(t, "--dir", root, "--appendonly", "yes")
+		server := serve(t, root)
 		for _, key := range []string{"hash", "restored"} {
 			assert.ElementsMatch(t, []string{"lasting", "1", "timed", "2"}, server.Do("HGETALL", key).Strings())
 			assert.Equal(t, []string{"-1", "9999999999999"}, server.Do("HPEXPIRETIME", key, "FIELDS", "2", "lasting", "timed").Strings())
@@ -134,4 +134,9 @@ func TestServersReadWhatIsLoggedWhole(t *testing.T) {
 		assert.Equal(t, farOff.UnixMilli(), server.Do("PEXPIRETIME", "restored").Int)
 		assert.Len(t, server.Do("XINFO", "CONSUMERS", "stream", "g").Items, 1)
 	})
+}
+
+// serve starts a server on the log in root/appendonlydir.
+func serve(t *testing.T, root string, args ...string) *redistest.Server {
+	return redistest.Start(t, append([]string{"--dir", root, "--appendonly", "yes"}, args...)...)
 }

@@ -1,10 +1,13 @@
 package aof
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -16,23 +19,28 @@ import (
 
 var table = sync.OnceValue(func() *command.Table { return command.NewTable() })
 
-// resolve returns the command to run for a line of the log, or nil if there is
-// nothing to do.
-func resolve(args []string) (*command.Command, error) {
-	if command.Is(args[0], "select") && len(args) == 2 {
-		if args[1] != "0" {
-			return nil, fmt.Errorf("%w: database %.20q", inred.ErrUnsupported, args[1])
-		}
-		return nil, nil
-	}
+// resolve returns the command to run for a line of the log, or nil if it changes
+// no key. db is the database that is selected.
+func resolve(args []string, db *int64) (*command.Command, error) {
 	cmd, err := table().Resolve(args)
-	switch {
+	switch name := args[0]; {
+	case err == nil && cmd.Flags&(command.Write|command.Blocking) == command.Write && *db == 0:
+		return cmd, nil
+	case command.Is(name, "select") && len(args) == 2:
+		*db, err = strconv.ParseInt(args[1], 10, 64)
+		return nil, err
+	case command.Is(name, "function"), command.Is(name, "script"), command.Is(name, "replconf"):
+		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("%.200q", err.Error()) // it quotes the file's bytes
-	case cmd.Flags&command.Blocking != 0, cmd.Flags&command.Write == 0 && cmd.Name != "pfcount": // which caches its count
+	case cmd.Flags&command.Blocking != 0:
 		return nil, fmt.Errorf("%s has no place in a log", strings.ToUpper(cmd.Name))
+	case cmd.Name == "flushall", cmd.Name == "pfcount" && *db == 0: // which caches its count
+		return cmd, nil
+	case cmd.Flags&command.Write == 0, cmd.Name == "flushdb": // of a database that has no keys
+		return nil, nil
 	}
-	return cmd, nil
+	return nil, fmt.Errorf("%w: a key in database %d", inred.ErrUnsupported, *db)
 }
 
 // A replayer fills a store from a log. It writes no file.
@@ -40,34 +48,60 @@ type replayer struct {
 	store             *inred.Store
 	progress          func(done, total int64)
 	done, total, told int64
+	passedOver        bool // the log has functions or modules' global data
 }
 
 // run returns the extent of each part of the log.
 func (r *replayer) run(ctx context.Context, d *directory) ([]extent, error) {
-	parts := d.manifest.parts()
-	for _, p := range parts {
+	m := d.manifest
+	for _, p := range m.parts() {
 		info, err := os.Stat(d.path(p.name))
 		if err != nil {
 			return nil, &DamageError{d.path(p.name), 0, err}
 		}
 		r.total += info.Size()
 	}
-	extents := make([]extent, len(parts))
-	for i, p := range parts {
-		isBase := p == d.manifest.base
+	left, err := d.readRing(m)
+	if err != nil {
+		return nil, err
+	}
+	var extents []extent
+	var prior uint32
+	for _, p := range m.parts() {
+		isBase := p == m.base
 		sound, err := r.replay(ctx, d.path(p.name), isBase)
 		if err != nil {
 			return nil, err
 		}
-		extents[i], r.done = sound, r.done+sound.size+sound.torn
-		if sound.torn > 0 && (isBase || r.done < r.total) {
+		sound.seq, sound.prior, r.done = p.seq, prior, r.done+sound.size+sound.torn
+		isTail := r.done >= r.total && (!isBase || len(m.incrs) == 0)
+		if sound.cut && !isTail {
 			return nil, &DamageError{d.path(p.name), sound.size, errors.New("the file is cut short, and is not the log's tail")}
 		}
+		if isTail && !isBase {
+			if sound, err = r.rescue(ctx, d.path(p.name), sound, left.after(sound.tip, p == m.incrs[0])); err != nil {
+				return nil, err
+			}
+		}
+		extents, prior = append(extents, sound), sound.sum
 	}
 	if r.progress != nil {
 		r.progress(r.done, r.total)
 	}
 	return extents, nil
+}
+
+// rescue replays what the ring has of a file's end, and adds that to its extent.
+func (r *replayer) rescue(ctx context.Context, path string, sound extent, rest []byte) (extent, error) {
+	if len(rest) == 0 {
+		return sound, nil
+	}
+	longer, err := r.commands(ctx, continuing(path, sound.size, rest), sound, func(int64) {})
+	if err != nil {
+		return sound, err
+	}
+	longer.cut, longer.torn, longer.rescued = sound.cut, 0, rest[:longer.size-sound.size]
+	return longer, nil
 }
 
 func (r *replayer) tell(offset int64) {
@@ -86,17 +120,22 @@ func (r *replayer) replay(ctx context.Context, path string, isBase bool) (extent
 	defer f.Close()
 	if isBase {
 		if err := r.loadSnapshot(ctx, src); err != nil || src.start == src.size {
-			return extent{size: src.size}, err
+			return extent{tip: tip{size: src.size}}, err
 		}
 	}
-	sound, err := src.scan(ctx)
+	return r.commands(ctx, src, extent{}, r.tell)
+}
+
+// commands runs the whole calls that follow an extent, and returns the extent with them.
+func (r *replayer) commands(ctx context.Context, src *source, from extent, reached func(offset int64)) (extent, error) {
+	sound, err := src.scan(ctx, from)
 	if err != nil {
 		return sound, err
 	}
-	call := command.Call{Tx: (*inred.Tx)(r.store)}
+	call, db := command.Call{Tx: (*inred.Tx)(r.store)}, from.db
 	_, err = src.walk(ctx, sound.size, func(args []string, start, end int64) error {
-		r.tell(end)
-		if err := apply(&call, args); err != nil {
+		reached(end)
+		if err := r.apply(&call, args, &db); err != nil {
 			return src.damage(start, fmt.Errorf("%s: %w", args[0], err))
 		}
 		return nil
@@ -106,17 +145,23 @@ func (r *replayer) replay(ctx context.Context, path string, isBase bool) (extent
 
 // apply runs a line that the scan has accepted. Nobody else has the store yet,
 // so a transaction needs no lock.
-func apply(call *command.Call, args []string) error {
+func (r *replayer) apply(call *command.Call, args []string, db *int64) error {
 	if name := args[0]; name[0] == '#' || command.Is(name, "multi") || command.Is(name, "exec") {
 		return nil
 	}
-	cmd, err := resolve(args)
+	cmd, err := resolve(args, db)
 	if cmd == nil {
+		if len(args) > 1 && command.Is(args[0], "function") && (command.Is(args[1], "load") || command.Is(args[1], "restore")) {
+			r.passedOver = true
+		}
 		return err
 	}
 	call.Args, call.Buf = args, call.Buf[:0]
 	return call.Run(cmd)
 }
+
+// keyless matches the errors for content of a snapshot that belongs to no key.
+var keyless = regexp.MustCompile(`^[^"]*: (a function library|global data of module)`)
 
 // loadSnapshot moves the start of a base past its snapshot. Redis can also
 // write a base of commands, or of both.
@@ -125,10 +170,19 @@ func (r *replayer) loadSnapshot(ctx context.Context, src *source) error {
 	if n, _ := src.ReadAt(first[:], 0); strings.HasSuffix(src.path, ".aof") && (n == 0 || first[0] == '*' || first[0] == '#') {
 		return nil
 	}
+	var foreign error
 	p, err := snapshot.Read(ctx, bridge.Scope(r.store).Keyspace(), src.between(0, src.size), snapshot.ReadOptions{
 		Size: src.size, Progress: func(p snapshot.Progress) { r.tell(p.Bytes) },
+		Skip: func(what error) {
+			if keyless.MatchString(what.Error()) {
+				r.passedOver = true
+			} else if foreign == nil {
+				foreign = what
+			}
+		},
 	})
-	if src.start = p.Bytes; err != nil && !errors.Is(err, ctx.Err()) {
+	src.start, err = p.Bytes, cmp.Or(foreign, err)
+	if err != nil && !errors.Is(err, ctx.Err()) {
 		return src.damage(p.Bytes, err)
 	}
 	return err

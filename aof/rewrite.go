@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"sync"
 	"time"
 
@@ -45,9 +46,10 @@ func (s *Store) rewrite(ctx context.Context) error {
 	defer j.awaitSwitch()
 	defer switchFiles()
 
-	seq := d.manifest.lastIncr()
+	old := d.manifest
+	m := manifest{old.prefix, old.basePart(old.lastIncr()), []part{old.incrPart(old.lastIncr())}}
 	var saved snapshot.Progress
-	err = d.replace(d.path(basePart(seq).name), func(w io.Writer) (err error) {
+	err = d.replace(d.path(m.base.name), func(w io.Writer) (err error) {
 		saved, err = snapshot.Write(ctx, s.keyspace(), w, snapshot.WriteOptions{Budget: s.opts.RewriteBudget, Started: switchFiles})
 		return err
 	})
@@ -55,8 +57,11 @@ func (s *Store) rewrite(ctx context.Context) error {
 		return err
 	}
 	replaced := j.awaitSwitch()
-	if err := d.commit(manifest{basePart(seq), []part{incrPart(seq)}}); err != nil {
+	if err := d.commit(m); err != nil {
 		return err
+	}
+	if old.base.name == old.prefix { // an adopted log in a single file
+		_ = os.Remove(d.path(old.base.name)) // if it stays, the manifest still takes precedence
 	}
 	d.tidy()
 	j.size.Add(-replaced)

@@ -56,9 +56,11 @@ func (src *source) walk(ctx context.Context, limit int64, visit func(args []stri
 
 // An extent is the part of a file that holds whole calls.
 type extent struct {
-	size int64
-	torn int64 // the bytes that follow
-	seal
+	tip
+	cut     bool   // more follows in the file
+	torn    int64  // the bytes that follow, unless the ring had them
+	rescued []byte // the end of the extent, which only the ring has
+	db      int64  // the database that is selected at its end
 }
 
 // A scanner finds a file's extent without running anything, so that neither
@@ -70,18 +72,21 @@ type scanner struct {
 	summed   int64
 	verified int64 // up to the last mark
 	inMulti  bool
+	selected int64
 }
 
-func (src *source) scan(ctx context.Context) (extent, error) {
-	s := scanner{source: src, verified: src.start, behind: bufio.NewReaderSize(src.between(0, src.size), readBuffer)}
-	s.extent.size = src.start
+// scan goes on from an extent, whose sum covers the bytes up to its size.
+func (src *source) scan(ctx context.Context, from extent) (extent, error) {
+	s := scanner{source: src, extent: from, summed: from.size, verified: src.start}
+	s.behind, s.extent.size = bufio.NewReaderSize(src.between(from.size, src.size), readBuffer), src.start
+	s.selected = from.db
 	stop, err := src.walk(ctx, src.size, s.visit)
 	var malformed wire.Error
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &malformed) {
 		err = s.tornAt(stop, malformed)
 	}
 	if err == nil {
-		s.torn, err = src.size-s.extent.size, s.sumTo(s.extent.size)
+		s.torn, s.cut, err = src.size-s.extent.size, src.size > s.extent.size, s.sumTo(s.extent.size)
 	}
 	return s.extent, err
 }
@@ -96,12 +101,12 @@ func (s *scanner) visit(args []string, start, end int64) (err error) {
 	case command.Is(name, "exec") && s.inMulti:
 		s.inMulti = false
 	default:
-		if _, err := resolve(args); err != nil {
+		if _, err := resolve(args, &s.selected); err != nil {
 			return s.damage(start, err)
 		}
 	}
 	if !s.inMulti {
-		s.extent.size = end
+		s.extent.size, s.db = end, s.selected
 	}
 	return err
 }
@@ -165,6 +170,21 @@ func (src *source) holdsAfter(offset int64, text string) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// continuation reads bytes as if they stood at an offset in a file.
+type continuation struct {
+	bytes *bytes.Reader
+	at    int64
+}
+
+func (c continuation) ReadAt(p []byte, offset int64) (int, error) {
+	return c.bytes.ReadAt(p, offset-c.at)
+}
+
+// continuing returns a source of the bytes that are to follow a file's first size bytes.
+func continuing(path string, size int64, rest []byte) *source {
+	return &source{continuation{bytes.NewReader(rest), size}, path, size, size + int64(len(rest))}
 }
 
 // openSource opens a file that the caller must close.

@@ -22,31 +22,28 @@ type seal struct {
 
 func (s *seal) cover(b []byte) { s.sum = crc32.Update(s.sum, castagnoli, b) }
 
-// mark appends a mark to the bytes that come next in the file.
-func (s *seal) mark(b []byte) []byte {
+// appendMark appends the mark that comes next in the file. The first picks the label.
+func (s *seal) appendMark(b []byte) []byte {
+	if s.label == "" {
+		s.label = fmt.Sprintf("%s%08x:", markStart, rand.Uint32())
+	}
 	b = append(b, s.label...)
-	s.cover(b)
+	s.cover(b[len(b)-labelLen:])
 	b = fmt.Appendf(b, "%08x\r\n", s.sum)
 	s.cover(b[len(b)-sumLen:])
 	return b
 }
 
-// A segment is a file of commands that is open for appending.
-type segment struct {
-	file
+// A tip is the end of a file of commands, counting what is yet to be written.
+type tip struct {
 	seal
+	seq   int64  // the file's number in the manifest
+	size  int64  // in bytes
+	prior uint32 // the sum of the file before it
 }
 
-// append writes whole calls and a mark, for which it may use their spare
-// capacity. It returns how much the file grew.
-func (s *segment) append(commands []byte) (int, error) {
-	if len(commands) == 0 {
-		return 0, nil
-	}
-	if s.label == "" {
-		s.label = fmt.Sprintf("%s%08x:", markStart, rand.Uint32())
-		first := s.mark(nil)
-		return s.Write(append(first, s.mark(commands)...))
-	}
-	return s.Write(s.mark(commands))
+// A segment is a file of commands that is open for appending, and its tip when it was opened.
+type segment struct {
+	file
+	tip
 }

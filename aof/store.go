@@ -11,8 +11,8 @@ import (
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
-// Store is an inred.Store with a log. Its Close syncs the log and releases the
-// directory, and must be called.
+// Store is an inred.Store with a log. Its Close syncs the log, makes the
+// directory complete for Redis, and releases it.
 //
 // Once the disk has failed or filled, writes under way return
 // inred.ErrNotDurable and later ones inred.ErrLogFailed, while reads go on. To
@@ -42,6 +42,9 @@ type Tail struct {
 // Open replays the log in a directory, which it creates if need be, and returns
 // the store. If the directory is in use the error is ErrLocked. A torn tail is
 // cut, and reported in Status; any other damage is a *DamageError.
+//
+// A directory may also hold Redis's log under any name, a log in a single file,
+// or just a snapshot. Open goes on from that, or fails if the choice is unclear.
 //
 // Replay calls no OnRemove and ignores the bound, which applies once it is over.
 func Open(dir string, opts Options) (*Store, error) {
@@ -83,7 +86,7 @@ func open(ctx context.Context, dir string, opts Options, on disk, wait bool) (_ 
 		return hooks{&s.journal, s}, nil
 	})
 	if err != nil {
-		return nil, errors.Join(err, s.Close(), s.dir.lock.Unlock())
+		return nil, errors.Join(err, s.Close(), s.dir.release())
 	}
 	s.rewriteIfDue()
 	return s, nil
@@ -94,38 +97,63 @@ func (s *Store) keyspace() *keyspace.Keyspace { return bridge.Scope(s.Store).Key
 // recover replays the log, and only then mends it. It returns the file to go on with.
 func (s *Store) recover(ctx context.Context) (last *segment, err error) {
 	d := s.dir
-	if err := d.readManifest(); err != nil {
+	if err := d.findLog(); err != nil {
 		return nil, err
 	}
-	extents, err := (&replayer{store: s.Store, progress: s.opts.Progress}).run(ctx, d)
+	r := replayer{store: s.Store, progress: s.opts.Progress}
+	extents, err := r.run(ctx, d)
 	if err != nil {
 		return nil, err
+	}
+	if r.passedOver {
+		s.opts.Logger.Warn("aof: the log has functions or modules' global data, which the next rewrite drops", "dir", d.root)
 	}
 	if err := d.syncDir(d.root); err != nil { // for invariant 2
 		return nil, err
 	}
+	if last, err = s.mend(extents); err != nil {
+		return nil, err
+	}
+	d.removeRing()
 	d.tidy()
-	for i, p := range d.manifest.parts() {
-		sound := extents[i]
-		if p == d.manifest.base {
-			s.baseSize.Store(sound.size)
-			continue
-		}
+	return last, nil
+}
+
+// mend makes each file what was replayed of it.
+func (s *Store) mend(extents []extent) (last *segment, err error) {
+	d, m := s.dir, s.dir.manifest
+	var sound extent
+	for i, p := range m.parts() {
 		if last != nil {
-			_ = last.Close() // synced, and not written to
+			_ = last.Close() // synced, and not written to again
 		}
-		if last, err = d.resume(p, sound); err != nil {
+		sound = extents[i]
+		if p != m.base {
+			s.journal.size.Add(sound.size)
+			last, err = d.resume(p, sound)
+		} else {
+			s.baseSize.Store(sound.size)
+		}
+		if len(m.incrs) == 0 {
+			err = d.adoptBase(sound)
+		}
+		if err != nil {
 			return nil, err
 		}
-		if s.journal.size.Add(sound.size); sound.torn > 0 {
+		if sound.torn > 0 {
 			s.torn = Tail{d.path(p.name), sound.size, sound.torn}
 			s.opts.Logger.Warn("aof: cut a torn tail", "file", s.torn.File, "offset", sound.size, "bytes", sound.torn)
 		}
 	}
-	if last == nil {
-		return d.extend()
+	if last != nil && sound.db == 0 {
+		return last, nil
+	} else if last != nil {
+		_ = last.Close() // Redis left it in another database, and each file starts in the first
 	}
-	return last, nil
+	if last, err = d.extend(); err == nil {
+		last.prior = sound.sum
+	}
+	return last, err
 }
 
 func (s *Store) start(last *segment) {
@@ -135,7 +163,17 @@ func (s *Store) start(last *segment) {
 	j.failed = func(err error) {
 		s.opts.Logger.Error("aof: the log has failed, so writes are refused", "dir", s.dir.root, "error", err)
 	}
-	j.start(last)
+	j.ringLost = func(err error) {
+		s.opts.Logger.Warn("aof: the ring cannot be used, so each write waits for the file", "dir", s.dir.root, "error", err)
+	}
+	var r *ring
+	if j.policy != SyncAlways {
+		var err error
+		if r, err = s.dir.openRing(); err != nil {
+			j.ringLost(err)
+		}
+	}
+	j.start(last, r)
 	s.rewriter.Go(s.rewriteInBackground)
 }
 
@@ -152,7 +190,11 @@ func (h hooks) Close() error {
 	s.rewriter.Wait()
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	return errors.Join(h.close(), s.dir.lock.Unlock())
+	err := h.close()
+	if err == nil { // otherwise the ring may have writes that the files lack
+		s.dir.removeRing()
+	}
+	return errors.Join(err, s.dir.release())
 }
 
 // Sync returns once every write that has returned is on the disk, whatever the policy.

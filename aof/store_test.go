@@ -85,12 +85,12 @@ func TestWritersWaitForASlowDisk(t *testing.T) {
 		disk.before(func(string) error { <-release; return nil })
 		var writer sync.WaitGroup
 		writer.Go(func() {
-			for value := strings.Repeat("v", 1<<20); must(s.Incr("n")) < 20; {
+			for value := strings.Repeat("v", testRingBytes/4); must(s.Incr("n")) < 20; {
 				must(0, s.Set("k", value))
 			}
 		})
 		synctest.Wait()
-		assert.Equal(t, strconv.Itoa(maxBacklog>>20), must(s.Get("n")))
+		assert.Equal(t, "4", must(s.Get("n")))
 		close(release)
 		writer.Wait()
 	})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -81,7 +82,7 @@ func (s *Server) ready() bool {
 		s.conn, s.in = conn, bufio.NewReader(conn)
 	}
 	replies, err := s.exchange([][]string{{"PING"}})
-	return err == nil && replies[0].Text != "LOADING Redis is loading the dataset in memory"
+	return err == nil && !strings.HasPrefix(replies[0].Text, "LOADING ")
 }
 
 // Do runs one command. An error from Redis is a reply like any other; a broken
