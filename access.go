@@ -5,7 +5,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // The ways in which commands reach their keys.
@@ -83,7 +83,7 @@ func runBatch[R any](c *commands, scope keyspace.Scope, refused error, fn func(c
 }
 
 // as returns an entry's object, or nil if there is no entry.
-func as[P object.Object](e *keyspace.Entry) (o P, err error) {
+func as[P value.Object](e *keyspace.Entry) (o P, err error) {
 	if e == nil {
 		return o, nil
 	}
@@ -95,7 +95,7 @@ func as[P object.Object](e *keyspace.Entry) (o P, err error) {
 }
 
 // lookup returns the objects of keys that a batch has locked, nil where absent.
-func lookup[P object.Object](c *commands, keys []string) (objects []P, err error) {
+func lookup[P value.Object](c *commands, keys []string) (objects []P, err error) {
 	objects = make([]P, len(keys))
 	for i, key := range keys {
 		if objects[i], err = as[P](c.scope.Lookup(key, keyspace.Read)); err != nil {
@@ -107,7 +107,7 @@ func lookup[P object.Object](c *commands, keys []string) (objects []P, err error
 
 // read runs fn on a key's object. For a missing key it returns a zero result
 // and the error given.
-func read[P object.Object, R any](c *commands, key string, missing error, fn func(P) (R, error)) (r R, err error) {
+func read[P value.Object, R any](c *commands, key string, missing error, fn func(P) (R, error)) (r R, err error) {
 	k, err := c.scope.Open(key, keyspace.Read)
 	if err != nil {
 		return r, err
@@ -124,12 +124,12 @@ func read[P object.Object, R any](c *commands, key string, missing error, fn fun
 }
 
 // edit is read for a command that changes an object, and makes it no larger.
-func edit[P object.Object, R any](c *commands, key string, missing error, fn func(*keyspace.Key, P) (R, error)) (R, error) {
+func edit[P value.Object, R any](c *commands, key string, missing error, fn func(*keyspace.Key, P) (R, error)) (R, error) {
 	return grow(c, key, 0, missing, fn)
 }
 
 // grow is edit for a command that may add about this many bytes.
-func grow[P object.Object, R any](c *commands, key string, bytes int, missing error, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
+func grow[P value.Object, R any](c *commands, key string, bytes int, missing error, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
 	k, err := c.scope.Open(key, keyspace.Edit)
 	if err != nil {
 		return r, err
@@ -144,7 +144,7 @@ func grow[P object.Object, R any](c *commands, key string, bytes int, missing er
 // A creatable is a pointer to an object whose zero value is an empty one.
 type creatable[T any] interface {
 	*T
-	object.Object
+	value.Object
 }
 
 // upsert is grow for a command that creates a missing key. The key comes to
@@ -172,7 +172,7 @@ func changeOrCreate[T, R any, P creatable[T]](k *keyspace.Key, bytes int, fn fun
 	return r, err
 }
 
-func change[P object.Object, R any](k *keyspace.Key, bytes int, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
+func change[P value.Object, R any](k *keyspace.Key, bytes int, fn func(*keyspace.Key, P) (R, error)) (r R, err error) {
 	if _, ok := k.Entry().Object().(P); !ok {
 		return r, ErrWrongType
 	}
@@ -195,8 +195,8 @@ func admit(k *keyspace.Key, bytes int) error {
 }
 
 // dropIfEmpty deletes a collection that has lost its last element.
-func dropIfEmpty(k *keyspace.Key, o object.Object) {
-	if k.Entry() != nil && object.Vanishes(o) {
+func dropIfEmpty(k *keyspace.Key, o value.Object) {
+	if k.Entry() != nil && value.IsEmpty(o) {
 		k.Remove()
 		k.Notify(keyspace.EventDel)
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/str"
 )
 
 func readBits[R any](c *commands, key string, fn func(b bitmap.Bitmap, exists bool) R) (R, error) {
@@ -36,7 +36,7 @@ func (c *commands) SetBit(key string, offset int64, bit bool) (bool, error) {
 
 // rawBits returns a key's string for reading, if it is one that changes in place.
 func rawBits(k *keyspace.Key) bitmap.Bitmap {
-	if raw, _ := as[*object.Raw](k.Entry()); raw != nil {
+	if raw, _ := as[*str.Raw](k.Entry()); raw != nil {
 		return raw.Bytes()
 	}
 	return nil
@@ -45,7 +45,7 @@ func rawBits(k *keyspace.Key) bitmap.Bitmap {
 // mutableBits returns a key's string for changing, at least size bytes long.
 func mutableBits(k *keyspace.Key, size int) (b bitmap.Bitmap, grew bool, err error) {
 	if len(rawBits(k)) >= size {
-		return k.Edit().(*object.Raw).Bytes(), false, nil
+		return k.Edit().(*str.Raw).Bytes(), false, nil
 	}
 	old, _ := k.Entry().View()
 	raw, err := mutable(k, int64(size))
@@ -139,9 +139,9 @@ func (c *commands) BitOp(op bitmap.Op, dst string, keys ...string) (int, error) 
 // putScratch replaces a key's value with size bytes for the caller to fill. They
 // are the old value's if that is as large and no save may read it, since fresh
 // memory costs many times what a pass over it does.
-func putScratch(k *keyspace.Key, size int) (*object.Raw, error) {
-	raw := new(object.Raw)
-	old, _ := as[*object.Raw](k.Entry())
+func putScratch(k *keyspace.Key, size int) (*str.Raw, error) {
+	raw := new(str.Raw)
+	old, _ := as[*str.Raw](k.Entry())
 	if old != nil && !k.Saving() && old.Cap() >= size && old.String.Size() == raw.SizeAfter(size) {
 		raw.String = old.String
 	} else if raw.Resize(size) != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // await repeats try, whenever one of the keys changes, until it returns
@@ -54,7 +54,7 @@ func popNow[R any](c *commands, keys []string, pop popper[R]) (string, R, error)
 }
 
 // popWaiting is popNow that waits for one of the keys to hold a type.
-func popWaiting[R any](ctx context.Context, c *commands, t object.Type, keys []string, pop popper[R]) (string, R, error) {
+func popWaiting[R any](ctx context.Context, c *commands, t *value.Kind, keys []string, pop popper[R]) (string, R, error) {
 	c.scope.Unshare(keys...)
 	// With nobody to queue behind and something to pop, there is no wait to set up.
 	p, err := batch(c, keyspace.Write, keys, func(c commands) (p popped[R], err error) {

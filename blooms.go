@@ -6,13 +6,13 @@ import (
 
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/filter"
 )
 
 // BFReserve creates an empty Bloom filter. The key must not exist.
 func (c *commands) BFReserve(key string, opts bloom.Options) error {
 	return only(open(c, key, keyspace.Write, func(k *keyspace.Key) (none, error) {
-		if f, err := as[*object.Bloom](k.Entry()); err != nil {
+		if f, err := as[*filter.Bloom](k.Entry()); err != nil {
 			return none{}, err
 		} else if f != nil {
 			return none{}, ErrExists
@@ -32,12 +32,12 @@ func reserveFilter(k *keyspace.Key, opts bloom.Options, n int) error {
 	if err := k.Admit(clampSize(size)); err != nil {
 		return err
 	}
-	filter, err := bloom.NewScalable(opts)
+	scalable, err := bloom.NewScalable(opts)
 	if err != nil {
 		return err
 	}
-	k.Convert(&object.Bloom{Scalable: *filter})
-	opts = filter.Options()
+	k.Convert(&filter.Bloom{Scalable: *scalable})
+	opts = scalable.Options()
 	log := k.Changed(EventBFReserve).Log("BF.RESERVE").Float(opts.Rate).Int(opts.Capacity)
 	if opts.NonScaling {
 		log.Text("NONSCALING")
@@ -65,7 +65,7 @@ func (c *commands) insertInFilter(results []bool, key string, args *BFInsertArgs
 		return nil, errNoElements
 	}
 	return open(c, key, keyspace.Edit, func(k *keyspace.Key) ([]bool, error) {
-		f, err := as[*object.Bloom](k.Entry())
+		f, err := as[*filter.Bloom](k.Entry())
 		switch {
 		case err != nil:
 		case f != nil:
@@ -78,7 +78,7 @@ func (c *commands) insertInFilter(results []bool, key string, args *BFInsertArgs
 		if err != nil {
 			return nil, err
 		}
-		f = k.Edit().(*object.Bloom)
+		f = k.Edit().(*filter.Bloom)
 		before := f.Len()
 		results, err := f.AddBatch(results, items)
 		if f.Len() != before {
@@ -102,18 +102,18 @@ func (c *commands) BFAdd(key, item string) (bool, error) {
 
 // BFExists reports whether an item may have been added to a Bloom filter.
 func (c *commands) BFExists(key, item string) (bool, error) {
-	return read(c, key, nil, func(f *object.Bloom) (bool, error) { return f.ContainsString(item), nil })
+	return read(c, key, nil, func(f *filter.Bloom) (bool, error) { return f.ContainsString(item), nil })
 }
 
 // BFMExists is BFExists for several items.
 func (c *commands) BFMExists(key string, items ...string) ([]bool, error) {
 	results := make([]bool, len(items))
-	return results, only(read(c, key, nil, func(f *object.Bloom) ([]bool, error) { return f.ContainsBatch(results[:0], items), nil }))
+	return results, only(read(c, key, nil, func(f *filter.Bloom) ([]bool, error) { return f.ContainsBatch(results[:0], items), nil }))
 }
 
 // BFCard returns how many items a Bloom filter has taken as new.
 func (c *commands) BFCard(key string) (int, error) {
-	return read(c, key, nil, func(f *object.Bloom) (int, error) { return f.Len(), nil })
+	return read(c, key, nil, func(f *filter.Bloom) (int, error) { return f.Len(), nil })
 }
 
 // BFInfo describes a Bloom filter.
@@ -127,7 +127,7 @@ type BFInfo struct {
 
 // BFInfo describes a key's Bloom filter.
 func (c *commands) BFInfo(key string) (BFInfo, error) {
-	return read(c, key, ErrNotFound, func(f *object.Bloom) (BFInfo, error) {
+	return read(c, key, ErrNotFound, func(f *filter.Bloom) (BFInfo, error) {
 		return BFInfo{Options: f.Options(), Capacity: f.Cap(), Bytes: f.Size(), Layers: f.Layers(), Items: f.Len()}, nil
 	})
 }

@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/snapshot"
+	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // Commands that several types of collection have in common.
 
 type collection interface {
-	object.Object
+	value.Object
 	Len() int
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/hash"
 )
 
 // IncrBy adds to a key's integer, which starts at zero, and returns the sum.
@@ -102,7 +102,7 @@ func parseSum(sum string, err error) (float64, error) {
 }
 
 func arithmeticError(err error) error {
-	if errors.Is(err, number.ErrNotFloat) || errors.Is(err, object.ErrHashNotFloat) {
+	if errors.Is(err, number.ErrNotFloat) || errors.Is(err, hash.ErrHashNotFloat) {
 		return ErrNotFloat
 	}
 	return ErrNaN

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
-	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/snapshot"
 )
 
 // Dump returns a key's value, without its TTL, in the form that Restore and
@@ -17,25 +17,17 @@ func (c *commands) Dump(key string) ([]byte, error) {
 		switch e := k.Entry(); {
 		case e == nil:
 			return nil, ErrNotFound
-		case e.Type() == object.TypeValue:
+		case e.Kind().Immutable:
 			unlocked = e // its codec is the caller's code
 			return nil, nil
 		default:
-			return dump(e)
+			return snapshot.Dump(snapshot.ValueOf(e))
 		}
 	})
 	if unlocked != nil && err == nil {
-		return dump(unlocked)
+		return snapshot.Dump(snapshot.ValueOf(unlocked))
 	}
 	return payload, err
-}
-
-func dump(e *keyspace.Entry) ([]byte, error) {
-	v, err := snapshot.ValueOf(e)
-	if err != nil {
-		return nil, err
-	}
-	return rdb.AppendDump(nil, v), nil
 }
 
 // RestoreArgs are the options of RESTORE.
@@ -55,7 +47,7 @@ func (c *commands) Restore(key string, payload []byte, args RestoreArgs) error {
 	}
 	// Decoding can be slow, so it comes before the lock.
 	settings := c.scope.Keyspace().Settings()
-	v, bad := rdb.ParseDump(payload, &settings.Limits)
+	v, bad := rdb.ParseDump(payload, value.Decoder(&settings.Limits))
 	var e *keyspace.Entry
 	if bad == nil {
 		e, bad = snapshot.NewEntry(&c.scope, key, v, args.Expiry.timed())

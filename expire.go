@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
 )
 
 // A Condition limits when a command takes effect. Some can be joined with |.
@@ -71,7 +71,7 @@ func (x *Expiry) deadline(op *keyspace.Op) int64 {
 	case x.TTL != 0:
 		return after(op, x.TTL)
 	case !x.At.IsZero():
-		return object.DeadlineAt(unixMilli(x.At))
+		return number.Deadline(unixMilli(x.At))
 	}
 	return 0
 }
@@ -81,7 +81,7 @@ func millis(ttl time.Duration) int64 {
 	return ttl.Milliseconds() + int64(oneIf(ttl%time.Millisecond > 0))
 }
 
-func after(op *keyspace.Op, ttl time.Duration) int64 { return object.DeadlineAt(op.Now() + millis(ttl)) }
+func after(op *keyspace.Op, ttl time.Duration) int64 { return number.Deadline(op.Now() + millis(ttl)) }
 
 // unixMilli is t.UnixMilli, except that it saturates.
 func unixMilli(t time.Time) int64 {
@@ -144,7 +144,7 @@ func (c *commands) ExpireAt(key string, at time.Time, conditions ...Condition) (
 	if at == (time.Time{}) { //nolint:staticcheck // the same instant from time.UnixMilli is a deadline like any other
 		return false, ErrInvalidTTL
 	}
-	return c.expire(key, conditions, func(*keyspace.Op) int64 { return object.DeadlineAt(unixMilli(at)) })
+	return c.expire(key, conditions, func(*keyspace.Op) int64 { return number.Deadline(unixMilli(at)) })
 }
 
 func (c *commands) expire(key string, conditions []Condition, when func(*keyspace.Op) int64) (bool, error) {

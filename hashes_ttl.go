@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/hash"
 )
 
 // FieldStatus is what became of one field's TTL. The numbers are Redis's.
@@ -15,11 +16,11 @@ type FieldStatus int
 
 // The outcomes of HExpire and HPersist.
 const (
-	FieldMissing    FieldStatus = object.FieldMissing
-	FieldPersistent FieldStatus = object.FieldPersistent // it had no TTL to remove
-	FieldUnchanged  FieldStatus = object.FieldUnchanged  // the condition did not hold
-	FieldChanged    FieldStatus = object.FieldChanged
-	FieldDeleted    FieldStatus = object.FieldDeleted // its deadline had come already
+	FieldMissing    FieldStatus = hash.FieldMissing
+	FieldPersistent FieldStatus = hash.FieldPersistent // it had no TTL to remove
+	FieldUnchanged  FieldStatus = hash.FieldUnchanged  // the condition did not hold
+	FieldChanged    FieldStatus = hash.FieldChanged
+	FieldDeleted    FieldStatus = hash.FieldDeleted // its deadline had come already
 )
 
 // roomForDeadline is about what a field's deadline takes, beside a copy of its name.
@@ -47,9 +48,9 @@ func fieldsPersist(k *keyspace.Key, fields []string) {
 }
 
 // eachField applies a change to the TTL of each field, and then reports those it changed.
-func (c *commands) eachField(key string, fields []string, room int, change func(*keyspace.Key, *object.Hash, string) int, report func(*keyspace.Key, []string)) ([]FieldStatus, error) {
+func (c *commands) eachField(key string, fields []string, room int, change func(*keyspace.Key, *hash.Hash, string) int, report func(*keyspace.Key, []string)) ([]FieldStatus, error) {
 	statuses := slices.Repeat([]FieldStatus{FieldMissing}, len(fields))
-	return statuses, only(grow(c, key, room, nil, func(k *keyspace.Key, h *object.Hash) (none, error) {
+	return statuses, only(grow(c, key, room, nil, func(k *keyspace.Key, h *hash.Hash) (none, error) {
 		var changed []string
 		for i, field := range fields {
 			if statuses[i] = FieldStatus(change(k, h, field)); statuses[i] >= FieldChanged {
@@ -73,19 +74,19 @@ func (c *commands) HExpire(key string, ttl time.Duration, condition Condition, f
 // HExpireAt is HExpire with a deadline. It is also HPEXPIREAT.
 func (c *commands) HExpireAt(key string, at time.Time, condition Condition, fields ...string) ([]FieldStatus, error) {
 	deadline := unixMilli(at)
-	if (deadline < 0 && !c.scope.AllowsEarly()) || deadline > object.MaxFieldDeadline {
+	if (deadline < 0 && !c.scope.AllowsEarly()) || deadline > hash.MaxFieldDeadline {
 		return nil, ErrInvalidTTL
 	}
-	return c.expireFields(key, condition, fields, func(*keyspace.Op) int64 { return object.DeadlineAt(deadline) })
+	return c.expireFields(key, condition, fields, func(*keyspace.Op) int64 { return number.Deadline(deadline) })
 }
 
 func (c *commands) expireFields(key string, condition Condition, fields []string, when func(*keyspace.Op) int64) ([]FieldStatus, error) {
 	if condition > LT || condition&(condition-1) != 0 {
 		return nil, invalid("a field's TTL takes one of NX, XX, GT and LT")
 	}
-	rule := object.DeadlineIf(bits.Len8(uint8(condition))) // the four are in the same order
+	rule := hash.DeadlineIf(bits.Len8(uint8(condition))) // the four are in the same order
 	return c.eachField(key, fields, len(fields)*roomForDeadline,
-		func(k *keyspace.Key, h *object.Hash, field string) int {
+		func(k *keyspace.Key, h *hash.Hash, field string) int {
 			return h.SetDeadline(field, when(k.Op), k.Horizon(), rule)
 		},
 		func(k *keyspace.Key, changed []string) { fieldsExpire(k, when(k.Op), changed) })
@@ -93,17 +94,17 @@ func (c *commands) expireFields(key string, condition Condition, fields []string
 
 // HPersist removes the TTLs of fields.
 func (c *commands) HPersist(key string, fields ...string) ([]FieldStatus, error) {
-	persist := func(_ *keyspace.Key, h *object.Hash, field string) int { return h.Persist(field) }
+	persist := func(_ *keyspace.Key, h *hash.Hash, field string) int { return h.Persist(field) }
 	return c.eachField(key, fields, 0, persist, fieldsPersist)
 }
 
 func fieldDeadlines[T any](c *commands, key string, fields []string, convert func(op *keyspace.Op, deadline int64) T) ([]Maybe[T], error) {
 	return open(c, key, keyspace.Read, func(k *keyspace.Key) ([]Maybe[T], error) {
 		results := make([]Maybe[T], len(fields))
-		h, err := as[*object.Hash](k.Entry())
+		h, err := as[*hash.Hash](k.Entry())
 		for i := 0; h != nil && i < len(fields); i++ {
-			if deadline := h.Deadline(fields[i]); deadline != object.FieldMissing {
-				if deadline == object.FieldPersistent {
+			if deadline := h.Deadline(fields[i]); deadline != hash.FieldMissing {
+				if deadline == hash.FieldPersistent {
 					deadline = 0
 				}
 				results[i] = Maybe[T]{convert(k.Op, deadline), true}
@@ -125,18 +126,18 @@ func (c *commands) HExpireTime(key string, fields ...string) ([]Maybe[time.Time]
 
 // checkForFields is check with the narrower range of a field's deadline.
 func (x *Expiry) checkForFields(scope *keyspace.Scope) error {
-	if !x.At.IsZero() && unixMilli(x.At) > object.MaxFieldDeadline {
+	if !x.At.IsZero() && unixMilli(x.At) > hash.MaxFieldDeadline {
 		return ErrInvalidTTL
 	}
 	return x.check(scope)
 }
 
-func (x *Expiry) forFields(op *keyspace.Op) (ttl object.FieldTTL) {
+func (x *Expiry) forFields(op *keyspace.Op) (ttl hash.FieldTTL) {
 	switch {
 	case x.timed():
-		return object.ExpireFieldsAt(x.deadline(op), op.Horizon())
+		return hash.ExpireFieldsAt(x.deadline(op), op.Horizon())
 	case x.Persist:
-		return object.PersistFields()
+		return hash.PersistFields()
 	}
 	return ttl
 }
@@ -147,10 +148,10 @@ func (c *commands) HGetEx(key string, expiry Expiry, fields ...string) ([]Maybe[
 		return nil, err
 	}
 	values := make([]Maybe[string], len(fields))
-	return values, only(edit(c, key, nil, func(k *keyspace.Key, h *object.Hash) (none, error) {
+	return values, only(edit(c, key, nil, func(k *keyspace.Key, h *hash.Hash) (none, error) {
 		var changed []string
 		for _, field := range fields {
-			if d := h.Deadline(field); d != object.FieldMissing && (expiry.timed() || (expiry.Persist && d != object.FieldPersistent)) {
+			if d := h.Deadline(field); d != hash.FieldMissing && (expiry.timed() || (expiry.Persist && d != hash.FieldPersistent)) {
 				changed = append(changed, field)
 			}
 		}
@@ -174,8 +175,8 @@ func (c *commands) HSetEx(key string, condition Condition, expiry Expiry, pairs 
 		return false, err
 	}
 	expiry.Persist = !expiry.Keep && !expiry.timed()
-	return upsert(c, key, roomFor(pairs...), func(k *keyspace.Key, h *object.Hash) (bool, error) {
-		if !h.SetEx(pairs, object.FieldsIf(condition), expiry.forFields(k.Op), k.Limits()) {
+	return upsert(c, key, roomFor(pairs...), func(k *keyspace.Key, h *hash.Hash) (bool, error) {
+		if !h.SetEx(pairs, hash.FieldsIf(condition), expiry.forFields(k.Op), k.Limits()) {
 			return false, nil
 		}
 		if k.Changed(EventHSet); expiry.Keep {

@@ -8,7 +8,7 @@ import (
 	"github.com/inred-go/inred/hll"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/str"
 )
 
 var emptySketch = hll.Empty()
@@ -64,7 +64,7 @@ func (c *commands) PFAdd(key string, elements ...string) (bool, error) {
 	const perElement = 3 // the most that a sparse sketch gains
 	return open(c, key, keyspace.Write, func(k *keyspace.Key) (changed bool, err error) {
 		// Most adds change nothing, and those need none of the work of an edit.
-		if raw, _ := as[*object.Raw](k.Entry()); raw != nil && hll.Bytes(raw.Bytes()).Covers(elements...) {
+		if raw, _ := as[*str.Raw](k.Entry()); raw != nil && hll.Bytes(raw.Bytes()).Covers(elements...) {
 			return false, nil
 		}
 		created := k.Entry() == nil
@@ -154,7 +154,7 @@ func putUnion(k *keyspace.Key, sketches []hll.Bytes) (err error) {
 	for _, b := range sketches {
 		room = min(room+len(b), hll.DenseLen)
 	}
-	union := new(object.Raw)
+	union := new(str.Raw)
 	tooLarge := union.Rewrite(room, func(b []byte) []byte {
 		b, err = append(hll.Bytes(b), emptySketch...).Merge(sparseLimit(k), sketches...)
 		return b

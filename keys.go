@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/govalue"
 )
 
 // Type is the type of a key's value, by Redis's name for it. Bitmaps and
@@ -23,7 +23,7 @@ const (
 	TypeValue     Type = "govalue" // kept by package cache
 )
 
-func typeOf(e *keyspace.Entry) Type { return Type(e.Type().String()) }
+func typeOf(e *keyspace.Entry) Type { return Type(e.Kind().Name) }
 
 // Type returns the type of a key's value.
 func (c *commands) Type(key string) (Type, error) {
@@ -114,7 +114,7 @@ func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
 		if err := k.Take(p.Source, EventRenameFrom, EventRenameTo); err != nil {
 			return false, err
 		}
-		if e.Type() == object.TypeValue {
+		if e.Kind() == govalue.Kind {
 			logCopy(k.Op, e, key, newKey)
 			p.Source.Log("DEL")
 		} else {
@@ -144,7 +144,7 @@ func (c *commands) Copy(src, dst string, replace bool) (bool, error) {
 }
 
 func logCopy(op *keyspace.Op, e *keyspace.Entry, src, dst string) {
-	if e.Type() == object.TypeValue {
+	if e.Kind() == govalue.Kind {
 		op.LogBare("DEL").Text(dst) // without a codec, the source is missing in a replay
 	}
 	op.LogBare("COPY").Text(src, dst, "REPLACE")

@@ -2,7 +2,7 @@ package inred
 
 import (
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/lcs"
+	"github.com/inred-go/inred/internal/types/str/lcs"
 )
 
 // LCSMatch is a stretch of a common subsequence that is unbroken in both strings.

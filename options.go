@@ -7,7 +7,7 @@ import (
 
 	"github.com/inred-go/inred/internal/engine/evict"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // Options configure a Store. A zero field means the default.
@@ -77,8 +77,8 @@ type Thresholds struct {
 	HLLSparseBytes                     int // of a sparse HyperLogLog [3000]
 }
 
-func (t Thresholds) limits() (object.Limits, error) {
-	l := object.DefaultLimits()
+func (t Thresholds) limits() (value.Limits, error) {
+	l := value.DefaultLimits()
 	for limit, given := range map[*int]int{
 		&l.HashEntries: t.HashEntries, &l.HashValue: t.HashValue,
 		&l.SetIntegers: t.SetIntegers, &l.SetEntries: t.SetEntries, &l.SetValue: t.SetValue,

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/geo"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/zset"
 )
 
 // A Place is a named position. A key of places is a sorted set, so ZRem removes one.
@@ -48,7 +48,7 @@ func (c *commands) GeoHash(key string, members ...string) ([]Maybe[string], erro
 
 // GeoDist returns the metres between two members.
 func (c *commands) GeoDist(key, member1, member2 string) (float64, error) {
-	return read(c, key, ErrNotFound, func(z *object.SortedSet) (float64, error) {
+	return read(c, key, ErrNotFound, func(z *zset.SortedSet) (float64, error) {
 		a, okA := z.Score(member1)
 		b, okB := z.Score(member2)
 		if !okA || !okB {
@@ -85,7 +85,7 @@ func (c *commands) GeoSearch(key string, q GeoQuery) ([]geo.Hit[string], error) 
 
 func (q *GeoQuery) isBox() bool { return q.Box || q.Width != 0 || q.Height != 0 }
 
-func (q *GeoQuery) search(z *object.SortedSet) ([]geo.Hit[string], error) {
+func (q *GeoQuery) search(z *zset.SortedSet) ([]geo.Hit[string], error) {
 	centre := q.From
 	if q.FromMember != nil {
 		score, ok := z.Score(*q.FromMember)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/inred-go/inred/internal/base/atomicfile"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
-	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/snapshot"
 )
 
 // Errors of saving, loading, Dump and Restore.
@@ -25,7 +25,7 @@ var (
 	// ErrSaveBudget means that a save failed for passing SaveOptions.Budget.
 	ErrSaveBudget = keyspace.ErrSaveBudget
 	// ErrNoCodec means that Dump met a Go value from a cache without a codec.
-	ErrNoCodec = object.ErrNoCodec
+	ErrNoCodec = value.ErrNoCodec
 )
 
 // Progress is how far a save or a load has come.

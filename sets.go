@@ -5,7 +5,8 @@ import (
 	"iter"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types/set"
 )
 
 // SAdd adds members to a set, and returns how many are new.
@@ -13,12 +14,12 @@ func (c *commands) SAdd(key string, members ...string) (int, error) {
 	if len(members) == 0 {
 		return 0, errNoElements
 	}
-	return upsert(c, key, roomFor(members...), func(k *keyspace.Key, s *object.Set) (int, error) {
+	return upsert(c, key, roomFor(members...), func(k *keyspace.Key, s *set.Set) (int, error) {
 		return addMembers(k, s, members...), nil
 	})
 }
 
-func addMembers(k *keyspace.Key, s *object.Set, members ...string) int {
+func addMembers(k *keyspace.Key, s *set.Set, members ...string) int {
 	added := s.AddAll(members, k.Limits())
 	if added > 0 {
 		k.Changed(EventSAdd).Log("SADD").Text(members...)
@@ -28,20 +29,20 @@ func addMembers(k *keyspace.Key, s *object.Set, members ...string) int {
 
 // SRem removes members from a set, and returns how many were there.
 func (c *commands) SRem(key string, members ...string) (int, error) {
-	return removeFrom(c, key, members, (*object.Set).Remove, EventSRem, "SREM")
+	return removeFrom(c, key, members, (*set.Set).Remove, EventSRem, "SREM")
 }
 
 // SCard returns the number of members.
-func (c *commands) SCard(key string) (int, error) { return length[*object.Set](c, key) }
+func (c *commands) SCard(key string) (int, error) { return length[*set.Set](c, key) }
 
 // SIsMember reports whether a member is in a set.
 func (c *commands) SIsMember(key, member string) (bool, error) {
-	return read(c, key, nil, func(s *object.Set) (bool, error) { return s.Contains(member), nil })
+	return read(c, key, nil, func(s *set.Set) (bool, error) { return s.Contains(member), nil })
 }
 
 // SMIsMember is SIsMember for several members.
 func (c *commands) SMIsMember(key string, members ...string) ([]bool, error) {
-	each, err := read(c, key, nil, func(s *object.Set) ([]bool, error) { return s.ContainsEach(members), nil })
+	each, err := read(c, key, nil, func(s *set.Set) ([]bool, error) { return s.ContainsEach(members), nil })
 	if each == nil {
 		each = make([]bool, len(members))
 	}
@@ -50,7 +51,7 @@ func (c *commands) SMIsMember(key string, members ...string) ([]bool, error) {
 
 // SMembers returns all members.
 func (c *commands) SMembers(key string) ([]string, error) {
-	return read(c, key, nil, func(s *object.Set) ([]string, error) { return s.Members(), nil })
+	return read(c, key, nil, func(s *set.Set) ([]string, error) { return s.Members(), nil })
 }
 
 // SPop removes and returns a member at random.
@@ -61,7 +62,7 @@ func (c *commands) SPopN(key string, count int) ([]string, error) {
 	if count < 0 {
 		return nil, errCount
 	}
-	return edit(c, key, nil, func(k *keyspace.Key, s *object.Set) ([]string, error) {
+	return edit(c, key, nil, func(k *keyspace.Key, s *set.Set) ([]string, error) {
 		members := s.Pop(count, k.Limits())
 		if count > 0 {
 			k.Changed(EventSPop).Log("SREM").Text(members...)
@@ -75,7 +76,7 @@ func (c *commands) SRandMember(key string) (string, error) { return one(c.SRandM
 
 // SRandMemberN returns members at random, with count as in HRandField.
 func (c *commands) SRandMemberN(key string, count int) ([]string, error) {
-	return read(c, key, nil, func(s *object.Set) ([]string, error) { return picked(s.Random(count)) })
+	return read(c, key, nil, func(s *set.Set) ([]string, error) { return picked(s.Random(count)) })
 }
 
 // one returns the only element of a result, or ErrNotFound.
@@ -90,12 +91,12 @@ func one[T any](all []T, err error) (v T, _ error) {
 func (c *commands) SMove(src, dst, member string) (bool, error) {
 	c.scope.Unshare(src, dst)
 	return pair(c, src, keyspace.Write, dst, func(p keyspace.Pair) (bool, error) {
-		from, err := as[*object.Set](p.Source.Entry())
+		from, err := as[*set.Set](p.Source.Entry())
 		if from == nil || src == dst {
 			return from != nil && from.Contains(member), err
 		}
 		k := p.Target(keyspace.Write)
-		if _, err := as[*object.Set](k.Entry()); err != nil {
+		if _, err := as[*set.Set](k.Entry()); err != nil {
 			return false, err
 		}
 		if err := k.Reserve(roomFor(member)); err != nil {
@@ -104,13 +105,13 @@ func (c *commands) SMove(src, dst, member string) (bool, error) {
 			}
 			return false, err
 		}
-		moved, _ := change(p.Source, 0, func(source *keyspace.Key, s *object.Set) (bool, error) {
+		moved, _ := change(p.Source, 0, func(source *keyspace.Key, s *set.Set) (bool, error) {
 			return removed(source, s.Remove(member), EventSRem, "SREM", member) > 0, nil
 		})
 		if !moved {
 			return false, nil
 		}
-		return changeOrCreate(k, 0, func(k *keyspace.Key, s *object.Set) (bool, error) {
+		return changeOrCreate(k, 0, func(k *keyspace.Key, s *set.Set) (bool, error) {
 			addMembers(k, s, member)
 			return true, nil
 		})
@@ -120,7 +121,7 @@ func (c *commands) SMove(src, dst, member string) (bool, error) {
 // SScan is Scan for the members of a set. A compact set comes in one step.
 func (c *commands) SScan(key string, cursor uint64, args ScanArgs) ([]string, uint64, error) {
 	return scanObject(c, key, args, func(member string) string { return member },
-		func(s *object.Set, count int) ([]string, uint64) { return s.Scan(cursor, count) })
+		func(s *set.Set, count int) ([]string, uint64) { return s.Scan(cursor, count) })
 }
 
 // SScanAll is ScanAll for the members of a set.
@@ -128,9 +129,9 @@ func (c *commands) SScanAll(key string, args ScanArgs) iter.Seq2[string, error] 
 	return scanAll(args, func(cursor uint64, args ScanArgs) ([]string, uint64, error) { return c.SScan(key, cursor, args) })
 }
 
-func combineSets[R any](c *commands, keys []string, combine func(object.Sets) R) (R, error) {
+func combineSets[R any](c *commands, keys []string, combine func(set.Sets) R) (R, error) {
 	return batch(c, keyspace.Read, keys, func(c commands) (r R, err error) {
-		sets, err := lookup[*object.Set](&c, keys)
+		sets, err := lookup[*set.Set](&c, keys)
 		if err != nil {
 			return r, err
 		}
@@ -138,9 +139,9 @@ func combineSets[R any](c *commands, keys []string, combine func(object.Sets) R)
 	})
 }
 
-func (c *commands) storeSets(dst string, keys []string, combine func(object.Sets, *object.Limits) *object.Set, event EventKind) (int, error) {
+func (c *commands) storeSets(dst string, keys []string, combine func(set.Sets, *value.Limits) *set.Set, event EventKind) (int, error) {
 	return batchTo(c, dst, keys, func(c commands) (int, error) {
-		sets, err := lookup[*object.Set](&c, keys)
+		sets, err := lookup[*set.Set](&c, keys)
 		if err != nil {
 			return 0, err
 		}
@@ -150,17 +151,17 @@ func (c *commands) storeSets(dst string, keys []string, combine func(object.Sets
 
 // SInter returns the members that are in every set.
 func (c *commands) SInter(keys ...string) ([]string, error) {
-	return combineSets(c, keys, object.Sets.IntersectionMembers)
+	return combineSets(c, keys, set.Sets.IntersectionMembers)
 }
 
 // SUnion returns the members that are in any of the sets.
 func (c *commands) SUnion(keys ...string) ([]string, error) {
-	return combineSets(c, keys, object.Sets.UnionMembers)
+	return combineSets(c, keys, set.Sets.UnionMembers)
 }
 
 // SDiff returns the members of the first set that are in no other.
 func (c *commands) SDiff(keys ...string) ([]string, error) {
-	return combineSets(c, keys, object.Sets.DifferenceMembers)
+	return combineSets(c, keys, set.Sets.DifferenceMembers)
 }
 
 // SInterCard counts the members of SInter, and stops at limit unless that is zero.
@@ -168,20 +169,20 @@ func (c *commands) SInterCard(limit int, keys ...string) (int, error) {
 	if limit < 0 {
 		return 0, errCount
 	}
-	return combineSets(c, keys, func(sets object.Sets) int { return sets.IntersectionLen(limit) })
+	return combineSets(c, keys, func(sets set.Sets) int { return sets.IntersectionLen(limit) })
 }
 
 // SInterStore stores the result of SInter in dst, and returns its size.
 func (c *commands) SInterStore(dst string, keys ...string) (int, error) {
-	return c.storeSets(dst, keys, object.Sets.Intersection, EventSInterStore)
+	return c.storeSets(dst, keys, set.Sets.Intersection, EventSInterStore)
 }
 
 // SUnionStore stores the result of SUnion in dst, and returns its size.
 func (c *commands) SUnionStore(dst string, keys ...string) (int, error) {
-	return c.storeSets(dst, keys, object.Sets.Union, EventSUnionStore)
+	return c.storeSets(dst, keys, set.Sets.Union, EventSUnionStore)
 }
 
 // SDiffStore stores the result of SDiff in dst, and returns its size.
 func (c *commands) SDiffStore(dst string, keys ...string) (int, error) {
-	return c.storeSets(dst, keys, object.Sets.Difference, EventSDiffStore)
+	return c.storeSets(dst, keys, set.Sets.Difference, EventSDiffStore)
 }

@@ -5,8 +5,11 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
 	"github.com/inred-go/inred/internal/sorting"
+	"github.com/inred-go/inred/internal/types/hash"
+	"github.com/inred-go/inred/internal/types/list"
+	"github.com/inred-go/inred/internal/types/set"
+	"github.com/inred-go/inred/internal/types/zset"
 )
 
 // SortArgs are the options of SORT. A pattern names another key, with * for the
@@ -47,7 +50,7 @@ func (c *commands) SortStore(dst, key string, args SortArgs) (int, error) {
 		if len(args.Get) > 1 && size > keyspace.MaxString {
 			return 0, ErrTooLarge
 		}
-		return store(&c, dst, object.NewList(c.scope.Op().Limits(), values), EventSortStore)
+		return store(&c, dst, list.New(c.scope.Op().Limits(), values), EventSortStore)
 	})
 }
 
@@ -108,11 +111,11 @@ func elementsOf(e *keyspace.Entry) (elements []string, ordered bool, err error) 
 		return nil, true, nil
 	}
 	switch o := e.Object().(type) {
-	case *object.List:
+	case *list.List:
 		return o.Range(0, -1), true, nil
-	case *object.SortedSet:
-		return o.Members(&object.Range{Stop: -1}), true, nil
-	case *object.Set:
+	case *zset.SortedSet:
+		return o.Members(&zset.Range{Stop: -1}), true, nil
+	case *set.Set:
 		return o.Members(), false, nil
 	}
 	return nil, false, ErrWrongType
@@ -123,7 +126,7 @@ func (c *commands) follow(key, field string, seen *copies) (string, bool) {
 	if field == "" {
 		return seen.valueOf(e)
 	}
-	if h, _ := as[*object.Hash](e); h != nil {
+	if h, _ := as[*hash.Hash](e); h != nil {
 		return h.Get(field)
 	}
 	return "", false

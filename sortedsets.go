@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/zset"
 )
 
 // Z is an element of a sorted set:
@@ -15,16 +15,16 @@ import (
 //		Member string
 //		Score  float64
 //	}
-type Z = object.Scored
+type Z = zset.Scored
 
 var errNaNScore = invalid("a score or weight is NaN")
 
-func addOptions(condition Condition, members ...Z) (o object.AddOptions, room int, err error) {
+func addOptions(condition Condition, members ...Z) (o zset.AddOptions, room int, err error) {
 	const perScore = 40
 	if _, err := ordering(condition); err != nil {
 		return o, 0, err
 	}
-	o = object.AddOptions{NX: condition&NX != 0, XX: condition&XX != 0, GT: condition&GT != 0, LT: condition&LT != 0}
+	o = zset.AddOptions{NX: condition&NX != 0, XX: condition&XX != 0, GT: condition&GT != 0, LT: condition&LT != 0}
 	if len(members) == 0 {
 		return o, 0, errNoElements
 	}
@@ -53,7 +53,7 @@ func (c *commands) ZAddIf(key string, condition Condition, members ...Z) (added,
 	if err != nil {
 		return 0, 0, err
 	}
-	err = only(upsert(c, key, room, func(k *keyspace.Key, z *object.SortedSet) (_ none, err error) {
+	err = only(upsert(c, key, room, func(k *keyspace.Key, z *zset.SortedSet) (_ none, err error) {
 		if added, updated, err = z.Add(members, opts, k.Limits()); added+updated > 0 && k.Changed(EventZAdd).Logged() {
 			log := k.Log("ZADD")
 			for bit, word := range [...]string{"NX", "XX", "GT", "LT"} {
@@ -82,29 +82,29 @@ func (c *commands) ZIncrByIf(key string, condition Condition, delta float64, mem
 	if err != nil {
 		return 0, err
 	}
-	return upsert(c, key, room, func(k *keyspace.Key, z *object.SortedSet) (float64, error) {
+	return upsert(c, key, room, func(k *keyspace.Key, z *zset.SortedSet) (float64, error) {
 		score, outcome, err := z.Incr(member, delta, opts, k.Limits())
-		if errors.Is(err, object.ErrResultNaN) {
+		if errors.Is(err, zset.ErrResultNaN) {
 			return 0, ErrNaN
 		}
-		if outcome >= object.ScoreUpdated {
+		if outcome >= zset.ScoreUpdated {
 			k.Changed(EventZIncr).Log("ZADD").Float(score).Text(member)
 		}
-		return found(score, outcome != object.ScoreRefused)
+		return found(score, outcome != zset.ScoreRefused)
 	})
 }
 
 // ZRem removes members, and returns how many were there.
 func (c *commands) ZRem(key string, members ...string) (int, error) {
-	return removeFrom(c, key, members, (*object.SortedSet).Remove, EventZRem, "ZREM")
+	return removeFrom(c, key, members, (*zset.SortedSet).Remove, EventZRem, "ZREM")
 }
 
 // ZCard returns the number of members.
-func (c *commands) ZCard(key string) (int, error) { return length[*object.SortedSet](c, key) }
+func (c *commands) ZCard(key string) (int, error) { return length[*zset.SortedSet](c, key) }
 
 // ZScore returns a member's score.
 func (c *commands) ZScore(key, member string) (float64, error) {
-	return read(c, key, ErrNotFound, func(z *object.SortedSet) (float64, error) { return found(z.Score(member)) })
+	return read(c, key, ErrNotFound, func(z *zset.SortedSet) (float64, error) { return found(z.Score(member)) })
 }
 
 // ZMScore returns the scores of several members.
@@ -114,7 +114,7 @@ func (c *commands) ZMScore(key string, members ...string) ([]Maybe[float64], err
 
 func fromScores[T any](c *commands, key string, members []string, convert func(score float64) T) ([]Maybe[T], error) {
 	results := make([]Maybe[T], len(members))
-	return results, only(read(c, key, nil, func(z *object.SortedSet) (none, error) {
+	return results, only(read(c, key, nil, func(z *zset.SortedSet) (none, error) {
 		for i, member := range members {
 			if score, ok := z.Score(member); ok {
 				results[i] = Maybe[T]{convert(score), true}
@@ -147,7 +147,7 @@ func (c *commands) ZRevRankWithScore(key, member string) (int, float64, error) {
 }
 
 func (c *commands) rank(key, member string, reverse bool) (rank int, score float64, err error) {
-	rank, err = read(c, key, ErrNotFound, func(z *object.SortedSet) (rank int, _ error) {
+	rank, err = read(c, key, ErrNotFound, func(z *zset.SortedSet) (rank int, _ error) {
 		var ok bool
 		rank, score, ok = z.Rank(member, reverse)
 		return found(rank, ok)
@@ -182,7 +182,7 @@ func (c *commands) popScored(key string, end End, count int, missing error) ([]Z
 	if end == Max {
 		event, command = EventZPopMax, "ZPOPMAX"
 	}
-	return edit(c, key, missing, func(k *keyspace.Key, z *object.SortedSet) ([]Z, error) {
+	return edit(c, key, missing, func(k *keyspace.Key, z *zset.SortedSet) ([]Z, error) {
 		elements := z.Pop(count, end == Max)
 		if count > 0 {
 			k.Changed(event).Log(command).Int(int64(len(elements)))
@@ -208,12 +208,12 @@ func (c *commands) ZMPop(end End, count int, keys ...string) (key string, elemen
 // BZPopMin pops the lowest element of the first of the sorted sets that exists,
 // and waits as BLPop does.
 func (c *commands) BZPopMin(ctx context.Context, keys ...string) (key string, element Z, err error) {
-	return popWaiting(ctx, c, object.TypeSortedSet, keys, Min.pop)
+	return popWaiting(ctx, c, zset.Kind, keys, Min.pop)
 }
 
 // BZPopMax is BZPopMin for the highest.
 func (c *commands) BZPopMax(ctx context.Context, keys ...string) (key string, element Z, err error) {
-	return popWaiting(ctx, c, object.TypeSortedSet, keys, Max.pop)
+	return popWaiting(ctx, c, zset.Kind, keys, Max.pop)
 }
 
 // BZMPop is ZMPop that waits as BLPop does.
@@ -221,18 +221,18 @@ func (c *commands) BZMPop(ctx context.Context, end End, count int, keys ...strin
 	if count <= 0 {
 		return "", nil, errPositive
 	}
-	return popWaiting(ctx, c, object.TypeSortedSet, keys, end.popUpTo(count))
+	return popWaiting(ctx, c, zset.Kind, keys, end.popUpTo(count))
 }
 
 // ZRandMember returns elements at random, with count as in HRandField.
 func (c *commands) ZRandMember(key string, count int) ([]Z, error) {
-	return read(c, key, nil, func(z *object.SortedSet) ([]Z, error) { return picked(z.Random(count)) })
+	return read(c, key, nil, func(z *zset.SortedSet) ([]Z, error) { return picked(z.Random(count)) })
 }
 
 // ZScan is Scan for a sorted set. A compact one comes in one step.
 func (c *commands) ZScan(key string, cursor uint64, args ScanArgs) ([]Z, uint64, error) {
 	return scanObject(c, key, args, func(z Z) string { return z.Member },
-		func(z *object.SortedSet, count int) ([]Z, uint64) { return z.Scan(cursor, count) })
+		func(z *zset.SortedSet, count int) ([]Z, uint64) { return z.Scan(cursor, count) })
 }
 
 // ZScanAll is ScanAll for a sorted set.

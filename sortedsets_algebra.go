@@ -4,7 +4,8 @@ import (
 	"errors"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/set"
+	"github.com/inred-go/inred/internal/types/zset"
 )
 
 // Aggregate says how the weighted scores of one member combine.
@@ -12,10 +13,10 @@ type Aggregate uint8
 
 // The ways to combine scores. The default is the sum.
 const (
-	AggregateSum   = Aggregate(object.AggregateSum)
-	AggregateMin   = Aggregate(object.AggregateMin)
-	AggregateMax   = Aggregate(object.AggregateMax)
-	AggregateCount = Aggregate(object.AggregateCount) // sums the weights alone
+	AggregateSum   = Aggregate(zset.AggregateSum)
+	AggregateMin   = Aggregate(zset.AggregateMin)
+	AggregateMax   = Aggregate(zset.AggregateMax)
+	AggregateCount = Aggregate(zset.AggregateCount) // sums the weights alone
 )
 
 // ZCombine names the inputs of a union or an intersection. A key may also hold
@@ -27,11 +28,11 @@ type ZCombine struct {
 }
 
 // scoredInputs returns the sorted sets and sets of a batch's keys.
-func (c *commands) scoredInputs(keys []string) (object.SortedSets, error) {
-	inputs := make(object.SortedSets, len(keys))
+func (c *commands) scoredInputs(keys []string) (zset.SortedSets, error) {
+	inputs := make(zset.SortedSets, len(keys))
 	for i, key := range keys {
 		if e := c.scope.Lookup(key, keyspace.Read); e != nil {
-			if t := e.Type(); t != object.TypeSortedSet && t != object.TypeSet {
+			if t := e.Kind(); t != zset.Kind && t != set.Kind {
 				return nil, ErrWrongType
 			}
 			inputs[i] = e.Object()
@@ -41,9 +42,9 @@ func (c *commands) scoredInputs(keys []string) (object.SortedSets, error) {
 }
 
 // A combiner is a union, an intersection or a difference.
-type combiner func(object.SortedSets, []float64, object.Aggregate) ([]Z, error)
+type combiner func(zset.SortedSets, []float64, zset.Aggregate) ([]Z, error)
 
-func difference(inputs object.SortedSets, _ []float64, _ object.Aggregate) ([]Z, error) {
+func difference(inputs zset.SortedSets, _ []float64, _ zset.Aggregate) ([]Z, error) {
 	return inputs.Difference(), nil
 }
 
@@ -56,9 +57,9 @@ func (c *commands) combineScored(z ZCombine, combine combiner) ([]Z, error) {
 		if err != nil {
 			return nil, err
 		}
-		elements, err := combine(inputs, z.Weights, object.Aggregate(z.Aggregate))
+		elements, err := combine(inputs, z.Weights, zset.Aggregate(z.Aggregate))
 		switch {
-		case errors.Is(err, object.ErrWeightNaN):
+		case errors.Is(err, zset.ErrWeightNaN):
 			return nil, errNaNScore
 		case err != nil:
 			return nil, invalid("want no weights, or one for each key")
@@ -76,12 +77,12 @@ func (c *commands) storeCombined(dst string, z ZCombine, combine combiner, event
 
 // ZUnion returns the elements that are in any input, lowest score first.
 func (c *commands) ZUnion(z ZCombine) ([]Z, error) {
-	return c.combineScored(z, object.SortedSets.Union)
+	return c.combineScored(z, zset.SortedSets.Union)
 }
 
 // ZInter returns the elements that are in every input, lowest score first.
 func (c *commands) ZInter(z ZCombine) ([]Z, error) {
-	return c.combineScored(z, object.SortedSets.Intersection)
+	return c.combineScored(z, zset.SortedSets.Intersection)
 }
 
 // ZDiff returns the elements of the first key that no other has.
@@ -91,12 +92,12 @@ func (c *commands) ZDiff(keys ...string) ([]Z, error) {
 
 // ZUnionStore stores the result of ZUnion in dst, and returns its size.
 func (c *commands) ZUnionStore(dst string, z ZCombine) (int, error) {
-	return c.storeCombined(dst, z, object.SortedSets.Union, EventZUnionStore)
+	return c.storeCombined(dst, z, zset.SortedSets.Union, EventZUnionStore)
 }
 
 // ZInterStore stores the result of ZInter in dst, and returns its size.
 func (c *commands) ZInterStore(dst string, z ZCombine) (int, error) {
-	return c.storeCombined(dst, z, object.SortedSets.Intersection, EventZInterStore)
+	return c.storeCombined(dst, z, zset.SortedSets.Intersection, EventZInterStore)
 }
 
 // ZDiffStore stores the result of ZDiff in dst, and returns its size.

@@ -2,7 +2,7 @@ package inred
 
 import (
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/zset"
 )
 
 // A Range selects consecutive elements of a sorted set. Start with ByRank,
@@ -10,7 +10,7 @@ import (
 //
 //	inred.ByScore(0, 100).ExcludeMax().Reverse().Limit(0, 10)
 type Range struct {
-	r       object.Range
+	r       zset.Range
 	after   Z
 	isAfter bool
 }
@@ -18,17 +18,17 @@ type Range struct {
 // ByRank selects the ranks from start to stop inclusive. Negative ones count
 // from the end, where -1 is the last.
 func ByRank(start, stop int) Range {
-	return Range{r: object.Range{By: object.ByRank, Start: start, Stop: stop}}
+	return Range{r: zset.Range{By: zset.ByRank, Start: start, Stop: stop}}
 }
 
 // ByScore selects the scores from low to high inclusive, which may be infinite.
 func ByScore(low, high float64) Range {
-	return Range{r: object.Range{By: object.ByScore, Min: object.ScoreBound{Score: low}, Max: object.ScoreBound{Score: high}}}
+	return Range{r: zset.Range{By: zset.ByScore, Min: zset.ScoreBound{Score: low}, Max: zset.ScoreBound{Score: high}}}
 }
 
 // ByLex selects the members from low to high inclusive, in a set whose scores are all equal.
 func ByLex(low, high string) Range {
-	return Range{r: object.Range{By: object.ByLex, MinLex: object.LexBound{Member: low}, MaxLex: object.LexBound{Member: high}}}
+	return Range{r: zset.Range{By: zset.ByLex, MinLex: zset.LexBound{Member: low}, MaxLex: zset.LexBound{Member: high}}}
 }
 
 // ByLexFrom is ByLex with no upper end.
@@ -72,7 +72,7 @@ func (r Range) After(last Z) Range {
 	return r
 }
 
-func (r *Range) resolve() *object.Range {
+func (r *Range) resolve() *zset.Range {
 	if r.isAfter {
 		r.r.After = new(Z)
 		*r.r.After = r.after
@@ -82,12 +82,12 @@ func (r *Range) resolve() *object.Range {
 
 // ZRangeBy returns the members in a range.
 func (c *commands) ZRangeBy(key string, r Range) ([]string, error) {
-	return read(c, key, nil, func(z *object.SortedSet) ([]string, error) { return z.Members(r.resolve()), nil })
+	return read(c, key, nil, func(z *zset.SortedSet) ([]string, error) { return z.Members(r.resolve()), nil })
 }
 
 // ZRangeByWithScores returns the elements in a range.
 func (c *commands) ZRangeByWithScores(key string, r Range) ([]Z, error) {
-	return read(c, key, nil, func(z *object.SortedSet) ([]Z, error) { return z.Range(r.resolve()), nil })
+	return read(c, key, nil, func(z *zset.SortedSet) ([]Z, error) { return z.Range(r.resolve()), nil })
 }
 
 // ZRange returns the members with ranks from start to stop inclusive, lowest first.
@@ -117,7 +117,7 @@ func (c *commands) ZRangeByScore(key string, low, high float64) ([]string, error
 
 // ZCount returns how many elements are in a range, without walking it. It is also ZLEXCOUNT.
 func (c *commands) ZCount(key string, r Range) (int, error) {
-	return read(c, key, nil, func(z *object.SortedSet) (int, error) { return z.Count(r.resolve()), nil })
+	return read(c, key, nil, func(z *zset.SortedSet) (int, error) { return z.Count(r.resolve()), nil })
 }
 
 // ZRangeStore stores a range of src in dst, and returns its size.
@@ -133,7 +133,7 @@ func (c *commands) storeScored(dst string, elements []Z, failed error, event Eve
 	if failed != nil {
 		return 0, failed
 	}
-	z, err := object.NewSortedSet(elements, c.scope.Op().Limits())
+	z, err := zset.New(elements, c.scope.Op().Limits())
 	if err != nil {
 		return 0, err
 	}
@@ -144,9 +144,9 @@ func (c *commands) storeScored(dst string, elements []Z, failed error, event Eve
 // ZREMRANGEBYRANK, ZREMRANGEBYSCORE and ZREMRANGEBYLEX.
 func (c *commands) ZRemRange(key string, r Range) (int, error) {
 	event := [...]EventKind{
-		object.ByRank: EventZRemRangeByRank, object.ByScore: EventZRemRangeByScore, object.ByLex: EventZRemRangeByLex,
+		zset.ByRank: EventZRemRangeByRank, zset.ByScore: EventZRemRangeByScore, zset.ByLex: EventZRemRangeByLex,
 	}[r.r.By]
-	return edit(c, key, nil, func(k *keyspace.Key, z *object.SortedSet) (int, error) {
+	return edit(c, key, nil, func(k *keyspace.Key, z *zset.SortedSet) (int, error) {
 		var members []string
 		if k.Logged() {
 			members = z.Members(r.resolve())

@@ -290,7 +290,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	outside := []string{"github.com/cespare/xxhash/v2", "github.com/google/btree", "golang.org/x/sys/cpu"}
 	structures := strings.Fields("sds ziplist intset dict skiplist quicklist bitmap hll bloom geo stream")
 	optional := strings.Fields("cache recipes internal/command aof resp script nearcache")
-	storeOnly := strings.Fields(". internal/object internal/engine/keyspace internal/format/rdb")
+	storeOnly := strings.Fields(". internal/engine/value internal/engine/keyspace internal/format/rdb")
 
 	var visit func(dir string, barred []string)
 	visit = func(dir string, barred []string) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/streams"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -34,7 +34,7 @@ type XAddArgs struct {
 
 // XAddArgs is XAdd with options.
 func (c *commands) XAddArgs(key string, args XAddArgs, fields ...string) (stream.ID, error) {
-	add := func(k *keyspace.Key, s *object.Stream) (stream.ID, error) {
+	add := func(k *keyspace.Key, s *streams.Stream) (stream.ID, error) {
 		id, trimmed, err := s.Under(k.Limits()).AddWith(timeOf(k), args.AddOptions, fields...)
 		if err == nil {
 			logIDs(k.Changed(EventXAdd).Log("XADD"), id).Text(fields...)
@@ -48,7 +48,7 @@ func (c *commands) XAddArgs(key string, args XAddArgs, fields ...string) (stream
 	return upsert(c, key, roomFor(fields...), add)
 }
 
-func reportTrim(k *keyspace.Key, s *object.Stream, trimmed int) {
+func reportTrim(k *keyspace.Key, s *streams.Stream, trimmed int) {
 	if trimmed > 0 {
 		k.Changed(EventXTrim).Log("XTRIM").Text("MAXLEN").Int(int64(s.Len()))
 	}
@@ -56,7 +56,7 @@ func reportTrim(k *keyspace.Key, s *object.Stream, trimmed int) {
 
 // XTrim removes a stream's oldest entries, and returns how many.
 func (c *commands) XTrim(key string, trim stream.Trim) (int, error) {
-	return edit(c, key, nil, func(k *keyspace.Key, s *object.Stream) (int, error) {
+	return edit(c, key, nil, func(k *keyspace.Key, s *streams.Stream) (int, error) {
 		trimmed, err := s.Under(k.Limits()).Trim(trim)
 		reportTrim(k, s, trimmed)
 		return trimmed, err
@@ -65,7 +65,7 @@ func (c *commands) XTrim(key string, trim stream.Trim) (int, error) {
 
 // XDel removes entries, and returns how many existed.
 func (c *commands) XDel(key string, ids ...stream.ID) (int, error) {
-	return edit(c, key, nil, func(k *keyspace.Key, s *object.Stream) (int, error) {
+	return edit(c, key, nil, func(k *keyspace.Key, s *streams.Stream) (int, error) {
 		n := s.Delete(ids...)
 		if n > 0 {
 			logIDs(k.Changed(EventXDel).Log("XDEL"), ids...)
@@ -76,7 +76,7 @@ func (c *commands) XDel(key string, ids ...stream.ID) (int, error) {
 
 // XSetID sets the last ID of a stream, which new entries must follow.
 func (c *commands) XSetID(key string, id stream.ID, opts stream.SetIDOptions) error {
-	return only(edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (none, error) {
+	return only(edit(c, key, ErrNotFound, func(k *keyspace.Key, s *streams.Stream) (none, error) {
 		if err := s.SetID(id, opts); err != nil {
 			return none{}, err
 		}
@@ -92,29 +92,29 @@ func (c *commands) XSetID(key string, id stream.ID, opts stream.SetIDOptions) er
 }
 
 // XLen returns the number of entries.
-func (c *commands) XLen(key string) (int, error) { return length[*object.Stream](c, key) }
+func (c *commands) XLen(key string) (int, error) { return length[*streams.Stream](c, key) }
 
 // XRange returns up to count entries from start to end inclusive, or all if count
 // is zero. The whole stream runs from stream.ID{} to stream.MaxID().
 func (c *commands) XRange(key string, start, end stream.ID, count int) ([]stream.Entry, error) {
-	return read(c, key, nil, func(s *object.Stream) ([]stream.Entry, error) { return s.Range(start, end, count), nil })
+	return read(c, key, nil, func(s *streams.Stream) ([]stream.Entry, error) { return s.Range(start, end, count), nil })
 }
 
 // XRevRange is XRange from end back to start.
 func (c *commands) XRevRange(key string, end, start stream.ID, count int) ([]stream.Entry, error) {
-	return read(c, key, nil, func(s *object.Stream) ([]stream.Entry, error) { return s.RevRange(end, start, count), nil })
+	return read(c, key, nil, func(s *streams.Stream) ([]stream.Entry, error) { return s.RevRange(end, start, count), nil })
 }
 
 // XInfoStream describes a stream.
 func (c *commands) XInfoStream(key string) (stream.Info, error) {
-	return read(c, key, ErrNotFound, func(s *object.Stream) (stream.Info, error) { return s.Info(), nil })
+	return read(c, key, ErrNotFound, func(s *streams.Stream) (stream.Info, error) { return s.Info(), nil })
 }
 
 // XInfoStreamFull describes a stream with its groups and consumers. Each list of
 // entries is cut at count, unless that is zero.
 func (c *commands) XInfoStreamFull(key string, count int) (stream.FullInfo, error) {
 	now := c.now()
-	return read(c, key, ErrNotFound, func(s *object.Stream) (stream.FullInfo, error) { return s.FullInfo(now, count), nil })
+	return read(c, key, ErrNotFound, func(s *streams.Stream) (stream.FullInfo, error) { return s.FullInfo(now, count), nil })
 }
 
 func (c *commands) now() time.Time { return time.UnixMilli(c.scope.Now()) }
@@ -143,7 +143,7 @@ func (c *commands) XRead(count int, from ...XFrom) ([]XEntries, error) {
 // XReadBlock is XRead that waits until there is an entry or ctx ends.
 func (c *commands) XReadBlock(ctx context.Context, count int, from ...XFrom) ([]XEntries, error) {
 	r := newStreamRead(count, from)
-	return await(ctx, c, keyspace.Wait{Keys: r.keys, Type: object.TypeStream, Mode: keyspace.Read}, r.try)
+	return await(ctx, c, keyspace.Wait{Keys: r.keys, Type: streams.Kind, Mode: keyspace.Read}, r.try)
 }
 
 type streamRead struct {
@@ -161,8 +161,8 @@ func newStreamRead(count int, from []XFrom) *streamRead {
 }
 
 func (r *streamRead) try(c commands, _ []string) (results []XEntries, err error) {
-	streams, err := lookup[*object.Stream](&c, r.keys)
-	for i, s := range streams {
+	found, err := lookup[*streams.Stream](&c, r.keys)
+	for i, s := range found {
 		// What "new" and "last" mean is fixed at the first try.
 		f := &r.from[i]
 		if f.New || f.Last {
@@ -182,7 +182,7 @@ func (r *streamRead) try(c commands, _ []string) (results []XEntries, err error)
 }
 
 // startOf returns the ID that only new entries follow, or those and the last one.
-func startOf(s *object.Stream, withLast bool) (id stream.ID) {
+func startOf(s *streams.Stream, withLast bool) (id stream.ID) {
 	switch {
 	case s == nil:
 	case withLast && s.Len() > 0:

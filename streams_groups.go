@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/streams"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -12,7 +12,7 @@ import (
 const roomForMember = 256
 
 // logGroup logs where a group now stands, under a subcommand of XGROUP.
-func logGroup(k *keyspace.Key, s *object.Stream, subcommand, group string) *keyspace.Effect {
+func logGroup(k *keyspace.Key, s *streams.Stream, subcommand, group string) *keyspace.Effect {
 	if !k.Logged() {
 		return nil
 	}
@@ -30,8 +30,8 @@ func (c *commands) XGroupCreateMkStream(key, group string, at stream.Position) e
 	return only(upsert(c, key, roomForMember+len(group), groupCreator(group, at)))
 }
 
-func groupCreator(group string, at stream.Position) func(*keyspace.Key, *object.Stream) (none, error) {
-	return func(k *keyspace.Key, s *object.Stream) (none, error) {
+func groupCreator(group string, at stream.Position) func(*keyspace.Key, *streams.Stream) (none, error) {
+	return func(k *keyspace.Key, s *streams.Stream) (none, error) {
 		err := s.CreateGroup(group, at)
 		if err == nil {
 			logGroup(k.Adjusted(EventXGroupCreate), s, "CREATE", group).Text("MKSTREAM")
@@ -42,7 +42,7 @@ func groupCreator(group string, at stream.Position) func(*keyspace.Key, *object.
 
 // XGroupSetID moves a group to another place in its stream.
 func (c *commands) XGroupSetID(key, group string, at stream.Position) error {
-	return only(edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (none, error) {
+	return only(edit(c, key, ErrNotFound, func(k *keyspace.Key, s *streams.Stream) (none, error) {
 		err := s.SetGroupID(group, at)
 		if err == nil {
 			logGroup(k.Adjusted(EventXGroupSetID), s, "SETID", group)
@@ -53,7 +53,7 @@ func (c *commands) XGroupSetID(key, group string, at stream.Position) error {
 
 // XGroupDestroy removes a group, and reports whether it existed.
 func (c *commands) XGroupDestroy(key, group string) (bool, error) {
-	return edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (bool, error) {
+	return edit(c, key, ErrNotFound, func(k *keyspace.Key, s *streams.Stream) (bool, error) {
 		existed := s.DeleteGroup(group)
 		if existed {
 			k.Adjusted(EventXGroupDestroy).LogBare("XGROUP").Text("DESTROY", key, group)
@@ -64,7 +64,7 @@ func (c *commands) XGroupDestroy(key, group string) (bool, error) {
 
 // XGroupCreateConsumer adds a consumer to a group, and reports whether it is new.
 func (c *commands) XGroupCreateConsumer(key, group, consumer string) (bool, error) {
-	return grow(c, key, roomForMember+len(consumer), ErrNotFound, func(k *keyspace.Key, s *object.Stream) (bool, error) {
+	return grow(c, key, roomForMember+len(consumer), ErrNotFound, func(k *keyspace.Key, s *streams.Stream) (bool, error) {
 		created, err := s.CreateConsumer(timeOf(k), group, consumer)
 		reportDelivery(k, s, group, consumer, &stream.Delivery{ConsumerCreated: created}, false)
 		return created, err
@@ -73,7 +73,7 @@ func (c *commands) XGroupCreateConsumer(key, group, consumer string) (bool, erro
 
 // XGroupDelConsumer removes a consumer, and returns how many entries were pending for it.
 func (c *commands) XGroupDelConsumer(key, group, consumer string) (int, error) {
-	return edit(c, key, ErrNotFound, func(k *keyspace.Key, s *object.Stream) (int, error) {
+	return edit(c, key, ErrNotFound, func(k *keyspace.Key, s *streams.Stream) (int, error) {
 		pending, existed, err := s.DeleteConsumer(group, consumer)
 		if existed {
 			k.Notify(EventXGroupDelConsumer)
@@ -86,7 +86,7 @@ func (c *commands) XGroupDelConsumer(key, group, consumer string) (int, error) {
 // reportDelivery logs the effects of a read or a claim. As in Redis, neither
 // counts as a change for watchers. Entries without fields are logged only if
 // they are justIDs: otherwise they have been deleted, and a claim would drop them.
-func reportDelivery(k *keyspace.Key, s *object.Stream, group, consumer string, d *stream.Delivery, justIDs bool) {
+func reportDelivery(k *keyspace.Key, s *streams.Stream, group, consumer string, d *stream.Delivery, justIDs bool) {
 	if d.ConsumerCreated {
 		k.Notify(EventXGroupCreateConsumer)
 		k.LogBare("XGROUP").Text("CREATECONSUMER", k.Name(), group, consumer)
@@ -110,7 +110,7 @@ func reportDelivery(k *keyspace.Key, s *object.Stream, group, consumer string, d
 
 // logMove logs how far a group has read. XGROUP SETID caps that count at the
 // entries added, which it passes if XSETID has understated those.
-func logMove(k *keyspace.Key, s *object.Stream, group string) {
+func logMove(k *keyspace.Key, s *streams.Stream, group string) {
 	if g, _ := s.Group(group); g.EntriesRead > int64(s.Len()) {
 		if added := s.Info().EntriesAdded; g.EntriesRead > added {
 			logAdded := func(n int64) { logIDs(k.Log("XSETID"), s.LastID()).Text("ENTRIESADDED").Int(n) }
@@ -144,7 +144,7 @@ func (c *commands) XReadGroup(args XReadGroupArgs) ([]XEntries, error) {
 // XReadGroupBlock is XReadGroup that waits as BLPop does.
 func (c *commands) XReadGroupBlock(ctx context.Context, args XReadGroupArgs) ([]XEntries, error) {
 	c.scope.Unshare(args.Keys...)
-	return await(ctx, c, keyspace.Wait{Keys: args.Keys, Type: object.TypeStream, Gone: true, Mode: keyspace.Write}, args.try)
+	return await(ctx, c, keyspace.Wait{Keys: args.Keys, Type: streams.Kind, Gone: true, Mode: keyspace.Write}, args.try)
 }
 
 func (args *XReadGroupArgs) try(c commands, _ []string) (results []XEntries, err error) {
@@ -152,7 +152,7 @@ func (args *XReadGroupArgs) try(c commands, _ []string) (results []XEntries, err
 		return nil, invalid("History needs an element for each key")
 	}
 	for _, key := range args.Keys {
-		s, err := as[*object.Stream](c.scope.Lookup(key, keyspace.Read))
+		s, err := as[*streams.Stream](c.scope.Lookup(key, keyspace.Read))
 		if err != nil {
 			return nil, err
 		}
@@ -165,7 +165,7 @@ func (args *XReadGroupArgs) try(c commands, _ []string) (results []XEntries, err
 		if args.History != nil {
 			opts.After, opts.History = args.History[i].Value, args.History[i].Found
 		}
-		d, err := c.deliver(key, args.Group, args.Consumer, false, func(k *keyspace.Key, s *object.Stream) (stream.Delivery, error) {
+		d, err := c.deliver(key, args.Group, args.Consumer, false, func(k *keyspace.Key, s *streams.Stream) (stream.Delivery, error) {
 			return s.ReadGroup(timeOf(k), args.Group, args.Consumer, opts)
 		})
 		if err != nil {
@@ -178,8 +178,8 @@ func (args *XReadGroupArgs) try(c commands, _ []string) (results []XEntries, err
 	return found(results, results != nil)
 }
 
-func (c *commands) deliver(key, group, consumer string, justIDs bool, take func(*keyspace.Key, *object.Stream) (stream.Delivery, error)) (stream.Delivery, error) {
-	return edit(c, key, stream.ErrNoGroup, func(k *keyspace.Key, s *object.Stream) (stream.Delivery, error) {
+func (c *commands) deliver(key, group, consumer string, justIDs bool, take func(*keyspace.Key, *streams.Stream) (stream.Delivery, error)) (stream.Delivery, error) {
+	return edit(c, key, stream.ErrNoGroup, func(k *keyspace.Key, s *streams.Stream) (stream.Delivery, error) {
 		d, err := take(k, s)
 		reportDelivery(k, s, group, consumer, &d, justIDs)
 		return d, err
@@ -188,7 +188,7 @@ func (c *commands) deliver(key, group, consumer string, justIDs bool, take func(
 
 // XAck ends the pending state of entries, and returns how many were pending.
 func (c *commands) XAck(key, group string, ids ...stream.ID) (int, error) {
-	return edit(c, key, nil, func(k *keyspace.Key, s *object.Stream) (int, error) {
+	return edit(c, key, nil, func(k *keyspace.Key, s *streams.Stream) (int, error) {
 		n := s.Ack(group, ids...)
 		if n > 0 {
 			logIDs(k.Log("XACK").Text(group), ids...)
@@ -199,7 +199,7 @@ func (c *commands) XAck(key, group string, ids ...stream.ID) (int, error) {
 
 // XClaim hands pending entries to a consumer, and returns those that it took.
 func (c *commands) XClaim(key, group, consumer string, opts stream.ClaimOptions, ids ...stream.ID) ([]stream.Entry, error) {
-	d, err := c.deliver(key, group, consumer, opts.JustID, func(k *keyspace.Key, s *object.Stream) (stream.Delivery, error) {
+	d, err := c.deliver(key, group, consumer, opts.JustID, func(k *keyspace.Key, s *streams.Stream) (stream.Delivery, error) {
 		return s.Claim(timeOf(k), group, consumer, opts, ids...)
 	})
 	return d.Entries, err
@@ -208,29 +208,29 @@ func (c *commands) XClaim(key, group, consumer string, opts stream.ClaimOptions,
 // XAutoClaim hands a consumer the entries that have been pending too long. Call
 // it again from the result's Next until that is zero.
 func (c *commands) XAutoClaim(key, group, consumer string, opts stream.AutoClaimOptions) (stream.Delivery, error) {
-	return c.deliver(key, group, consumer, opts.JustID, func(k *keyspace.Key, s *object.Stream) (stream.Delivery, error) {
+	return c.deliver(key, group, consumer, opts.JustID, func(k *keyspace.Key, s *streams.Stream) (stream.Delivery, error) {
 		return s.AutoClaim(timeOf(k), group, consumer, opts)
 	})
 }
 
 // XPending counts a group's pending entries.
 func (c *commands) XPending(key, group string) (stream.PendingSummary, error) {
-	return read(c, key, stream.ErrNoGroup, func(s *object.Stream) (stream.PendingSummary, error) { return s.PendingSummary(group) })
+	return read(c, key, stream.ErrNoGroup, func(s *streams.Stream) (stream.PendingSummary, error) { return s.PendingSummary(group) })
 }
 
 // XPendingExt lists a group's pending entries.
 func (c *commands) XPendingExt(key, group string, opts stream.PendingOptions) ([]stream.PendingEntry, error) {
 	now := c.now()
-	return read(c, key, stream.ErrNoGroup, func(s *object.Stream) ([]stream.PendingEntry, error) { return s.Pending(now, group, opts) })
+	return read(c, key, stream.ErrNoGroup, func(s *streams.Stream) ([]stream.PendingEntry, error) { return s.Pending(now, group, opts) })
 }
 
 // XInfoGroups describes a stream's groups.
 func (c *commands) XInfoGroups(key string) ([]stream.GroupInfo, error) {
-	return read(c, key, ErrNotFound, func(s *object.Stream) ([]stream.GroupInfo, error) { return s.Groups(), nil })
+	return read(c, key, ErrNotFound, func(s *streams.Stream) ([]stream.GroupInfo, error) { return s.Groups(), nil })
 }
 
 // XInfoConsumers describes a group's consumers.
 func (c *commands) XInfoConsumers(key, group string) ([]stream.ConsumerInfo, error) {
 	now := c.now()
-	return read(c, key, ErrNotFound, func(s *object.Stream) ([]stream.ConsumerInfo, error) { return s.Consumers(now, group) })
+	return read(c, key, ErrNotFound, func(s *streams.Stream) ([]stream.ConsumerInfo, error) { return s.Consumers(now, group) })
 }

@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/str"
 	"github.com/inred-go/inred/sds"
 )
 
 // mutable returns a key's string for changing in place, padded with zeros to at
 // least n bytes. It creates the key if need be, so the caller must report a change.
-func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
+func mutable(k *keyspace.Key, n int64) (*str.Raw, error) {
 	old, err := k.Entry().View()
 	if err != nil {
 		return nil, err
@@ -19,10 +19,10 @@ func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
 		return nil, ErrTooLarge
 	}
 	size := max(int(n), len(old))
-	raw, _ := as[*object.Raw](k.Entry())
+	raw, _ := as[*str.Raw](k.Entry())
 	exists := raw != nil
 	if !exists {
-		raw = new(object.Raw)
+		raw = new(str.Raw)
 	}
 	if k.Bounded() {
 		if err := k.Admit(raw.SizeAfter(size) - max(raw.String.Size(), len(old))); err != nil {
@@ -30,7 +30,7 @@ func mutable(k *keyspace.Key, n int64) (*object.Raw, error) {
 		}
 	}
 	if exists {
-		raw = k.Edit().(*object.Raw)
+		raw = k.Edit().(*str.Raw)
 		if size == len(old) {
 			return raw, nil
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/internal/snapshot"
+	"github.com/inred-go/inred/internal/engine/snapshot"
 )
 
 var table = sync.OnceValue(func() *command.Table { return command.NewTable() })

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/snapshot"
+	"github.com/inred-go/inred/internal/engine/snapshot"
 )
 
 // Rewrite replaces the log with a snapshot and the commands that follow it.

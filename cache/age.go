@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/govalue"
 )
 
 // serves reports whether a live item answers a Get without a load, and does
@@ -47,7 +47,7 @@ func (c *Cache[V]) ifCurrent(name string, it *item[V], fn func(*keyspace.Key)) {
 		return
 	}
 	if e := k.Entry(); e != nil {
-		if _, encoded := e.Object().(*object.Encoded); encoded || e.Object() == it {
+		if _, encoded := e.Object().(*govalue.Encoded); encoded || e.Object() == it {
 			fn(k)
 		}
 	}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // miss is Get for a key whose object, as seen without the lock, was no answer.
-func (c *Cache[V]) miss(ctx context.Context, key string, seen object.Object) (value V, err error) {
+func (c *Cache[V]) miss(ctx context.Context, key string, seen value.Object) (value V, err error) {
 	it, f, err := c.find(ctx, key, seen)
 	switch {
 	case err != nil:
@@ -30,7 +30,7 @@ func (c *Cache[V]) miss(ctx context.Context, key string, seen object.Object) (va
 }
 
 // find returns a key's fresh item, or else the flight that the caller has joined.
-func (c *Cache[V]) find(ctx context.Context, key string, seen object.Object) (*item[V], *flight[V], error) {
+func (c *Cache[V]) find(ctx context.Context, key string, seen value.Object) (*item[V], *flight[V], error) {
 	mode := keyspace.Inspect // the store has counted what was seen
 	switch filter := c.opts.Filter; {
 	case seen == absence{}:
@@ -68,7 +68,7 @@ func (c *Cache[V]) find(ctx context.Context, key string, seen object.Object) (*i
 }
 
 // freshItem returns nil and no error if the key needs a load.
-func (c *Cache[V]) freshItem(k *keyspace.Key, o object.Object) (*item[V], error) {
+func (c *Cache[V]) freshItem(k *keyspace.Key, o value.Object) (*item[V], error) {
 	if k.Entry() == nil {
 		return nil, nil
 	}

@@ -10,9 +10,10 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
-	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/snapshot"
+	"github.com/inred-go/inred/internal/types/govalue"
 )
 
 // An item is a value as the keyspace holds it. Only tried ever changes.
@@ -24,30 +25,39 @@ type item[V any] struct {
 	tried atomic.Uint32 // the second in which the source was last asked
 }
 
-func (*item[V]) Type() object.Type       { return object.TypeValue }
-func (*item[V]) Encoding() string        { return "native" }
-func (it *item[V]) Size() int            { return int(it.size) }
-func (it *item[V]) Clone() object.Object { return it }
+func (*item[V]) Kind() *value.Kind      { return govalue.Kind }
+func (*item[V]) Encoding() string       { return "native" }
+func (it *item[V]) Size() int           { return int(it.size) }
+func (it *item[V]) Clone() value.Object { return it }
 
-func (it *item[V]) Encode() (string, error) {
+func (it *item[V]) Encode(e *rdb.Encoder) error {
+	data, err := it.marshal()
+	if err == nil {
+		e.Extension(rdb.GoValue, data)
+	}
+	return err
+}
+
+// marshal returns the byte form. It runs the caller's codec.
+func (it *item[V]) marshal() (string, error) {
 	if it.opts.Codec == nil {
-		return "", object.ErrNoCodec
+		return "", value.ErrNoCodec
 	}
 	data, err := it.opts.Codec.Encode(it.value)
 	if err != nil {
 		return "", fmt.Errorf("cache: encoding a value: %w", err)
 	}
-	return object.ValueParts{TTL: it.ttl, Stale: it.opts.StaleFor.Milliseconds(), Data: view.String(data)}.Join(), nil
+	return govalue.Parts{TTL: it.ttl, Stale: it.opts.StaleFor.Milliseconds(), Data: view.String(data)}.Join(), nil
 }
 
 // An absence is the value of a key that the source does not have.
 type absence struct{}
 
-func (absence) Type() object.Type       { return object.TypeValue }
-func (absence) Encoding() string        { return "absent" }
-func (absence) Size() int               { return 0 }
-func (a absence) Clone() object.Object  { return a }
-func (absence) Encode() (string, error) { return "", object.ErrNoCodec }
+func (absence) Kind() *value.Kind         { return govalue.Kind }
+func (absence) Encoding() string          { return "absent" }
+func (absence) Size() int                 { return 0 }
+func (a absence) Clone() value.Object     { return a }
+func (absence) Encode(*rdb.Encoder) error { return value.ErrNoCodec }
 
 // A record is an entry that is ready to be stored without running the caller's code.
 type record struct {
@@ -108,7 +118,7 @@ func (c *Cache[V]) record(name string, value *V, ttl time.Duration) (r record, k
 		r.life = it.ttl + c.stale
 	}
 	if c.opts.Codec != nil && c.scope.Keyspace().Logged() {
-		data, err := it.Encode()
+		data, err := it.marshal()
 		if err != nil {
 			r.payer.settle()
 			return record{}, nil, err
@@ -129,7 +139,7 @@ func (r *record) put(k *keyspace.Key) error {
 	}
 	k.Changed(inred.EventSet)
 	if r.encoded != nil {
-		snapshot.LogValue(k, rdb.Value{Extension: rdb.GoValue, Data: *r.encoded})
+		snapshot.LogValue(k, rdb.Value{Object: &govalue.Encoded{Data: *r.encoded}})
 	} else if replaces {
 		k.Log("DEL") // or a replay would bring back the old value
 	}
@@ -139,8 +149,8 @@ func (r *record) put(k *keyspace.Key) error {
 // openDecoded opens a key and returns its object, having decoded what a file or
 // a log left there. If the store has no room for the result, the key keeps the
 // bytes, which may be the only copy.
-func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, object.Object, error) {
-	var saved *object.Encoded
+func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, value.Object, error) {
+	var saved *govalue.Encoded
 	var decoded *keyspace.Entry
 	for ; ; mode = keyspace.Inspect {
 		k, err := c.scope.Open(name, mode)
@@ -148,7 +158,7 @@ func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, 
 			return k, nil, err
 		}
 		o := k.Entry().Object()
-		switch encoded, ok := o.(*object.Encoded); {
+		switch encoded, ok := o.(*govalue.Encoded); {
 		case !ok:
 			return k, o, nil
 		case encoded != saved:
@@ -165,8 +175,8 @@ func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, 
 }
 
 // decode returns an entry for a saved value, or nil if that is of no use.
-func (c *Cache[V]) decode(name string, saved *object.Encoded) *keyspace.Entry {
-	parts, ok := object.SplitValue(saved.Data)
+func (c *Cache[V]) decode(name string, saved *govalue.Encoded) *keyspace.Entry {
+	parts, ok := govalue.Split(saved.Data)
 	// A deadline that includes a longer StaleFor would make an old value look fresh.
 	if !ok || c.opts.Codec == nil || parts.Stale > c.stale {
 		return nil

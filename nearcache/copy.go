@@ -13,9 +13,10 @@ import (
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
-	"github.com/inred-go/inred/internal/object"
-	"github.com/inred-go/inred/internal/snapshot"
+	"github.com/inred-go/inred/internal/types/govalue"
 )
 
 // CopyOptions shape a Copy.
@@ -76,21 +77,13 @@ type copier struct {
 
 func (c *copier) add(r keyspace.Record) error {
 	name := r.Entry.Name()
-	v, err := snapshot.ValueOf(r.Entry)
-	switch {
-	case errors.Is(err, inred.ErrNoCodec):
-		c.progress.Skipped++
-		return nil
-	case err != nil:
-		return fmt.Errorf("nearcache: encoding key %.100q: %w", name, err)
-	case v.Extension == rdb.GoValue:
-		parts, ok := object.SplitValue(v.Data)
-		if !ok {
-			return fmt.Errorf("%w: key %.100q", inred.ErrCorrupt, name)
+	kind := r.Entry.Kind()
+	if kind != govalue.Kind && (kind.Extension != 0 || kind.Immutable) {
+		what := "of type " + kind.Name
+		if kind.Extension == rdb.Bloom {
+			what = "a Bloom filter"
 		}
-		v = rdb.Value{Data: escape(parts.Data)}
-	case v.Extension != 0:
-		err := fmt.Errorf("%w: key %.100q is a Bloom filter", inred.ErrUnsupported, name)
+		err := fmt.Errorf("%w: key %.100q is %s", inred.ErrUnsupported, name, what)
 		if c.opts.Skip == nil {
 			return err
 		}
@@ -98,7 +91,18 @@ func (c *copier) add(r keyspace.Record) error {
 		c.opts.Skip(err)
 		return nil
 	}
-	payload := view.String(rdb.AppendDump(nil, v))
+	dump, err := snapshot.Dump(snapshot.ValueOf(r.Entry))
+	if err == nil && kind == govalue.Kind {
+		dump, err = asString(dump)
+	}
+	switch {
+	case errors.Is(err, inred.ErrNoCodec):
+		c.progress.Skipped++
+		return nil
+	case err != nil:
+		return fmt.Errorf("nearcache: encoding key %.100q: %w", name, err)
+	}
+	payload := view.String(dump)
 	restore := c.server.B().Arbitrary("RESTORE").Keys(name).Args(strconv.FormatInt(r.Deadline, 10), payload, "ABSTTL")
 	if c.opts.Replace {
 		restore = restore.Args("REPLACE")
@@ -126,4 +130,17 @@ func (c *copier) send(ctx context.Context) (failure error) {
 		c.opts.Progress(c.progress)
 	}
 	return failure
+}
+
+// asString turns the payload of a Go value into that of the string which a Cache reads.
+func asString(payload []byte) ([]byte, error) {
+	v, err := rdb.ParseDump(payload, value.Decoder(nil))
+	if err != nil {
+		return nil, err
+	}
+	parts, ok := govalue.Split(v.Object.(*govalue.Encoded).Data)
+	if !ok {
+		return nil, inred.ErrCorrupt
+	}
+	return snapshot.Dump(rdb.Value{Data: escape(parts.Data)})
 }

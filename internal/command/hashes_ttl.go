@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/types/hash"
 )
 
 var fieldExpirySpecs = []Spec{
@@ -50,7 +50,7 @@ func (f *timeForm) fieldExpiry(c *Call, p *parser) inred.Expiry {
 		return inred.Expiry{}
 	}
 	x, err := f.expiry(c, n)
-	if err != nil || x.At.UnixMilli() > object.MaxFieldDeadline {
+	if err != nil || x.At.UnixMilli() > hash.MaxFieldDeadline {
 		p.fail(c.invalidExpiry())
 	}
 	return x

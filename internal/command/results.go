@@ -135,7 +135,7 @@ func (c *Call) typeOf(key string) (inred.Type, error) {
 	if k.Entry() == nil {
 		return "", k.Close(inred.ErrNotFound)
 	}
-	t := inred.Type(k.Entry().Type().String())
+	t := inred.Type(k.Entry().Kind().Name)
 	return t, k.Close(nil)
 }
 

@@ -14,19 +14,20 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types/list"
 )
 
 // A slowList is a large list whose copying waits for the test.
 type slowList struct {
-	*object.List
+	*list.List
 	copying atomic.Bool
 	proceed chan struct{}
 }
 
 func (*slowList) Size() int { return 1 << 30 }
 
-func (l *slowList) Clone() object.Object {
+func (l *slowList) Clone() value.Object {
 	l.copying.Store(true)
 	<-l.proceed
 	return l.List.Clone()
@@ -80,7 +81,7 @@ func duringCopy(t *testing.T, write, meanwhile func(*inred.Store)) *inred.Store 
 	t.Cleanup(func() { s.Close() })
 	must(s.RPush(giant, "a", "b"))
 	k := must(bridge.Scope(s).Open(giant, keyspace.Write))
-	list := &slowList{List: k.Entry().Object().(*object.List), proceed: make(chan struct{})}
+	list := &slowList{List: k.Entry().Object().(*list.List), proceed: make(chan struct{})}
 	require.NoError(t, k.Close(k.Put(k.NewObject(list), 0)))
 	snapshot := must(bridge.Scope(s).Keyspace().Snapshot(t.Context(), 1<<40, nil))
 

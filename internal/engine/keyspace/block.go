@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // A Wait describes a blocking read.
 type Wait struct {
 	Keys []string    // to wait on
 	Also []string    // that Try uses too
-	Type object.Type // that one of the keys must come to hold
+	Type *value.Kind // that one of the keys must come to hold
 	Gone bool        // losing that type is also worth a try
 	Mode Mode
 	// Try attempts the read on some of the keys, and reports whether the wait
@@ -97,7 +97,7 @@ func (op *Op) enqueue(w *waiter) {
 		in := op.inspect(name).addInterest()
 		if last := in.waiters.Back(); last == nil || last.Value != w { // else the key is named twice
 			place = in.waiters.PushBack(w)
-			in.types |= 1 << w.Type
+			in.types |= 1 << w.Type.ID()
 			if w.Gone {
 				in.removals++
 			}
@@ -145,11 +145,11 @@ func (k *Key) markReady(in *interest) {
 }
 
 // wakesFor reports whether a key's entry, or nil, is worth a try.
-func (w *waiter) wakesFor(e *Entry) bool { return w.Gone || (e != nil && e.Type() == w.Type) }
+func (w *waiter) wakesFor(e *Entry) bool { return w.Gone || (e != nil && e.Kind() == w.Type) }
 
 // mayWake is false if none of the waiters wakes for an entry, or for nil.
 func (in *interest) mayWake(e *Entry) bool {
-	return in.removals > 0 || (e != nil && in.types&(1<<e.Type()) != 0)
+	return in.removals > 0 || (e != nil && in.types&(1<<e.Kind().ID()) != 0)
 }
 
 // serve lets a key's waiters try in turn, and appends those that are done.

@@ -109,7 +109,7 @@ func (k *Key) replaced(old *Entry) {
 	}
 	if k.config.interest&Details != 0 {
 		k.Notify(EventOverwritten)
-		if old.Type() != k.entry.Type() {
+		if old.Kind() != k.entry.Kind() {
 			k.Notify(EventTypeChanged)
 		}
 	}

@@ -1,8 +1,8 @@
 package keyspace
 
 import (
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/evict"
-	"github.com/inred-go/inred/internal/object"
 )
 
 // A cache's commonest write needs no Op while nobody would hear of it: there is
@@ -40,7 +40,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	}
 	var deadline int64
 	if ttl != 0 {
-		deadline = object.DeadlineAt(now.read(&ks.clock) + ttl)
+		deadline = number.Deadline(now.read(&ks.clock) + ttl)
 	}
 	e.prepare(deadline, old)
 	same := old != nil && e.weighsAs(old, deadline)

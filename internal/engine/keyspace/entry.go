@@ -8,7 +8,7 @@ import (
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/publish"
 	"github.com/inred-go/inred/internal/engine/evict"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // Entry is the header of a key and its value. The rest follows it in memory.
@@ -74,8 +74,8 @@ func newCounter(key string, n int64, flags shape) *Entry {
 	return e
 }
 
-func newObject(key string, o object.Object, flags shape) *Entry {
-	if _, ok := o.(*object.Hash); ok {
+func newObject(key string, o value.Object, flags shape) *Entry {
+	if _, ok := o.(value.Expiring); ok {
 		flags |= perishable
 	}
 	return newBox(key, o, flags|kindObject)
@@ -104,11 +104,11 @@ func (e *Entry) Deadline() int64 {
 }
 
 // Object returns the value, or nil for a string that cannot change in place.
-func (e *Entry) Object() object.Object {
+func (e *Entry) Object() value.Object {
 	if e.shape.kind() != kindObject {
 		return nil
 	}
-	return *payload[object.Object](e)
+	return *payload[value.Object](e)
 }
 
 // Text returns the value if it is a string that cannot change in place.
@@ -130,7 +130,7 @@ func (e *Entry) View() (string, error) {
 	if e == nil {
 		return "", nil
 	}
-	if raw, ok := e.Object().(*object.Raw); ok {
+	if raw, ok := e.Object().(value.Text); ok {
 		return raw.View(), nil
 	}
 	if s, ok := e.Text(); ok {
@@ -144,8 +144,8 @@ func (e *Entry) Value() (string, error) {
 	if e == nil {
 		return "", ErrNotFound
 	}
-	if raw, ok := e.Object().(*object.Raw); ok {
-		return raw.String.String(), nil
+	if raw, ok := e.Object().(value.Text); ok {
+		return strings.Clone(raw.View()), nil
 	}
 	return e.View()
 }
@@ -166,12 +166,12 @@ func (e *Entry) Counter() (int64, bool) {
 	return e.counter().Load(), true
 }
 
-// Type returns the type of the value.
-func (e *Entry) Type() object.Type {
+// Kind returns the kind of the value.
+func (e *Entry) Kind() *value.Kind {
 	if o := e.Object(); o != nil {
-		return o.Type()
+		return o.Kind()
 	}
-	return object.TypeString
+	return value.String
 }
 
 // Encoding returns what Redis would call the value's encoding.
@@ -201,7 +201,7 @@ func (e *Entry) boxedSize() int {
 	if e.shape.kind() == kindLong {
 		return e.boxSize() + alloc.Bytes(len(*payload[string](e)))
 	}
-	return e.boxSize() + (*payload[object.Object](e)).Size()
+	return e.boxSize() + (*payload[value.Object](e)).Size()
 }
 
 // partDeadline returns the earliest deadline of a part of the value, or zero.
@@ -209,7 +209,7 @@ func (e *Entry) partDeadline() int64 {
 	if !e.shape.has(perishable) {
 		return 0
 	}
-	return (*payload[object.Object](e)).(*object.Hash).NextDeadline()
+	return (*payload[value.Object](e)).(value.Expiring).NextDeadline()
 }
 
 // due returns the earliest deadline of the key or of a part of it, or never.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 const (
@@ -34,12 +34,13 @@ func (k *Key) expire(limit int) {
 	if !e.shape.has(perishable) || !k.passed(orNever(e.partDeadline())) {
 		return
 	}
-	parts := k.Edit().(*object.Hash)
-	k.effect("HDEL", false).Text(k.name).Text(parts.Expire(k.Now(), limit)...)
+	parts := k.Edit().(value.Expiring)
+	gone, command, event := parts.Expire(k.Now(), limit)
+	k.effect(command, false).Text(k.name).Text(gone...)
 	k.reweigh()
 	k.signal(false)
-	k.Notify(EventHExpired)
-	if parts.Len() == 0 {
+	k.Notify(Event(event))
+	if parts.Empty() {
 		k.remove(Expired)
 		k.Notify(EventDel)
 	}

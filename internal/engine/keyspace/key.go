@@ -6,7 +6,7 @@ import (
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/base/publish"
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // A Key is a name that is open under its lock, whether or not it has a value.
@@ -19,7 +19,7 @@ type Key struct {
 	entry  *Entry           // nil if absent
 	slot   dict.Slot[Entry] // of entry, if known
 	weight weight           // of entry, as last accounted for; set before it first changes
-	staged object.Object    // becomes the value if the key changes
+	staged value.Object     // becomes the value if the key changes
 	edited bool             // the object may have changed since it was weighed
 	absent []byte           // backs the name of a key that has no entry
 }
@@ -140,7 +140,7 @@ func (k *Key) before() {
 func (k *Key) Saving() bool { return k.shard.save != nil }
 
 // Edit returns the key's object for changing in place.
-func (k *Key) Edit() object.Object {
+func (k *Key) Edit() value.Object {
 	k.before()
 	if o := k.entry.Object(); k.shard.save != nil && k.shard.save.holds(o) {
 		k.adopt(o.Clone())
@@ -223,7 +223,7 @@ func (s *Scope) NewString(name, value string, willExpire bool) *Entry {
 }
 
 // NewObject is NewString for an object.
-func (s *Scope) NewObject(name string, o object.Object) *Entry {
+func (s *Scope) NewObject(name string, o value.Object) *Entry {
 	return newObject(name, o, s.ks.flags(name))
 }
 
@@ -241,11 +241,11 @@ func (k *Key) flags() shape { return k.ks.flags(k.name) | timedIf(k.Deadline() !
 func (k *Key) NewText(value string) *Entry { return newString(k.name, value, k.flags()|text) }
 
 // NewObject makes an entry for an object.
-func (k *Key) NewObject(o object.Object) *Entry { return newObject(k.name, o, k.flags()) }
+func (k *Key) NewObject(o value.Object) *Entry { return newObject(k.name, o, k.flags()) }
 
 // Convert moves the key's value, or its absence, into an object that Admit has
 // accepted, for changing in place. It keeps the deadline.
-func (k *Key) Convert(o object.Object) {
+func (k *Key) Convert(o value.Object) {
 	k.before()
 	k.swap(k.NewObject(o), k.Deadline())
 	k.edited = true
@@ -319,7 +319,7 @@ func (k *Key) discard(cause Cause, event Event) {
 
 // Stage offers an object to an absent key, which takes it at Changed. So a
 // command that turns out to change nothing leaves no trace.
-func (k *Key) Stage(o object.Object) { k.staged = o }
+func (k *Key) Stage(o value.Object) { k.staged = o }
 
 // Changed tells watchers, blocked readers and listeners of a change.
 func (k *Key) Changed(event Event) *Key {
@@ -347,7 +347,7 @@ func (k *Key) Adjusted(event Event) *Key {
 
 // frozen returns an entry that a listener can read without the lock.
 func (e *Entry) frozen() *Entry {
-	if raw, ok := e.Object().(*object.Raw); ok {
+	if raw, ok := e.Object().(value.Text); ok {
 		return newString(e.Name(), raw.View(), 0)
 	}
 	return e

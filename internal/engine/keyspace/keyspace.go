@@ -11,7 +11,7 @@ import (
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/base/hashing"
 	"github.com/inred-go/inred/internal/engine/evict"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 type Settings struct {
 	MaxMemory, MaxKeys int64 // zero is no bound
 	Policy             evict.Kind
-	Limits             object.Limits
+	Limits             value.Limits
 	CountHits          bool
 }
 

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/inred-go/inred/internal/object"
 )
 
 // frozenSpace returns a keyspace whose clock stands at the 1,000th millisecond.
@@ -127,7 +125,7 @@ func TestEntriesHoldTheirTextInTheHeapThatTheyClaim(t *testing.T) {
 			used, e := heap()-before, entries[0]
 			require.InDelta(t, e.Size(), used/len(entries), float64(8+e.Size()/100), "key %d, value %d", keyLen, len(value))
 			got, _ := e.Text()
-			require.Equal(t, []any{key, value, int64(0), object.TypeString}, []any{e.Name(), got, e.Deadline(), e.Type()})
+			require.Equal(t, []any{key, value, int64(0), "string"}, []any{e.Name(), got, e.Deadline(), e.Kind().Name})
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred/internal/base/publish"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // An Op is one call that holds locks. It lives in the lowest shard that it has
@@ -96,7 +96,7 @@ func (c *config) refuses(mode Mode) error {
 }
 
 // Limits returns the thresholds at which objects convert.
-func (op *Op) Limits() *object.Limits { return &op.config.Limits }
+func (op *Op) Limits() *value.Limits { return &op.config.Limits }
 
 // bump counts on, under the lock.
 func bump(counter *atomic.Uint64) { publish.Uint64(counter, counter.Load()+1) }

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/inred-go/inred/dict"
-	"github.com/inred-go/inred/internal/object"
 )
 
 // A Glimpse is what a key held at one instant.
@@ -38,7 +37,7 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode, batches uint64, e 
 		}
 	}
 	if e.shape.has(timed | kindMask) {
-		if o := e.Object(); o != nil && o.Type() != object.TypeValue {
+		if o := e.Object(); o != nil && !o.Kind().Immutable {
 			return g, false
 		}
 		g.Counter, _ = e.Counter()

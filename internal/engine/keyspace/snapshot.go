@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/inred-go/inred/dict"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // A Snapshot yields the live keys as they were at one instant, beside writers. It
@@ -123,14 +123,14 @@ func (s *Snapshot) record(e *Entry) Record {
 	if _, ok := e.Counter(); ok {
 		r.Entry = e.renamed(e.Name(), 0)
 	}
-	if o := e.Object(); o != nil && o.Type() != object.TypeValue {
+	if o := e.Object(); o != nil && !o.Kind().Immutable {
 		s.objects.Store(o, nil)
 	}
 	return r
 }
 
 // holds reports whether the snapshot, or a writer who copies, may still read an object.
-func (save *shardSave) holds(o object.Object) bool {
+func (save *shardSave) holds(o value.Object) bool {
 	_, held := save.snapshot.objects.Load(o)
 	return held || (save.copying != nil && save.copying.object == o)
 }
@@ -186,7 +186,7 @@ func (s *Snapshot) Next() (records []Record, more bool, err error) {
 	var refund int64
 	for _, r := range s.lent {
 		refund += r.cost
-		if o := r.Entry.Object(); o != nil && o.Type() != object.TypeValue {
+		if o := r.Entry.Object(); o != nil && !o.Kind().Immutable {
 			s.objects.Delete(o)
 		}
 	}

@@ -1,6 +1,6 @@
 package keyspace
 
-import "github.com/inred-go/inred/internal/object"
+import "github.com/inred-go/inred/internal/engine/value"
 
 // largeObject is the size from which a copy takes too long to make under a lock.
 const largeObject = 256 << 10
@@ -8,7 +8,7 @@ const largeObject = 256 << 10
 // A copying is an object that a writer is copying without the lock. It counts
 // as held by the snapshot, so nobody changes it meanwhile.
 type copying struct {
-	object object.Object
+	object value.Object
 	done   chan struct{}
 }
 
@@ -67,6 +67,6 @@ func (k *Key) unshare() bool {
 }
 
 // adopt replaces the key's object with a copy of it. It follows before.
-func (k *Key) adopt(own object.Object) {
+func (k *Key) adopt(own value.Object) {
 	k.swap(newObject(k.name, own, k.entry.shape&pinned), k.Deadline())
 }

@@ -7,26 +7,26 @@ import (
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // A valueBox is a box that carries the Go value it points to, so that the two
 // are one allocation and lie side by side. In its shape, the length of the
 // value is that of the whole, or as much of it as fits.
 type valueBox[K, T any] struct {
-	box   box[object.Object, K]
+	box   box[value.Object, K]
 	value T
 }
 
-// A ValuePointer is an object.Value that points to a T.
+// A ValuePointer is an immutable object that points to a T.
 type ValuePointer[T any] interface {
 	*T
-	object.Value
+	value.Object
 }
 
 // NewValue makes an entry for Put around a zero T, which the caller fills in
 // first. The T's Size must be size, plus whatever it points to.
-func NewValue[T any, P ValuePointer[T]](s *Scope, name string) (e *Entry, value P, size int) {
+func NewValue[T any, P ValuePointer[T]](s *Scope, name string) (e *Entry, v P, size int) {
 	flags := s.ks.flags(name) | kindObject
 	switch n := len(name); {
 	case n <= 16:
@@ -46,7 +46,7 @@ func NewValue[T any, P ValuePointer[T]](s *Scope, name string) (e *Entry, value 
 func initValue[T any, P ValuePointer[T], K any](b *valueBox[K, T], name string, flags shape) (*Entry, P, int) {
 	extent := shape(min(alloc.Sizeof[valueBox[K, T]](), maxLength))
 	e := b.box.init(name, P(&b.value), flags|extent<<valueShift)
-	return e, &b.value, alloc.Of[valueBox[K, T]]() - alloc.Of[box[object.Object, K]]()
+	return e, &b.value, alloc.Of[valueBox[K, T]]() - alloc.Of[box[value.Object, K]]()
 }
 
 // A Prefix starts the names of one cache.
@@ -90,7 +90,7 @@ func firstWord(s string) uint64 {
 //
 // A name of 4 to 32 bytes is put together in registers. Reading it back from a
 // buffer would wait for the stores, and so for the misses of the call before.
-func (s *Scope) PeekValue(p *Prefix, key string) (o object.Object, left int64) {
+func (s *Scope) PeekValue(p *Prefix, key string) (o value.Object, left int64) {
 	ks, n := s.ks, len(p.text)+len(key)
 	var hash, a, b, c, d uint64
 	switch head := firstWord(key); {
@@ -127,7 +127,7 @@ func (s *Scope) PeekValue(p *Prefix, key string) (o object.Object, left int64) {
 	if c := ks.config.Load(); c.CountHits || (c.policy != nil && c.policy.Stale(&e.word)) {
 		ks.hit(e, Read)
 	}
-	return *payload[object.Object](e), left
+	return *payload[value.Object](e), left
 }
 
 var longNames = sync.Pool{New: func() any { return new([]byte) }}

@@ -1,4 +1,4 @@
-package rdb
+package rdb_test
 
 import (
 	"bytes"
@@ -8,10 +8,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	. "github.com/inred-go/inred/internal/format/rdb"
 )
 
 func BenchmarkChecksum(b *testing.B) {
-	data := make([]byte, bufferSize)
+	data := make([]byte, BufferSize)
 	run := func(name string, sum func(uint64, []byte) uint64) {
 		b.Run("impl="+name, func(b *testing.B) {
 			b.SetBytes(int64(len(data)))
@@ -20,9 +22,9 @@ func BenchmarkChecksum(b *testing.B) {
 			}
 		})
 	}
-	run("inred", checksum)
-	run("plain", checksumPlain)
-	table := crc64.MakeTable(jones)
+	run("inred", Checksum)
+	run("plain", ChecksumPlain)
+	table := crc64.MakeTable(Jones)
 	run("crc64", func(crc uint64, p []byte) uint64 { return crc64.Update(crc, table, p) })
 }
 

@@ -1,6 +1,8 @@
 // Package rdb converts between records and the bytes of Redis's snapshot files
 // and DUMP payloads. It reads versions 1 to 14 and Valkey's 80. It writes
 // version 10, or 12 for a hash whose fields have deadlines.
+// It knows the frames and the primitives. The package of each type of value
+// reads and writes the rest, with a [Decoder] and an [Encoder].
 //
 // # Layout
 //

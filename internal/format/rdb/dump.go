@@ -1,36 +1,24 @@
 package rdb
 
-import (
-	"fmt"
-	"slices"
+// Dump returns the payload that DUMP gives for what e holds. Redis refuses to
+// restore that of an extension. It ends the use of e.
+func (e *Encoder) Dump() []byte {
+	payload := le.AppendUint16(e.buf, uint16(version(e.typ == TypeHashTTL)))
+	return le.AppendUint64(payload, checksum(0, payload))
+}
 
-	"github.com/inred-go/inred/internal/object"
-)
-
-// AppendDump appends the payload that DUMP gives for v. Redis refuses to
-// restore that of an extension.
-func AppendDump(dst []byte, v Value) []byte {
-	start := len(dst)
-	switch {
-	case v.Extension != 0:
-		dst = appendExtension(dst, &Record{Value: v})
-	case v.Object == nil:
-		dst = appendString(append(dst, typeString), v.Data)
-	default:
-		var kind byte
-		dst = slices.Grow(dst, v.Object.Size()) // seldom less than the payload
-		dst, kind = appendObject(append(dst, 0), v.Object)
-		dst[start] = kind
-	}
-	dst = le.AppendUint16(dst, uint16(version(v.HasFieldTTLs())))
-	return le.AppendUint64(dst, checksum(0, dst[start:]))
+// NewEncoder returns an Encoder for one value of about size bytes, to be
+// finished by [Encoder.Dump].
+func NewEncoder(size int) *Encoder {
+	const frame = 32
+	return &Encoder{buf: make([]byte, 1, size+frame)}
 }
 
 // ParseDump reads a payload from DUMP, ours or that of Redis or Valkey. The
 // value's Data may be a view of payload. A bad trailer is [ErrPayload]; any
 // other error is what Redis calls a bad data format. As in Redis, a checksum
 // of zero means that none was computed.
-func ParseDump(payload []byte, limits *object.Limits) (Value, error) {
+func ParseDump(payload []byte, decode DecodeFunc) (Value, error) {
 	const versionLen, sumLen = 2, 8
 	end := len(payload) - versionLen - sumLen
 	if end < 0 {
@@ -41,31 +29,32 @@ func ParseDump(payload []byte, limits *object.Limits) (Value, error) {
 		sum != 0 && sum != checksum(0, payload[:end+versionLen]) {
 		return Value{}, ErrPayload
 	}
-	d := decoder{input: input{buf: payload[:end]}, limits: *limits, valkey: version == versionValkey}
-	v := d.dumped()
+	d := Decoder{buf: payload[:end], valkey: version == versionValkey}
+	v := d.dumped(decode)
 	if d.err != nil {
 		return Value{}, d.err
 	}
 	return v, nil
 }
 
-func (d *decoder) dumped() Value {
+func (d *Decoder) dumped(decode DecodeFunc) Value {
 	var rec Record
-	if d.accept(extensionPrefix) {
-		if d.extension(&rec); !rec.Extension.known() {
-			d.foreign(fmt.Sprint("extension ", rec.Extension))
+	if d.AcceptAux(auxExtension) {
+		body := new(Decoder)
+		d.readExtension(&rec, body)
+		rec.Object = d.extensionValue(body, decode)
+	} else {
+		switch t := Type(d.Byte()); t {
+		case TypeString:
+			return Value{Data: d.Text()}
+		case opKeyMeta:
+			d.skipKeyMeta()
+		default:
+			rec.Object = d.object(t, decode)
 		}
-		return rec.Value
 	}
-	switch kind := d.byte(); kind {
-	case typeString:
-		rec.Data = d.text()
-	case opKeyMeta:
-		d.skipKeyMeta()
-	default:
-		if rec.Object = d.object(kind); d.err == nil && object.Vanishes(rec.Object) {
-			d.corrupt("an empty collection")
-		}
+	if rec.Object == nil {
+		d.Corrupt("an empty collection") // unless an error came first
 	}
 	return rec.Value
 }

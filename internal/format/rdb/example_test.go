@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/inred-go/inred/internal/format/rdb"
-	"github.com/inred-go/inred/internal/object"
 )
 
 func Example() {
@@ -16,7 +15,7 @@ func Example() {
 		panic(err)
 	}
 
-	r := rdb.NewReader(&file, rdb.Options{Limits: object.DefaultLimits()})
+	r := rdb.NewReader(&file, rdb.Options{})
 	for {
 		rec, err := r.Next()
 		if err != nil {

@@ -6,24 +6,24 @@ func unsupported(what string) error { return fmt.Errorf("%w: %s", ErrUnsupported
 
 // skipValue reads past a value of a type that has no place here, if its layout
 // allows that.
-func (d *decoder) skipValue(kind byte) {
+func (d *Decoder) skipValue(kind Type) {
 	switch kind {
-	case typeModule:
+	case TypeModule:
 		d.skipModule("a value")
-	case typeModuleUnframed:
-		d.fail(unsupported("a value of module " + moduleName(d.length()) + " in a form that cannot be skipped"))
-	case typeArray:
+	case TypeModuleUnframed:
+		d.fail(unsupported("a value of module " + moduleName(d.Length()) + " in a form that cannot be skipped"))
+	case TypeArray:
 		d.skipArray()
-		d.foreign("an array")
+		d.Foreign("an array")
 	default:
-		d.corrupt("unknown type %d", kind)
+		d.Corrupt("unknown type %d", kind)
 	}
 }
 
-func (d *decoder) skipModule(what string) {
-	name := moduleName(d.length())
+func (d *Decoder) skipModule(what string) {
+	name := moduleName(d.Length())
 	d.skipModuleFields()
-	d.foreign(what + " of module " + name)
+	d.Foreign(what + " of module " + name)
 }
 
 // moduleName spells the nine characters that precede the version in an ID.
@@ -36,77 +36,61 @@ func moduleName(id uint64) string {
 	return string(name[:])
 }
 
-func (d *decoder) skipModuleFields() {
+func (d *Decoder) skipModuleFields() {
 	const end, signed, unsigned, single, double, text = 0, 1, 2, 3, 4, 5
 	for {
-		switch tag := d.length(); tag {
+		switch tag := d.Length(); tag {
 		case end:
 			return
 		case signed, unsigned:
-			d.length()
+			d.Length()
 		case single:
-			d.take(4)
+			d.Take(4)
 		case double:
-			d.take(8)
+			d.Take(8)
 		case text:
-			d.blob()
+			d.Blob()
 		default:
-			d.corrupt("a module's field is of kind %d", tag)
+			d.Corrupt("a module's field is of kind %d", tag)
 		}
 	}
 }
 
-func (d *decoder) skipArray() {
+func (d *Decoder) skipArray() {
 	const integer, double = 1, 2
-	n := d.count()
-	if hasCursor := d.length() != 0; hasCursor {
-		d.length()
+	n := d.Count()
+	if hasCursor := d.Length() != 0; hasCursor {
+		d.Length()
 	}
-	for d.more(&n) {
-		d.length() // the index
-		if tag := d.length(); tag == integer || tag == double {
-			d.take(8)
+	for d.More(&n) {
+		d.Length() // the index
+		if tag := d.Length(); tag == integer || tag == double {
+			d.Take(8)
 		} else {
-			d.blob()
+			d.Blob()
 		}
 	}
 }
 
-func (d *decoder) skipKeyMeta() {
-	for classes := d.count(); d.more(&classes); {
-		d.take(4)
+func (d *Decoder) skipKeyMeta() {
+	for classes := d.Count(); d.More(&classes); {
+		d.Take(4)
 		d.skipModuleFields()
 	}
-	d.foreign("a module's metadata for a key")
+	d.Foreign("a module's metadata for a key")
 }
 
-func (d *decoder) skipSlotImport() {
-	d.blob() // the job's name
-	for ranges := d.count(); d.more(&ranges); {
-		d.skipLengths(2)
+func (d *Decoder) skipSlotImport() {
+	d.Blob() // the job's name
+	for ranges := d.Count(); d.More(&ranges); {
+		d.SkipLengths(2)
 	}
-	d.foreign("an unfinished import of cluster slots")
+	d.Foreign("an unfinished import of cluster slots")
 }
 
-// skipProducers reads what XADD IDMP remembers in order to drop repeats.
-func (d *decoder) skipProducers() {
-	d.skipLengths(2) // how long and how many
-	remembered := false
-	for producers := d.count(); d.more(&producers); {
-		d.blob()
-		for n := d.count(); d.more(&n); remembered = true {
-			d.blob()
-			d.id()
-		}
-	}
-	d.skipLengths(2) // statistics
-	if remembered {
-		d.foreign("a stream's idempotent producers")
-	}
-}
-
-func (d *decoder) skipLengths(n int) {
+// SkipLengths reads past n lengths.
+func (d *Decoder) SkipLengths(n int) {
 	for range n {
-		d.length()
+		d.Length()
 	}
 }

@@ -13,36 +13,42 @@ const (
 	versionValkey    = 80
 )
 
+// A Type says what a value is, and how it is laid out.
+type Type byte
+
 // Types of value.
 const (
-	typeString           = 0
-	typeList             = 1
-	typeSet              = 2
-	typeSortedSetText    = 3
-	typeHash             = 4
-	typeSortedSet        = 5
-	typeModuleUnframed   = 6
-	typeModule           = 7
-	typeHashZipmap       = 9
-	typeListZiplist      = 10
-	typeIntset           = 11
-	typeSortedSetZiplist = 12
-	typeHashZiplist      = 13
-	typeListZiplists     = 14
-	typeStream1          = 15
-	typeHashPacked       = 16
-	typeSortedSetPacked  = 17
-	typeListNodes        = 18
-	typeStream2          = 19 // adds the counters behind lag
-	typeSetPacked        = 20
-	typeStream3          = 21 // adds consumers' active times
-	typeHashTTLDraft     = 22 // Valkey has a layout of its own under this number
-	typeHashPackedDraft  = 23
-	typeHashTTL          = 24
-	typeHashPackedTTL    = 25
-	typeStream4          = 26 // adds idempotent producers
-	typeStream5          = 27 // adds pending entries without an owner
-	typeArray            = 28
+	TypeString           Type = 0
+	TypeList             Type = 1
+	TypeSet              Type = 2
+	TypeSortedSetText    Type = 3
+	TypeHash             Type = 4
+	TypeSortedSet        Type = 5
+	TypeModuleUnframed   Type = 6
+	TypeModule           Type = 7
+	TypeHashZipmap       Type = 9
+	TypeListZiplist      Type = 10
+	TypeIntset           Type = 11
+	TypeSortedSetZiplist Type = 12
+	TypeHashZiplist      Type = 13
+	TypeListZiplists     Type = 14
+	TypeStream1          Type = 15
+	TypeHashPacked       Type = 16
+	TypeSortedSetPacked  Type = 17
+	TypeListNodes        Type = 18
+	TypeStream2          Type = 19 // adds the counters behind lag
+	TypeSetPacked        Type = 20
+	TypeStream3          Type = 21 // adds consumers' active times
+	TypeHashTTLDraft     Type = 22 // Valkey has a layout of its own under this number
+	TypeHashPackedDraft  Type = 23
+	TypeHashTTL          Type = 24
+	TypeHashPackedTTL    Type = 25
+	TypeStream4          Type = 26 // adds idempotent producers
+	TypeStream5          Type = 27 // adds pending entries without an owner
+	TypeArray            Type = 28
+
+	// TypeExtension is any [Extension], which is framed as an auxiliary field.
+	TypeExtension Type = opAux
 )
 
 // Opcodes, which stand where a type could.
@@ -74,17 +80,8 @@ const (
 	stringLZF   = 0xc3
 )
 
-// Kinds of list node.
-const (
-	nodePlain  = 1
-	nodePacked = 2
-)
-
-// Names of our auxiliary fields.
-const (
-	auxExtension = "inred-key"
-	auxActive    = "inred-active"
-)
+// auxExtension names the auxiliary field that holds an extension.
+const auxExtension = "inred-key"
 
 // maxString bounds a key, a value or an element.
 const maxString = 512 << 20

@@ -1,7 +1,8 @@
-package rdb
+package rdb_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"hash/crc64"
 	"io"
@@ -20,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/format/lzf"
+	. "github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -64,14 +66,14 @@ func TestFixtures(t *testing.T) {
 }
 
 func TestChecksum(t *testing.T) {
-	assert.EqualValues(t, uint64(0xe9c6d914c4b8d9ca), checksum(0, []byte("123456789")))
-	data, table := make([]byte, 5000), crc64.MakeTable(jones)
+	assert.EqualValues(t, uint64(0xe9c6d914c4b8d9ca), Checksum(0, []byte("123456789")))
+	data, table := make([]byte, 5000), crc64.MakeTable(Jones)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for n := 0; n < len(data)-8; n += 1 + n/300 {
-		crc, p := le.Uint64(data[n:]), data[n%8:][:n]
+		crc, p := binary.LittleEndian.Uint64(data[n:]), data[n%8:][:n]
 		want := ^crc64.Update(^crc, table, p) // Redis does without the inversions
-		require.Equal(t, want, checksum(crc, p), n)
-		require.Equal(t, want, checksumPlain(crc, p), n)
+		require.Equal(t, want, Checksum(crc, p), n)
+		require.Equal(t, want, ChecksumPlain(crc, p), n)
 	}
 	long := bytes.Repeat(data, 120) // of several chunks
 	require.Equal(t, checksumPlain(1, long), checksum(1, long))
@@ -93,7 +95,7 @@ func TestEveryCutAndFlipIsRefused(t *testing.T) {
 
 func TestReaderStopsAtTheEndOfTheFile(t *testing.T) {
 	file := fixture(t, "inred-12.rdb")
-	r := NewReader(iotest.OneByteReader(io.MultiReader(bytes.NewReader(file), iotest.ErrReader(os.ErrClosed))), Options{})
+	r := NewReader(iotest.OneByteReader(io.MultiReader(bytes.NewReader(file), iotest.ErrReader(os.ErrClosed))), Options{Decode: decode})
 	var err error
 	for err == nil {
 		_, err = r.Next()
@@ -126,12 +128,12 @@ func packed(elements ...string) string {
 	for _, e := range elements {
 		l.AppendString(e)
 	}
-	return string(appendBytes(nil, l.Bytes()))
+	return string(AppendString(nil, string(l.Bytes())))
 }
 
 func sealed(body string, version uint16) []byte {
-	payload := le.AppendUint16([]byte(body), version)
-	return le.AppendUint64(payload, checksum(0, payload))
+	payload := binary.LittleEndian.AppendUint16([]byte(body), version)
+	return binary.LittleEndian.AppendUint64(payload, Checksum(0, payload))
 }
 
 func TestRareEncodings(t *testing.T) {
@@ -143,7 +145,7 @@ func TestRareEncodings(t *testing.T) {
 		"\x00\x81\x00\x00\x00\x00\x00\x00\x00\x01x":          {"x"},
 		"\x09\x0c\x01\xfe\x01\x00\x00\x00f\x01\x01v\x00\xff": {"f v -1"},
 	} {
-		v, err := ParseDump(sealed(body, 12), &limits)
+		v, err := ParseDump(sealed(body, 12), decode)
 		require.NoError(t, err, "%q", body)
 		assert.Equal(t, want, viewOf(v).Lines)
 	}
@@ -181,7 +183,7 @@ var badValues = map[string]string{
 	"field without value":      "\x10" + packed("f"),
 	"field without deadline":   "\x17" + packed("f", "v"),
 	"deadline that is text":    "\x17" + packed("f", "v", "x"),
-	"NaN score":                "\x05\x01\x01a" + string(le.AppendUint64(nil, math.Float64bits(math.NaN()))),
+	"NaN score":                "\x05\x01\x01a" + string(binary.LittleEndian.AppendUint64(nil, math.Float64bits(math.NaN()))),
 	"NaN score as text":        "\x03\x01\x01a\xfd",
 	"unsorted integers":        "\x0b\x0c\x02\x00\x00\x00\x02\x00\x00\x00\x02\x00\x01\x00",
 	"unknown list node":        "\x12\x01\x03\x01a",
@@ -213,7 +215,7 @@ func capped(t *testing.T, size int, f func()) {
 func TestBadValues(t *testing.T) {
 	for name, body := range badValues {
 		capped(t, 0, func() {
-			_, err := ParseDump(sealed(body, 12), &limits)
+			_, err := ParseDump(sealed(body, 12), decode)
 			assert.ErrorIs(t, err, ErrCorrupt, name)
 			if body != "" && !strings.HasPrefix(name, "empty") {
 				_, err = readAll(strings.NewReader("REDIS0012"+body[:1]+"\x01k"+body[1:]+unchecked), Options{})
@@ -225,19 +227,17 @@ func TestBadValues(t *testing.T) {
 }
 
 func TestBadPayloads(t *testing.T) {
-	good := AppendDump(nil, Value{Extension: GoValue, Data: "v"})
-	v, err := ParseDump(good, &limits)
+	good := dump(Value{Object: extension{GoValue, "v"}})
+	v, err := ParseDump(good, decode)
 	require.NoError(t, err)
-	assert.Equal(t, Value{Extension: GoValue, Data: "v"}, v)
-	v, err = ParseDump([]byte("\x00\x01v\x0a\x00\x00\x00\x00\x00\x00\x00\x00\x00"), &limits)
+	assert.Equal(t, Value{Object: extension{GoValue, "v"}}, v)
+	v, err = ParseDump([]byte("\x00\x01v\x0a\x00\x00\x00\x00\x00\x00\x00\x00\x00"), decode)
 	require.NoError(t, err, "a zero checksum")
 	assert.Equal(t, Value{Data: "v"}, v)
 	for _, payload := range [][]byte{nil, good[1:], good[:len(good)-1], sealed("\x00\x01v", 15)} {
-		_, err := ParseDump(payload, &limits)
+		_, err := ParseDump(payload, decode)
 		assert.ErrorIs(t, err, ErrPayload)
 	}
-	_, err = ParseDump(AppendDump(nil, Value{Extension: 9}), &limits)
-	assert.ErrorIs(t, err, ErrUnsupported)
 }
 
 func TestKeysHint(t *testing.T) {
@@ -253,7 +253,7 @@ func TestKeysHint(t *testing.T) {
 
 func TestSizesAroundTheBuffer(t *testing.T) {
 	var records []Record
-	sizes := []int{0, 63, 64, 1<<14 - 1, 1 << 14, bufferSize / 2, bufferSize - 1, 1, bufferSize, 5 * bufferSize, 2}
+	sizes := []int{0, 63, 64, 1<<14 - 1, 1 << 14, BufferSize / 2, BufferSize - 1, 1, BufferSize, 5 * BufferSize, 2}
 	for i, n := range sizes {
 		letter := string(rune('a' + i))
 		records = append(records, Record{Key: strings.Repeat(letter, n/2) + letter, Value: Value{Data: strings.Repeat(letter, n)}})
@@ -267,7 +267,7 @@ func TestWriterErrorsStick(t *testing.T) {
 	records := mustRead(t, fixture(t, "inred-12.rdb"))
 	var file bytes.Buffer
 	w := NewWriter(&file, Header{})
-	require.ErrorIs(t, w.Write(&records[slices.IndexFunc(records, Record.HasFieldTTLs)]), ErrFieldTTLs)
+	require.ErrorIs(t, w.Write(&records[slices.IndexFunc(records, hasFieldTTLs)]), ErrFieldTTLs)
 	require.ErrorIs(t, w.Close(), ErrFieldTTLs)
 	assert.Zero(t, file.Len())
 
@@ -317,19 +317,19 @@ func FuzzReader(f *testing.F) {
 
 func FuzzDump(f *testing.F) {
 	for _, rec := range mustRead(f, fixture(f, "inred-12.rdb")) {
-		payload := AppendDump(nil, rec.Value)
+		payload := dump(rec.Value)
 		f.Add(string(payload[:len(payload)-10]), false)
 	}
 	for _, body := range badValues {
 		f.Add(body, false)
 	}
 	f.Fuzz(func(t *testing.T, body string, valkey bool) {
-		version := map[bool]uint16{false: versionNewest, true: versionValkey}[valkey]
+		version := map[bool]uint16{false: VersionNewest, true: VersionValkey}[valkey]
 		var v Value
 		var err error
-		capped(t, len(body), func() { v, err = ParseDump(sealed(body, version), &limits) })
+		capped(t, len(body), func() { v, err = ParseDump(sealed(body, version), decode) })
 		if err == nil {
-			again, err := ParseDump(AppendDump(nil, v), &limits)
+			again, err := ParseDump(dump(v), decode)
 			require.NoError(t, err)
 			require.Equal(t, viewOf(v), viewOf(again))
 		}

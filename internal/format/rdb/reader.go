@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/object"
 )
 
 // Options shape the reading of a file.
 type Options struct {
-	// Limits decide the encoding of each object.
-	Limits object.Limits
+	// Decode reads each value that is not a string.
+	Decode DecodeFunc
 	// DB is the database to read. A key in any other is unsupported content.
 	DB int
 	// Skip, unless nil, is given each [ErrUnsupported] that can be read past,
@@ -29,7 +29,8 @@ type Options struct {
 
 // Reader reads the records of a file, one at a time.
 type Reader struct {
-	decoder
+	in      Decoder
+	body    Decoder // of an extension
 	options Options
 	version int
 	db      uint64
@@ -43,8 +44,9 @@ type Reader struct {
 // end of the file.
 func NewReader(src io.Reader, o Options) *Reader {
 	r := &Reader{options: o}
-	if r.src, r.limits = src, o.Limits; o.Skip != nil {
-		r.skip = func(err error) { o.Skip(r.locate(err)) }
+	r.in.src = src
+	if o.Skip != nil {
+		r.in.skip = func(err error) { o.Skip(r.locate(err)) }
 	}
 	return r
 }
@@ -60,10 +62,10 @@ func (r *Reader) Next() (*Record, error) {
 		r.header()
 	}
 	for r.done == nil {
-		r.record, r.keyed, r.kept = Record{}, false, r.kept[:0]
+		r.record, r.keyed, r.in.kept = Record{}, false, r.in.kept[:0]
 		found := r.step()
-		if r.err != nil {
-			r.done = r.locate(r.err)
+		if r.in.err != nil {
+			r.done = r.locate(r.in.err)
 		} else if found {
 			return &r.record, nil
 		}
@@ -72,22 +74,22 @@ func (r *Reader) Next() (*Record, error) {
 }
 
 // Offset returns the number of bytes consumed: after [io.EOF], the file's length.
-func (r *Reader) Offset() int64 { return r.offset() }
+func (r *Reader) Offset() int64 { return r.in.offset() }
 
 // KeysHint returns how many keys the database claims to have, or zero. Call it
 // after the first record. It is cut to what [Options.Size], or else the bytes
 // read so far, could hold, so it is safe to allocate by.
 func (r *Reader) KeysHint() int {
 	const smallestRecord = 4
-	size := max(r.options.Size, r.before+int64(len(r.buf)))
+	size := max(r.options.Size, r.in.before+int64(len(r.in.buf)))
 	return int(min(r.keys, uint64(size/smallestRecord), math.MaxInt32))
 }
 
 func (r *Reader) locate(err error) error {
 	if r.keyed {
-		return locateKey(err, r.record.Key, r.offset())
+		return locateKey(err, r.record.Key, r.in.offset())
 	}
-	return fmt.Errorf("%w (near byte %d)", err, r.offset())
+	return fmt.Errorf("%w (near byte %d)", err, r.in.offset())
 }
 
 func locateKey(err error, key string, offset int64) error {
@@ -96,17 +98,17 @@ func locateKey(err error, key string, offset int64) error {
 
 func (r *Reader) header() {
 	const size = 9
-	r.valkey = r.accept([]byte("VALKEY"))
-	if !r.valkey && !r.accept([]byte("REDIS")) && r.fill(size) {
-		r.corrupt("not an RDB file")
+	r.in.valkey = r.in.Accept([]byte("VALKEY"))
+	if !r.in.valkey && !r.in.Accept([]byte("REDIS")) && r.in.fill(size) {
+		r.in.Corrupt("not an RDB file")
 	}
-	n, err := strconv.ParseUint(string(r.take(size-int(r.offset()))), 10, 16)
+	n, err := strconv.ParseUint(string(r.in.Take(size-int(r.in.offset()))), 10, 16)
 	r.version = int(n)
 	switch {
 	case err != nil || n == 0:
-		r.corrupt("malformed version")
-	case r.valkey && n != versionValkey, !r.valkey && n > versionNewest:
-		r.fail(unsupported(fmt.Sprint("version ", n)))
+		r.in.Corrupt("malformed version")
+	case r.in.valkey && n != versionValkey, !r.in.valkey && n > versionNewest:
+		r.in.fail(unsupported(fmt.Sprint("version ", n)))
 	}
 }
 
@@ -114,27 +116,27 @@ func (r *Reader) header() {
 // gave a record to return.
 func (r *Reader) step() bool {
 	rec := &r.record
-	for r.err == nil {
-		switch op := r.byte(); op {
+	for r.in.err == nil {
+		switch op := r.in.Byte(); op {
 		case opDeadline:
-			rec.Deadline = deadline(r.int64())
+			rec.Deadline = deadlineOf(r.in.Int64())
 		case opDeadlineSecs:
-			rec.Deadline = deadline(1000 * int64(int32(le.Uint32(r.fixed(4)))))
+			rec.Deadline = deadlineOf(1000 * int64(int32(le.Uint32(r.in.Fixed(4)))))
 		case opIdle:
-			rec.Idle, rec.HasIdle = time.Duration(min(r.length(), math.MaxUint32))*time.Second, true
+			rec.Idle, rec.HasIdle = time.Duration(min(r.in.Length(), math.MaxUint32))*time.Second, true
 		case opFreq:
-			rec.Freq, rec.HasFreq = r.byte(), true
+			rec.Freq, rec.HasFreq = r.in.Byte(), true
 		case opAux:
-			if r.text() == auxExtension {
+			if r.in.Text() == auxExtension {
 				return r.extensionKey()
 			}
-			r.blob()
+			r.in.Blob()
 		case opEnd:
 			r.trailer()
 			return false
 		default:
 			if op < opKeyMeta {
-				return r.key(op)
+				return r.key(Type(op))
 			}
 			r.directive(op)
 		}
@@ -142,53 +144,54 @@ func (r *Reader) step() bool {
 	return false
 }
 
-// deadline keeps zero free to mean none, which in a file is -1.
-func deadline(ms int64) int64 {
+// deadlineOf keeps zero free to mean none, which in a file is -1.
+func deadlineOf(ms int64) int64 {
 	if ms == -1 {
 		return 0
 	}
-	return object.DeadlineAt(ms)
+	return number.Deadline(ms)
 }
 
 func (r *Reader) directive(op byte) {
 	switch op {
 	case opSelect:
-		r.db = r.length()
+		r.db = r.in.Length()
 	case opResize:
-		if keys := r.length(); r.db == uint64(r.options.DB) {
+		if keys := r.in.Length(); r.db == uint64(r.options.DB) {
 			r.keys = keys
 		}
-		r.length()
+		r.in.Length()
 	case opSlotInfo:
-		r.skipLengths(3)
+		r.in.SkipLengths(3)
 	case opModuleAux:
-		r.skipModule("global data")
+		r.in.skipModule("global data")
 	case opFunction:
-		r.blob()
-		r.foreign("a function library")
+		r.in.Blob()
+		r.in.Foreign("a function library")
 	case opFunctionDraft:
-		r.fail(unsupported("a function from a release candidate of Redis 7.0"))
+		r.in.fail(unsupported("a function from a release candidate of Redis 7.0"))
 	case opKeyMeta:
-		if r.valkey {
-			r.skipSlotImport()
+		if r.in.valkey {
+			r.in.skipSlotImport()
 		} else {
-			r.skipKeyMeta()
+			r.in.skipKeyMeta()
 		}
 	}
 }
 
-func (r *Reader) key(kind byte) bool {
+func (r *Reader) key(kind Type) bool {
 	rec := &r.record
-	rec.Key = r.keep(r.text())
-	r.keyed = r.err == nil
+	rec.Key = r.in.Keep(r.in.Text())
+	r.keyed = r.in.err == nil
 	switch {
-	case kind == typeString:
-		rec.Data = r.text()
-	case r.options.Raw && isWhole(kind) && r.db == uint64(r.options.DB):
-		rec.Data = view.String(r.blob())
-		rec.raw, rec.end = kind, r.offset()
+	case kind == TypeString:
+		rec.Data = r.in.Text()
+	case r.options.Raw && kind.isWhole() && r.db == uint64(r.options.DB):
+		rec.Data = view.String(r.in.Blob())
+		rec.raw, rec.end = kind, r.in.offset()
 	default:
-		if rec.Object = r.object(kind); r.err != nil || rec.Object == nil || object.Vanishes(rec.Object) {
+		rec.Object = r.in.object(kind, r.options.Decode)
+		if rec.Object == nil {
 			return false
 		}
 	}
@@ -196,27 +199,25 @@ func (r *Reader) key(kind byte) bool {
 }
 
 func (r *Reader) extensionKey() bool {
-	r.extension(&r.record)
-	if r.keyed = r.err == nil; !r.record.Extension.known() {
-		r.foreign(fmt.Sprint("extension ", r.record.Extension))
-		return false
-	}
-	return r.wanted()
+	r.in.readExtension(&r.record, &r.body)
+	r.keyed = r.in.err == nil
+	r.record.Object = r.in.extensionValue(&r.body, r.options.Decode)
+	return r.record.Object != nil && r.wanted()
 }
 
 func (r *Reader) wanted() bool {
 	if r.db == uint64(r.options.DB) {
 		return true
 	}
-	r.foreign(fmt.Sprint("a key in database ", r.db))
+	r.in.Foreign(fmt.Sprint("a key in database ", r.db))
 	return false
 }
 
 func (r *Reader) trailer() {
 	if r.version >= versionChecksum {
 		// Zero is what Redis writes when checksums are turned off.
-		if sum, stored := r.sum(), uint64(r.int64()); stored != 0 && stored != sum {
-			r.corrupt("wrong checksum")
+		if sum, stored := r.in.sum(), uint64(r.in.Int64()); stored != 0 && stored != sum {
+			r.in.Corrupt("wrong checksum")
 		}
 	}
 	r.done = io.EOF

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/object"
 )
 
 // Errors from decoding. Each comes wrapped in the details.
@@ -28,21 +27,25 @@ const (
 	GoValue Extension = 2
 )
 
-// Value is what a key holds: an Object, the bytes of an Extension, or else a
-// string.
-type Value struct {
-	// Object is a *Hash, *List, *Set, *SortedSet or *Stream. Encoding any
-	// other panics.
-	Object    object.Object
-	Extension Extension
-	// Data is the string, or the extension's bytes.
-	Data string
+// An Object is any value but a plain string.
+type Object interface {
+	// Encode sets the value's type and writes its bytes.
+	Encode(e *Encoder) error
 }
 
-// HasFieldTTLs reports whether v needs [Header.FieldTTLs].
-func (v Value) HasFieldTTLs() bool {
-	h, ok := v.Object.(*object.Hash)
-	return ok && h.NextDeadline() != 0
+// Value is what a key holds: an Object, or else the string Data.
+type Value struct {
+	Object Object
+	Data   string
+}
+
+// Encode implements [Object].
+func (v Value) Encode(e *Encoder) error {
+	if v.Object != nil {
+		return v.Object.Encode(e)
+	}
+	e.Text(v.Data)
+	return nil
 }
 
 // Record is one key.
@@ -58,7 +61,7 @@ type Record struct {
 	Freq             uint8
 	HasIdle, HasFreq bool
 
-	raw byte  // the type of the collection whose bytes are in Data, or zero
+	raw Type  // the type of the collection whose bytes are in Data, or zero
 	end int64 // of those bytes in the file
 }
 
@@ -66,13 +69,14 @@ type Record struct {
 func (rec *Record) IsRaw() bool { return rec.raw != 0 }
 
 // Decode checks the bytes of a raw record, and puts the Object in their place.
-// It reports false for an empty collection, which Redis leaves out.
-func (rec *Record) Decode(limits *object.Limits) (bool, error) {
-	d := decoder{limits: *limits}
-	o := d.whole(rec.raw, view.Bytes(rec.Data))
+// It reports false for an empty collection, which Redis leaves out. It
+// overwrites d, which the caller brings so that many records need only one.
+func (rec *Record) Decode(d *Decoder, decode DecodeFunc) (bool, error) {
+	*d = Decoder{buf: view.Bytes(rec.Data), whole: true}
+	o := decode(d, rec.raw)
 	if d.err != nil {
 		return false, locateKey(d.err, rec.Key, rec.end)
 	}
 	rec.Value, rec.raw = Value{Object: o}, 0
-	return !object.Vanishes(o), nil
+	return o != nil, nil
 }

@@ -1,4 +1,4 @@
-package rdb
+package rdb_test
 
 import (
 	"bytes"
@@ -20,7 +20,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/engine/value"
+	. "github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types/list"
+	"github.com/inred-go/inred/internal/types/streams"
 	"github.com/inred-go/inred/stream"
 	"github.com/inred-go/inred/test/redistest"
 )
@@ -128,12 +131,12 @@ func TestFilesBothWays(t *testing.T) {
 			records := mustRead(t, saved(t, s))
 			require.Equal(t, want, viewAll(records))
 			for _, rec := range records {
-				if _, isList := rec.Object.(*object.List); rec.Object != nil && !valkey && !isList {
-					assert.Equal(t, s.Do("OBJECT", "ENCODING", rec.Key).Text, rec.Object.Encoding(), rec.Key)
+				if _, isList := rec.Object.(*list.List); rec.Object != nil && !valkey && !isList {
+					assert.Equal(t, s.Do("OBJECT", "ENCODING", rec.Key).Text, rec.Object.(value.Object).Encoding(), rec.Key)
 				}
 			}
 
-			records = append(records, Record{Key: "filter", Value: Value{Extension: Bloom, Data: "\x00%s\xff"}, Deadline: future})
+			records = append(records, Record{Key: "filter", Value: Value{Object: extension{Bloom, "\x00%s\xff"}}, Deadline: future})
 			file := writeAll(t, records)
 			require.Equal(t, viewAll(records), viewAll(mustRead(t, file)))
 			assert.Equal(t, []string{"REDIS0010", "REDIS0012"}[seed], string(file[:9]))
@@ -151,21 +154,21 @@ func TestDumpsBothWays(t *testing.T) {
 		populate(t, s, 2, true)
 		want := viewServer(s)
 		for key, c := range want {
-			v, err := ParseDump([]byte(s.Do("DUMP", key).Text), &limits)
+			v, err := ParseDump([]byte(s.Do("DUMP", key).Text), decode)
 			require.NoError(t, err, key)
 			require.Equal(t, c.Lines, viewOf(v).Lines, key)
 
-			payload := AppendDump([]byte("prefix"), v)[6:]
-			again, err := ParseDump(payload, &limits)
+			payload := dump(v)
+			again, err := ParseDump(payload, decode)
 			require.NoError(t, err, key)
 			require.Equal(t, c.Lines, viewOf(again).Lines, key)
-			if !valkey || !v.HasFieldTTLs() {
+			if !valkey || !hasFieldTTLs(Record{Value: v}) {
 				require.Equal(t, "OK", s.Do("RESTORE", key, fmt.Sprint(c.Deadline), string(payload), "REPLACE", "ABSTTL").Text, key)
 			}
 		}
 		require.Equal(t, withoutActiveTimes(want), withoutActiveTimes(viewServer(s)))
 
-		payload := AppendDump(nil, Value{Extension: Bloom, Data: "bits"})
+		payload := dump(Value{Object: extension{Bloom, "bits"}})
 		assert.Equal(t, "ERR Bad data format", s.Do("RESTORE", "filter", "0", string(payload)).Text)
 	})
 }
@@ -281,7 +284,7 @@ func TestOddStreams(t *testing.T) {
 				return errors.Join(err, again)
 			},
 		} {
-			o := new(object.Stream)
+			o := new(streams.Stream)
 			for ms := range int64(3) {
 				_, err := o.Add(time.UnixMilli(ms+1), "a", "b")
 				require.NoError(t, err)
@@ -290,9 +293,9 @@ func TestOddStreams(t *testing.T) {
 			_, err := o.ReadGroup(time.UnixMilli(9), "g", "c", stream.ReadGroupOptions{})
 			require.NoError(t, errors.Join(err, change(&o.Stream)), name)
 			v := Value{Object: o}
-			_, err = ParseDump(AppendDump(nil, v), &limits)
+			_, err = ParseDump(dump(v), decode)
 			assert.NoError(t, err, name)
-			if assert.Equal(t, "OK", s.Do("RESTORE", "s", "0", string(AppendDump(nil, v)), "REPLACE").Text, name) {
+			if assert.Equal(t, "OK", s.Do("RESTORE", "s", "0", string(dump(v)), "REPLACE").Text, name) {
 				assert.Equal(t, viewOf(v), viewServer(s)["s"], name)
 			}
 		}

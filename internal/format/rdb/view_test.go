@@ -1,4 +1,4 @@
-package rdb
+package rdb_test
 
 import (
 	"bytes"
@@ -13,12 +13,46 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/inred-go/inred/internal/object"
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/engine/value"
+	. "github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types/hash"
+	"github.com/inred-go/inred/internal/types/list"
+	"github.com/inred-go/inred/internal/types/set"
+	"github.com/inred-go/inred/internal/types/streams"
+	"github.com/inred-go/inred/internal/types/zset"
 	"github.com/inred-go/inred/stream"
 	"github.com/inred-go/inred/test/redistest"
 )
 
-var limits = object.DefaultLimits()
+// An extension is kept as bytes, whatever its kind.
+type extension struct {
+	kind Extension
+	data string
+}
+
+func (x extension) Encode(e *Encoder) error {
+	e.Extension(x.kind, x.data)
+	return nil
+}
+
+func decode(d *Decoder, t Type) Object {
+	if t == TypeExtension {
+		return extension{d.Extension(), string(d.Rest())}
+	}
+	return value.Decoder(new(value.DefaultLimits()))(d, t)
+}
+
+func dump(v Value) []byte {
+	e := NewEncoder(0)
+	invariants.Must(v.Encode(e))
+	return e.Dump()
+}
+
+func hasFieldTTLs(rec Record) bool {
+	h, ok := rec.Object.(value.Expiring)
+	return ok && h.NextDeadline() != 0
+}
 
 // contents is a key as commands show it, whether it is ours or a server's.
 type contents struct {
@@ -30,7 +64,7 @@ type contents struct {
 func line(parts ...any) string { return strings.TrimSuffix(fmt.Sprintln(parts...), "\n") }
 
 func readAll(src io.Reader, o Options) (records []Record, err error) {
-	o.Limits = limits
+	o.Decode = decode
 	for r := NewReader(src, o); ; {
 		rec, err := r.Next()
 		if errors.Is(err, io.EOF) {
@@ -54,7 +88,7 @@ func mustRead(t testing.TB, file []byte) []Record {
 func writeAll(t testing.TB, records []Record) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	w := NewWriter(&file, Header{Keys: len(records), FieldTTLs: slices.ContainsFunc(records, Record.HasFieldTTLs)})
+	w := NewWriter(&file, Header{Keys: len(records), FieldTTLs: slices.ContainsFunc(records, hasFieldTTLs)})
 	for i := range records {
 		require.NoError(t, w.Write(&records[i]))
 	}
@@ -76,23 +110,25 @@ func viewAll(records []Record) map[string]contents {
 func viewOf(v Value) (c contents) {
 	switch o := v.Object.(type) {
 	case nil:
-		c.Type, c.Lines = []string{"string", "bloom", "value"}[v.Extension], []string{v.Data}
-	case *object.List:
+		c.Type, c.Lines = "string", []string{v.Data}
+	case extension:
+		c.Type, c.Lines = map[Extension]string{Bloom: "bloom", GoValue: "value"}[o.kind], []string{o.data}
+	case *list.List:
 		c.Type, c.Lines = "list", o.Range(0, -1)
-	case *object.Set:
+	case *set.Set:
 		c.Type, c.Lines = "set", slices.Sorted(o.All())
-	case *object.SortedSet:
+	case *zset.SortedSet:
 		c.Type = "zset"
 		for member, score := range o.All() {
 			c.Lines = append(c.Lines, line(member, score))
 		}
-	case *object.Hash:
+	case *hash.Hash:
 		c.Type = "hash"
 		for field, value := range o.All() {
 			c.Lines = append(c.Lines, line(field, value, o.Deadline(field)))
 		}
 		slices.Sort(c.Lines)
-	case *object.Stream:
+	case *streams.Stream:
 		c.Type, c.Lines = "stream", streamLines(o.FullInfo(time.Time{}, 0))
 	}
 	return c

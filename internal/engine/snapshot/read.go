@@ -1,0 +1,222 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
+)
+
+// ReadOptions shape a load.
+type ReadOptions struct {
+	DB       int
+	Size     int64 // of the file, if known
+	Evict    bool
+	Skip     func(error) // nil makes foreign content an error
+	Progress func(Progress)
+}
+
+// Read loads a file into an empty keyspace, all at once or not at all.
+func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOptions) (Progress, error) {
+	l := loader{meter: meter{report: opts.Progress}, scope: ks.Scope(), values: value.Decoder(new(ks.Settings().Limits))}
+	if n, err := l.scope.Len(); err != nil {
+		return Progress{}, err
+	} else if n > 0 {
+		return Progress{}, keyspace.ErrNotEmpty
+	}
+	options := rdb.Options{Decode: l.values, DB: opts.DB, Size: opts.Size, Raw: true}
+	if opts.Skip != nil {
+		options.Skip = func(err error) {
+			l.Skipped++
+			opts.Skip(err)
+		}
+	}
+	l.file, l.stage = rdb.NewReader(contextReader{ctx, src}, options), ks.Stage(opts.Evict)
+	l.horizon = l.stage.Horizon()
+	err := l.fill(ctx)
+	if l.Bytes = l.file.Offset(); err != nil {
+		return l.Progress, err
+	}
+	l.Keys = int64(l.stage.Len())
+	if l.tell(); ctx.Err() != nil {
+		return l.Progress, ctx.Err()
+	}
+	return l.Progress, ks.Adopt(ctx, l.stage, Log)
+}
+
+// A contextReader lets a load stop within a large value or a slow source.
+type contextReader struct {
+	ctx context.Context
+	src io.Reader
+}
+
+func (r contextReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.src.Read(p)
+}
+
+type loader struct {
+	meter
+	scope   keyspace.Scope
+	values  rdb.DecodeFunc
+	file    *rdb.Reader
+	stage   *keyspace.Stage
+	horizon int64
+}
+
+// A batch is keys on their way from the file to the stage.
+type batch struct {
+	keys    []keyspace.Arrival
+	raw     []rdb.Record // yet to become keys
+	text    []byte       // that their strings are views of
+	total   int64
+	decoder rdb.Decoder // of the raw records
+}
+
+// keep copies s to memory that lasts until the batch is used again.
+func (b *batch) keep(s string) string {
+	b.text = append(b.text, s...)
+	return view.String(b.text[len(b.text)-len(s):])
+}
+
+// fill decodes on the caller's goroutine, where its reader and its functions
+// belong, and inserts on another. Raw records fall to the one that is ahead.
+func (l *loader) fill(ctx context.Context) (err error) {
+	const inFlight = 8
+	full, empty := make(chan *batch, inFlight), make(chan *batch, inFlight)
+	for range inFlight {
+		empty <- new(batch)
+	}
+	var refused error
+	var inserter sync.WaitGroup
+	inserter.Go(func() {
+		defer close(empty)
+		for b := range full {
+			if refused = l.insert(b); refused != nil {
+				return
+			}
+			empty <- b
+		}
+	})
+	defer func() {
+		close(full)
+		inserter.Wait()
+		err = cmp.Or(refused, err)
+	}()
+	for b := range empty {
+		more, err := l.read(b)
+		if err == nil && len(full) >= inFlight/2 {
+			err = l.decode(b)
+		}
+		if err != nil {
+			return err
+		}
+		b.total = int64(l.file.KeysHint())
+		l.Keys, l.Total = l.Keys+int64(len(b.keys)+len(b.raw)), b.total
+		full <- b
+		if err := l.tick(ctx, l.file.Offset()); err != nil || !more {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) insert(b *batch) error {
+	if err := l.decode(b); err != nil {
+		return err
+	}
+	l.stage.Reserve(b.total)
+	name, err := l.stage.Add(b.keys)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, keyspace.ErrRepeated):
+		err = fmt.Errorf("%w: %w", rdb.ErrCorrupt, err)
+	}
+	return keyError(name, err)
+}
+
+func keyError(name string, err error) error { return fmt.Errorf("%w (key %.100q)", err, name) }
+
+// read fills a batch with the next stretch of the file.
+func (l *loader) read(b *batch) (more bool, _ error) {
+	const stretch = 64 << 10
+	b.keys, b.text = b.keys[:0], b.text[:0]
+	for end := l.file.Offset() + stretch; l.file.Offset() < end; {
+		r, err := l.file.Next()
+		switch {
+		case err == io.EOF: //nolint:errorlint // only the bare error is a sound end
+			return false, nil
+		case err != nil:
+		case r.IsRaw() && !l.expired(r) && len(r.Key)+len(r.Data) < stretch:
+			r.Key, r.Data = b.keep(r.Key), b.keep(r.Data)
+			b.raw = append(b.raw, *r)
+		default:
+			err = l.admit(b, r)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// decode turns a batch's raw records into keys.
+func (l *loader) decode(b *batch) error {
+	for i := range b.raw {
+		if err := l.admit(b, &b.raw[i]); err != nil {
+			return err
+		}
+	}
+	b.raw = b.raw[:0]
+	return nil
+}
+
+// admit adds a record to a batch's keys, if it is live.
+func (l *loader) admit(b *batch, r *rdb.Record) (err error) {
+	if r.IsRaw() {
+		if found, err := r.Decode(&b.decoder, l.values); !found {
+			return err
+		}
+	}
+	if l.dead(r) {
+		return nil
+	}
+	a := keyspace.Arrival{Deadline: r.Deadline, Idle: -1, Freq: -1}
+	if a.Entry, err = NewEntry(&l.scope, r.Key, r.Value, r.Deadline != 0); err != nil {
+		return keyError(r.Key, err)
+	}
+	if r.HasIdle {
+		a.Idle = r.Idle.Milliseconds()
+	}
+	if r.HasFreq {
+		a.Freq = int(r.Freq)
+	}
+	b.keys = append(b.keys, a)
+	return nil
+}
+
+func (l *loader) expired(r *rdb.Record) bool { return r.Deadline != 0 && r.Deadline < l.horizon }
+
+// dead drops a value's dead parts, and reports whether nothing of the key is left.
+func (l *loader) dead(r *rdb.Record) bool {
+	if l.expired(r) {
+		return true
+	}
+	o, ok := r.Object.(value.Expiring)
+	if !ok || o.NextDeadline() == 0 {
+		return false
+	}
+	o.Expire(l.horizon, math.MaxInt)
+	return o.Empty()
+}

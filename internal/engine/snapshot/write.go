@@ -1,0 +1,102 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
+)
+
+// Progress is how far a save or a load has come.
+type Progress struct {
+	Keys    int64 // saved or loaded
+	Total   int64 // about how many there are; zero if unknown
+	Bytes   int64 // of the file
+	Skipped int64 // values left out
+}
+
+// A meter reports progress now and then, and notices a cancellation.
+type meter struct {
+	Progress
+	report func(Progress)
+	last   Progress
+}
+
+func (m *meter) tick(ctx context.Context, bytes int64) error {
+	const everyKeys, everyBytes = 1 << 14, 4 << 20
+	if m.Bytes = bytes; m.Keys-m.last.Keys >= everyKeys || bytes-m.last.Bytes >= everyBytes {
+		m.tell()
+	}
+	return ctx.Err()
+}
+
+func (m *meter) tell() {
+	if m.last = m.Progress; m.report != nil {
+		m.report(m.Progress)
+	}
+}
+
+// WriteOptions shape a save.
+type WriteOptions struct {
+	Budget   int64  // for the old values that writers hand over; zero picks one
+	Started  func() // runs at the instant of the snapshot, under every lock
+	Progress func(Progress)
+}
+
+// Begin starts a snapshot. The default budget covers every old value, because a
+// single collection that is written to may be nearly all of them.
+func Begin(ctx context.Context, ks *keyspace.Keyspace, budget int64, started func()) (*keyspace.Snapshot, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if budget == 0 {
+		scope := ks.Scope()
+		stats, _ := scope.Stats(false) // Snapshot reports a closed keyspace
+		budget = stats.Bytes + 64<<20
+	}
+	return ks.Snapshot(ctx, budget, started)
+}
+
+// Write saves the keyspace as it is at one instant.
+func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts WriteOptions) (Progress, error) {
+	snap, err := Begin(ctx, ks, opts.Budget, opts.Started)
+	if err != nil {
+		return Progress{}, err
+	}
+	defer snap.Close()
+	w := rdb.NewWriter(dst, rdb.Header{FieldTTLs: snap.Perishing, Keys: int(snap.Keys), Expiring: int(snap.Expiring)})
+	m := meter{Progress: Progress{Total: snap.Keys}, report: opts.Progress}
+	for more := true; more; {
+		var records []keyspace.Record
+		if records, more, err = snap.Next(); err != nil {
+			return m.Progress, err
+		}
+		runtime.Gosched() // a writer whom the unlock woke is queued behind this goroutine
+		for _, r := range records {
+			switch err := w.Write(&rdb.Record{Key: r.Entry.Name(), Value: ValueOf(r.Entry), Deadline: r.Deadline}); {
+			case err == nil:
+				m.Keys++
+			case w.Flush() != nil: // the destination has failed
+				return m.Progress, err
+			case errors.Is(err, value.ErrNoCodec):
+				m.Skipped++
+			default:
+				return m.Progress, fmt.Errorf("inred: encoding key %.100q: %w", r.Entry.Name(), err)
+			}
+		}
+		if err := m.tick(ctx, w.Offset()); err != nil {
+			return m.Progress, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return m.Progress, err
+	}
+	m.Bytes = w.Offset()
+	m.tell()
+	return m.Progress, ctx.Err()
+}

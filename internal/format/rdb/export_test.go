@@ -1,0 +1,5 @@
+package rdb
+
+const BufferSize, Jones, VersionNewest, VersionValkey = bufferSize, jones, versionNewest, versionValkey
+
+var Checksum, ChecksumPlain, AppendString = checksum, checksumPlain, appendString

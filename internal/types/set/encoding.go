@@ -1,0 +1,58 @@
+package set
+
+import (
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types/internal/listpack"
+	"github.com/inred-go/inred/intset"
+)
+
+func decode(d *rdb.Decoder, t rdb.Type, lim *value.Limits) value.Object {
+	switch t {
+	case rdb.TypeIntset:
+		var ints intset.Set
+		d.Check(ints.UnmarshalBinary(d.Blob()))
+		return FromInts(&ints, lim)
+	case rdb.TypeSetPacked:
+		s, err := FromPacked(d.Listpack(), lim)
+		d.Check(err)
+		return s
+	}
+	return decodeMembers(d, lim)
+}
+
+func decodeMembers(d *rdb.Decoder, lim *value.Limits) *Set {
+	n := d.Count()
+	s := New(d.Plausible(n), lim)
+	if n <= min(lim.SetIntegers, lim.SetEntries) { // all at once, so that it is sized once
+		members := make([]string, 0, d.Plausible(n))
+		for d.More(&n) {
+			members = append(members, d.Keep(d.Text()))
+		}
+		if s.AddAll(members, lim) != len(members) {
+			d.Check(listpack.ErrRepeated)
+		}
+	}
+	for d.More(&n) {
+		if !s.Add(d.Text(), lim) {
+			d.Check(listpack.ErrRepeated)
+		}
+	}
+	return s
+}
+
+// Encode implements [value.Object]. Version 10 has no packed form for strings.
+func (s *Set) Encode(e *rdb.Encoder) error {
+	if s.isInts() {
+		const header = 8
+		e.SetType(rdb.TypeIntset)
+		e.Count(header + s.ints.Len()*s.ints.Width())
+		return e.Append(&s.ints)
+	}
+	e.SetType(rdb.TypeSet)
+	e.Count(s.Len())
+	for member := range s.All() {
+		e.Text(member)
+	}
+	return nil
+}

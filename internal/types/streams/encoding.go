@@ -1,0 +1,234 @@
+package streams
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/stream"
+)
+
+const (
+	rawIDLen = 16
+	// never is the active time of a consumer that has received nothing.
+	never = -1
+	// auxActive names the field after a stream that has its consumers' active times.
+	auxActive = "inred-active"
+)
+
+func decodeID(d *rdb.Decoder) stream.ID { return stream.ID{Ms: d.Length(), Seq: d.Length()} }
+
+func decodeRawID(d *rdb.Decoder) stream.ID { return parseRawID(d.Fixed(rawIDLen)) }
+
+func parseRawID(b []byte) stream.ID {
+	return stream.ID{Ms: binary.BigEndian.Uint64(b), Seq: binary.BigEndian.Uint64(b[8:])}
+}
+
+func activeTime(ms int64) time.Time {
+	if ms == never {
+		return time.Time{}
+	}
+	return time.UnixMilli(ms)
+}
+
+func decode(d *rdb.Decoder, t rdb.Type, _ *value.Limits) value.Object {
+	var snap stream.Snapshot
+	for n := d.Count(); d.More(&n); {
+		if master := d.Blob(); len(master) == rawIDLen {
+			id := parseRawID(master)
+			snap.Blocks = append(snap.Blocks, stream.Block{Master: id, Listpack: bytes.Clone(d.Blob())})
+		} else {
+			d.Corrupt("a stream's block has an ID of %d bytes", len(master))
+		}
+	}
+	c := &snap.Counters
+	c.Length, c.LastID = d.Count(), decodeID(d)
+	c.EntriesAdded = int64(c.Length)
+	if t >= rdb.TypeStream2 {
+		c.FirstID, c.MaxDeletedID, c.EntriesAdded = decodeID(d), decodeID(d), int64(min(d.Length(), math.MaxInt64))
+	}
+	for n := d.Count(); d.More(&n); {
+		snap.Groups = append(snap.Groups, decodeGroup(d, t))
+	}
+	if t >= rdb.TypeStream4 {
+		skipProducers(d)
+	}
+	if t == rdb.TypeStream2 && d.AcceptAux(auxActive) {
+		decodeActiveTimes(d, snap.Groups)
+	}
+	s := new(Stream)
+	if d.Err() == nil && d.Check(s.Restore(snap)) && t == rdb.TypeStream1 {
+		inferEntriesRead(d, s)
+	}
+	return s
+}
+
+func decodeGroup(d *rdb.Decoder, t rdb.Type) (g stream.GroupDetail) {
+	g.Name, g.LastDeliveredID, g.EntriesRead = strings.Clone(d.Text()), decodeID(d), stream.Unknown
+	if t >= rdb.TypeStream2 {
+		g.EntriesRead = int64(d.Length())
+	}
+	unowned := map[stream.ID]int{}
+	for n := d.Count(); d.More(&n); {
+		p := stream.PendingEntry{ID: decodeRawID(d), DeliveredAt: time.UnixMilli(d.Int64()), Deliveries: int64(d.Length())}
+		unowned[p.ID] = len(g.PendingEntries)
+		g.PendingEntries = append(g.PendingEntries, p)
+	}
+	own := func(consumer string) (n int) {
+		for left := d.Count(); d.More(&left); n++ {
+			id := decodeRawID(d)
+			if i, ok := unowned[id]; ok {
+				g.PendingEntries[i].Consumer = consumer
+				delete(unowned, id)
+			} else {
+				d.Corrupt("%v is not pending for exactly one consumer", id)
+			}
+		}
+		return n
+	}
+	for n := d.Count(); d.More(&n); {
+		c := stream.ConsumerInfo{Name: strings.Clone(d.Text()), SeenAt: time.UnixMilli(d.Int64())}
+		if c.ActiveAt = c.SeenAt; t >= rdb.TypeStream3 {
+			c.ActiveAt = activeTime(d.Int64())
+		}
+		own(c.Name)
+		g.Members = append(g.Members, stream.ConsumerDetail{ConsumerInfo: c})
+	}
+	// Redis shows what XNACK has released under an empty name. Here that
+	// consumer is real, and its entries are as ready to be claimed.
+	unnamed := func(c stream.ConsumerDetail) bool { return c.Name == "" }
+	if t >= rdb.TypeStream5 && own("") > 0 && !slices.ContainsFunc(g.Members, unnamed) {
+		g.Members = append(g.Members, stream.ConsumerDetail{ConsumerInfo: stream.ConsumerInfo{SeenAt: time.UnixMilli(0)}})
+	}
+	if len(unowned) > 0 {
+		d.Corrupt("%d pending entries have no consumer", len(unowned))
+	}
+	return g
+}
+
+// inferEntriesRead fills in what the oldest layout does not record.
+func inferEntriesRead(d *rdb.Decoder, s *Stream) {
+	for _, g := range s.Groups() {
+		if read := int64(s.Len()) - g.Lag; g.Lag != stream.Unknown {
+			d.Check(s.SetGroupID(g.Name, stream.Position{After: g.LastDeliveredID, EntriesRead: &read}))
+		}
+	}
+}
+
+func decodeActiveTimes(d *rdb.Decoder, groups []stream.GroupDetail) {
+	times := rdb.NewDecoder(d.Blob())
+	for c := range consumers(groups) {
+		c.ActiveAt = activeTime(times.Int64())
+	}
+	if times.Err() != nil || times.Buffered() > 0 {
+		d.Corrupt("malformed %s field", auxActive)
+	}
+}
+
+func consumers(groups []stream.GroupDetail) iter.Seq[*stream.ConsumerDetail] {
+	return func(yield func(*stream.ConsumerDetail) bool) {
+		for _, g := range groups {
+			for i := range g.Members {
+				if !yield(&g.Members[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// skipProducers reads what XADD IDMP remembers in order to drop repeats.
+func skipProducers(d *rdb.Decoder) {
+	d.SkipLengths(2) // how long and how many
+	remembered := false
+	for producers := d.Count(); d.More(&producers); {
+		d.Blob()
+		for n := d.Count(); d.More(&n); remembered = true {
+			d.Blob()
+			decodeID(d)
+		}
+	}
+	d.SkipLengths(2) // statistics
+	if remembered {
+		d.Foreign("a stream's idempotent producers")
+	}
+}
+
+// Encode implements [value.Object].
+func (s *Stream) Encode(e *rdb.Encoder) error {
+	snap := s.Snapshot()
+	e.SetType(rdb.TypeStream2)
+	e.Count(len(snap.Blocks))
+	for _, b := range snap.Blocks {
+		e.Count(rawIDLen)
+		encodeRawID(e, b.Master)
+		e.Blob(b.Listpack)
+	}
+	c := snap.Counters
+	e.Count(c.Length)
+	encodeID(e, c.LastID)
+	encodeID(e, c.FirstID)
+	encodeID(e, c.MaxDeletedID)
+	e.Length(uint64(c.EntriesAdded))
+	e.Count(len(snap.Groups))
+	for _, g := range snap.Groups {
+		encodeGroup(e, g)
+	}
+	encodeActiveTimes(e, snap.Groups)
+	return nil
+}
+
+func encodeID(e *rdb.Encoder, id stream.ID) {
+	e.Length(id.Ms)
+	e.Length(id.Seq)
+}
+
+func encodeRawID(e *rdb.Encoder, id stream.ID) {
+	e.Int64(int64(bits.ReverseBytes64(id.Ms))) // big-endian
+	e.Int64(int64(bits.ReverseBytes64(id.Seq)))
+}
+
+func encodeGroup(e *rdb.Encoder, g stream.GroupDetail) {
+	e.Text(g.Name)
+	encodeID(e, g.LastDeliveredID)
+	e.Length(uint64(g.EntriesRead))
+	e.Count(len(g.PendingEntries))
+	for _, p := range g.PendingEntries {
+		encodeRawID(e, p.ID)
+		e.Int64(p.DeliveredAt.UnixMilli())
+		e.Length(uint64(p.Deliveries))
+	}
+	e.Count(len(g.Members))
+	for _, c := range g.Members {
+		e.Text(c.Name)
+		e.Int64(c.SeenAt.UnixMilli())
+		e.Count(len(c.PendingEntries))
+		for _, p := range c.PendingEntries {
+			encodeRawID(e, p.ID)
+		}
+	}
+}
+
+// encodeActiveTimes adds nothing if each is the seen time, as readers assume.
+func encodeActiveTimes(e *rdb.Encoder, groups []stream.GroupDetail) {
+	var times []byte
+	needed := false
+	for c := range consumers(groups) {
+		active := c.ActiveAt
+		if active == (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
+			active = time.UnixMilli(never)
+		}
+		times = binary.LittleEndian.AppendUint64(times, uint64(active.UnixMilli()))
+		needed = needed || !active.Equal(c.SeenAt)
+	}
+	if needed {
+		e.Aux(auxActive, times)
+	}
+}
