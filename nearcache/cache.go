@@ -3,6 +3,7 @@ package nearcache
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -11,8 +12,13 @@ import (
 	"github.com/inred-go/inred/cache"
 )
 
-// ErrNotFound means that the source has no such key. It is inred.ErrNotFound.
-var ErrNotFound = inred.ErrNotFound
+// ErrNotFound means that the source has no such key. It is cache.ErrNotFound.
+var ErrNotFound = cache.ErrNotFound
+
+// absent reports whether a loader's error means that there is no such key.
+func absent(err error) bool {
+	return err == inred.ErrNotFound || errors.Is(err, ErrNotFound) //nolint:errorlint // as in package cache
+}
 
 // A Cache holds values of one type on the server, and copies of them in the
 // Store. A pointer, slice or map is shared with everyone in the process who
@@ -21,6 +27,9 @@ type Cache[V any] struct {
 	client *Client
 	local  *cache.Cache[replica[V]]
 	opts   Options[V]
+	// fallbacks holds a token for each load that runs without the server. It is
+	// nil if there are to be none.
+	fallbacks chan struct{}
 }
 
 // A replica is a local copy of a value, or of the note that there is none.
@@ -39,6 +48,9 @@ func New[V any](client *Client, opts Options[V]) (c *Cache[V], err error) {
 		return nil, err
 	}
 	c = &Cache[V]{client: client, opts: opts}
+	if opts.Load != nil && opts.MaxFallbackLoads > 0 {
+		c.fallbacks = make(chan struct{}, opts.MaxFallbackLoads)
+	}
 	local := cache.Options[replica[V]]{Namespace: opts.Namespace, LoadMany: c.fetch, LoadTimeout: opts.LoadTimeout, NotFoundTTL: -1}
 	if opts.Size != nil {
 		local.Size = func(r replica[V]) int {
@@ -62,8 +74,12 @@ func (c *Cache[V]) Key(key string) string { return c.local.Key(key) }
 
 // Get returns a key's value from the Store, the server or the loader. A hit
 // takes no lock and allocates nothing. While the server cannot be reached, Get
-// waits for it until ctx or LoadTimeout ends, and calls no loader.
+// falls back to the loader, and keeps its answer for a second. A cache that has
+// no loader, or has opted out, waits until ctx or LoadTimeout ends.
 func (c *Cache[V]) Get(ctx context.Context, key string) (value V, err error) {
+	if c.crowded() {
+		c.makeWay(ctx, key)
+	}
 	for epoch := c.client.epoch.Load(); ; {
 		r, err := c.local.Get(ctx, key)
 		switch {
@@ -80,9 +96,12 @@ func (c *Cache[V]) Get(ctx context.Context, key string) (value V, err error) {
 	}
 }
 
-// GetMany is Get for several keys, with one round trip to each server for those
-// that have no copy. The result leaves out keys that do not exist.
+// GetMany is Get for several keys, with one round trip to each server for every
+// thousand that have no copy. The result leaves out keys that do not exist.
 func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, error) {
+	if c.crowded() {
+		c.makeWay(ctx, keys...)
+	}
 	values, epoch := make(map[string]V, len(keys)), c.client.epoch.Load()
 	for len(keys) > 0 {
 		replicas, err := c.local.GetMany(ctx, keys)
@@ -117,29 +136,46 @@ func (c *Cache[V]) SetEx(ctx context.Context, key string, value V, ttl time.Dura
 	if err != nil {
 		return err
 	}
-	set := c.client.redis.B().Set().Key(c.Key(key)).Value(data)
-	if ttl == cache.Forever {
-		return c.write(ctx, []string{key}, set.Build())
-	}
-	return c.write(ctx, []string{key}, set.PxMilliseconds(milliseconds(ttl)).Build())
+	return c.write(ctx, []string{key}, func(b rueidis.Builder, name string) rueidis.Completed {
+		set := b.Set().Key(name).Value(data)
+		if ttl == cache.Forever {
+			return set.Build()
+		}
+		return set.PxMilliseconds(milliseconds(ttl)).Build()
+	})
 }
 
 // Delete forgets keys in every process, and keeps loads of them that began
 // earlier from being stored. Call it after any change to the source.
 func (c *Cache[V]) Delete(ctx context.Context, keys ...string) error {
-	commands := make(rueidis.Commands, len(keys))
-	for i, key := range keys {
-		commands[i] = c.client.redis.B().Del().Key(c.Key(key)).Build()
-	}
-	return c.write(ctx, keys, commands...)
+	return c.write(ctx, keys, func(b rueidis.Builder, name string) rueidis.Completed { return b.Del().Key(name).Build() })
 }
 
-// write drops the local copies even after an error, when the outcome is unknown.
-func (c *Cache[V]) write(ctx context.Context, keys []string, commands ...rueidis.Completed) (err error) {
-	for _, result := range c.client.redis.DoMulti(ctx, commands...) {
-		err = cmp.Or(err, result.Error())
+// write sends a command for each key. It drops the local copies even after an
+// error, when the outcome is unknown.
+func (c *Cache[V]) write(ctx context.Context, keys []string, build func(rueidis.Builder, string) rueidis.Completed) error {
+	if len(keys) == 0 {
+		return nil
 	}
-	return cmp.Or(c.client.failed(err), c.local.Delete(keys...))
+	client, outage := c.client, c.client.outage.Load()
+	brief := ctx
+	if outage != nil {
+		var cancel context.CancelFunc
+		brief, cancel = context.WithTimeout(ctx, c.opts.ServerWait)
+		defer cancel()
+	}
+	err := client.awaitConnection(brief)
+	if err == nil {
+		commands := make(rueidis.Commands, len(keys))
+		for i, key := range keys {
+			commands[i] = build(client.redis.B(), c.Key(key))
+		}
+		err = client.failed(firstError(client.redis.DoMulti(ctx, commands...)))
+	}
+	if err == nil {
+		client.endOutage(outage) // or the next Get would ask the loader, and miss this write
+	}
+	return cmp.Or(err, c.local.Delete(keys...))
 }
 
 func milliseconds(d time.Duration) int64 { return max(d.Milliseconds(), 1) }

@@ -3,6 +3,7 @@ package nearcache_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -119,6 +120,8 @@ func TestLoadsThatGoWrong(t *testing.T) {
 		switch loads.Add(1); key {
 		case "absent":
 			return "", nearcache.ErrNotFound
+		case "unrelated":
+			return "", fmt.Errorf("settings: %w", inred.ErrNotFound)
 		case "error":
 			return "", errors.New("source is down")
 		case "panic":
@@ -131,8 +134,9 @@ func TestLoadsThatGoWrong(t *testing.T) {
 	}
 	require.EqualValues(t, 1, loads.Load())
 	require.Equal(t, "source is down", p.get("error"))
+	require.Contains(t, p.get("unrelated"), "settings")
 	require.Contains(t, p.get("panic"), "oops")
-	require.Zero(t, server.Do("EXISTS", "n:error", "n:panic").Int, "no lease is left")
+	require.Zero(t, server.Do("EXISTS", "n:error", "n:unrelated", "n:panic").Int, "no lease is left")
 
 	server.must(t, "SET", "n:orphan", "\x00inred:lease:of a dead process", "PX", "20")
 	require.Equal(t, "loaded", p.get("orphan"))
@@ -226,7 +230,7 @@ func TestAConnectionFallsSilent(t *testing.T) {
 func TestBadOptions(t *testing.T) {
 	t.Parallel()
 	server := startNode(t)
-	for _, opts := range []rueidis.ClientOption{{DisableCache: true}, {ReplicaOnly: true}, {ConnWriteTimeout: -1}} {
+	for _, opts := range []rueidis.ClientOption{{DisableCache: true}, {DisableAutoPipelining: true}, {ReplicaOnly: true}, {ConnWriteTimeout: -1}} {
 		opts.InitAddress = server.options().InitAddress
 		_, err := nearcache.Connect(newStore(t), opts)
 		require.ErrorIs(t, err, inred.ErrInvalid)

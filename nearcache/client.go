@@ -2,6 +2,8 @@ package nearcache
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -20,9 +22,14 @@ import (
 type Client struct {
 	epoch    atomic.Uint64
 	store    *inred.Store
-	redis    rueidis.Client
-	closed   atomic.Bool
+	opts     rueidis.ClientOption
 	sweeping atomic.Bool
+
+	redis     rueidis.Client // set once, before connected is closed
+	connected chan struct{}
+	outage    atomic.Pointer[outage] // never nil before there is a connection
+	open      context.Context        // ends with Close
+	cancel    context.CancelFunc
 
 	mu      sync.Mutex
 	tiers   map[string]tier            // by namespace
@@ -39,29 +46,81 @@ type tier interface {
 // client's own business, so options that concern it, or that send reads to
 // replicas, are refused.
 //
+// A server that cannot be reached is no error: the client keeps trying, and Err
+// reports it meanwhile. Bad credentials are one.
+//
 // A connection that falls silent is given up, and all copies with it, within
 // twice Dialer.KeepAlive plus ConnWriteTimeout. Here those default to half a
-// second and two seconds.
+// second and two seconds. Dialer.Timeout defaults to two seconds, and
+// Sentinel.TopologyRefreshInterval to five.
 func Connect(store *inred.Store, opts rueidis.ClientOption) (*Client, error) {
 	switch {
 	case store == nil:
 		return nil, invalid("a client needs a store")
 	case opts.DisableCache || opts.AlwaysRESP2 || opts.ClientTrackingOptions != nil || opts.OnInvalidations != nil:
 		return nil, invalid("DisableCache, AlwaysRESP2, ClientTrackingOptions and OnInvalidations must be unset")
+	case len(opts.InitAddress) == 0:
+		return nil, invalid("InitAddress is required")
+	case opts.DisableAutoPipelining:
+		return nil, invalid("no invalidation arrives with DisableAutoPipelining, so it must be unset")
 	case opts.ReplicaOnly || opts.SendToReplicas != nil:
 		return nil, invalid("a replica can be behind, so ReplicaOnly and SendToReplicas must be unset")
-	case opts.Dialer.KeepAlive < 0 || opts.ConnWriteTimeout < 0:
-		return nil, invalid("Dialer.KeepAlive and ConnWriteTimeout must not be negative")
+	case opts.Dialer.KeepAlive < 0 || opts.Dialer.Timeout < 0 || opts.ConnWriteTimeout < 0:
+		return nil, invalid("Dialer.KeepAlive, Dialer.Timeout and ConnWriteTimeout must not be negative")
 	}
-	c := &Client{store: store, tiers: map[string]tier{}, waiters: map[string][]chan struct{}{}}
+	c := &Client{store: store, tiers: map[string]tier{}, waiters: map[string][]chan struct{}{}, connected: make(chan struct{})}
 	opts.ClientTrackingOptions, opts.OnInvalidations = []string{}, c.invalidated // empty tracks every read
 	opts.Dialer.KeepAlive = cmp.Or(opts.Dialer.KeepAlive, 500*time.Millisecond)
 	opts.ConnWriteTimeout = cmp.Or(opts.ConnWriteTimeout, 2*time.Second)
-	var err error
-	if c.redis, err = rueidis.NewClient(opts); err != nil {
+	opts.Dialer.Timeout = cmp.Or(opts.Dialer.Timeout, 2*time.Second)
+	// Without this, one missed message from a sentinel binds the client to the old primary.
+	opts.Sentinel.TopologyRefreshInterval = cmp.Or(opts.Sentinel.TopologyRefreshInterval, 5*time.Second)
+	opts.InitAddress = slices.Clone(opts.InitAddress)
+	c.opts = opts
+	c.open, c.cancel = context.WithCancel(context.Background())
+	switch err := c.connect(); {
+	case err == nil:
+	case unreachable(err):
+		c.beginOutage("", err)
+	default:
 		return nil, fmt.Errorf("nearcache: connecting: %w", err)
 	}
 	return c, nil
+}
+
+// connect makes the first connection. After that, rueidis reconnects by itself.
+func (c *Client) connect() error {
+	redis, err := rueidis.NewClient(c.opts)
+	c.mu.Lock()
+	if err = cmp.Or(err, c.open.Err()); err == nil {
+		c.redis = redis
+		close(c.connected)
+	}
+	c.mu.Unlock()
+	if err != nil && redis != nil {
+		redis.Close()
+	}
+	return err
+}
+
+// awaitConnection returns nil once c.redis is set.
+func (c *Client) awaitConnection(ctx context.Context) error {
+	select {
+	case <-c.connected:
+		return nil
+	default:
+	}
+	if o := c.outage.Load(); o != nil && !unreachable(*o.cause.Load()) {
+		return c.failed(*o.cause.Load())
+	}
+	select {
+	case <-c.connected:
+		return nil
+	case <-c.open.Done():
+		return inred.ErrClosed
+	case <-ctx.Done():
+		return errors.Join(ctx.Err(), c.Err())
+	}
 }
 
 func invalid(why string) error { return fmt.Errorf("%w: %s", inred.ErrInvalid, why) }
@@ -69,10 +128,14 @@ func invalid(why string) error { return fmt.Errorf("%w: %s", inred.ErrInvalid, w
 // Close closes the connections. The client's caches then return inred.ErrClosed.
 // The Store stays open, and keeps their namespaces.
 func (c *Client) Close() {
-	if !c.closed.Swap(true) {
-		c.redis.Close()
-		c.forgetAll()
+	c.mu.Lock()
+	redis, wasOpen := c.redis, c.open.Err() == nil
+	c.cancel()
+	c.mu.Unlock()
+	if wasOpen && redis != nil {
+		redis.Close()
 	}
+	c.forgetAll()
 }
 
 // failed words an error from the server.
@@ -80,7 +143,7 @@ func (c *Client) failed(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case c.closed.Load():
+	case c.open.Err() != nil:
 		return inred.ErrClosed
 	}
 	return fmt.Errorf("nearcache: %w", err)

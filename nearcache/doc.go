@@ -4,7 +4,8 @@
 //
 // A [Cache] answers from the Store. A miss goes to the server and then to the
 // loader, which runs in one process while the others wait for its result. The
-// server's client tracking tells each process when its copy has changed.
+// server's client tracking tells each process when its copy has changed. While
+// the server is down, each process asks the loader itself.
 // [Copy] moves an existing Store into the server.
 //
 // # Layout
@@ -24,8 +25,9 @@
 //
 //  1. A local copy is of a key that existed on the server, read through a
 //     connection that tracks it. When a slot moves, only such keys are reported.
+//     The exception is a fallback load's copy, which lives a second at most.
 //  2. A read holds a ticket on its local key from before the request, so an
 //     invalidation that overtakes the reply keeps the reply from being stored.
-//  3. Losing a connection begins a new epoch, and no copy that was requested in
-//     an earlier one is served.
+//  3. Losing a connection, and the end of an outage, begin a new epoch. No copy
+//     that was requested in an earlier one is served.
 package nearcache

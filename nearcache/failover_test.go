@@ -3,6 +3,7 @@ package nearcache_test
 import (
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -14,7 +15,15 @@ func TestSentinel(t *testing.T) {
 	primary, replica, group := startGroup(t)
 	shareValues(t, group)
 
+	group.Sentinel.TopologyRefreshInterval = 20 * time.Millisecond
 	p := startProcess(t, group, options{})
+	p.set("steady", "v")
+	eventually(t, "a refresh of the topology drops no copy", func() bool {
+		p.holds("steady", "v")
+		time.Sleep(100 * time.Millisecond)
+		n, _ := p.store.Exists("n:steady")
+		return n == 1
+	})
 	primary.must(t, "SET", "n:k", `"replicated"`)
 	require.EqualValues(t, 1, primary.Do("WAIT", "1", "0").Int)
 	// The last write reaches this process and not the replica.
@@ -69,6 +78,11 @@ func TestCluster(t *testing.T) {
 		}
 	}
 	require.EqualValues(t, 2, to.Do("EXISTS", "n:{b}here", "n:{b}absent").Int)
+
+	survivor := startProcess(t, server, impatient())
+	to.kill(t)
+	survivor.holds("{b}here", "loaded")
+	require.Error(t, survivor.client.Err())
 }
 
 func TestClusterFailover(t *testing.T) {

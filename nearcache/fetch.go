@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,21 +53,24 @@ func (r reading) leased() bool { return strings.HasPrefix(r.data, leasePrefix) }
 
 // read needs no transaction: a change between GET and PTTL is an invalidation.
 func (c *Cache[V]) read(ctx context.Context, keys ...string) ([]reading, error) {
-	redis, commands := c.client.redis, make(rueidis.Commands, 0, 2*len(keys))
-	for _, key := range keys {
-		name := c.Key(key)
-		commands = append(commands, redis.B().Get().Key(name).Build(), redis.B().Pttl().Key(name).Build())
-	}
 	readings, epoch, asked := make([]reading, len(keys)), c.client.epoch.Load(), time.Now()
-	results := redis.DoMulti(ctx, commands...)
+	results, err := c.ask(ctx, keys[0], func(ctx context.Context, redis rueidis.Client) []rueidis.RedisResult {
+		commands := make(rueidis.Commands, 0, 2*len(keys))
+		for _, key := range keys {
+			name := c.Key(key)
+			commands = append(commands, redis.B().Get().Key(name).Build(), redis.B().Pttl().Key(name).Build())
+		}
+		return redis.DoMulti(ctx, commands...)
+	})
+	if err != nil {
+		return nil, err
+	}
 	for i := range readings {
 		r := reading{epoch: epoch, asked: asked, life: c.opts.LocalTTL}
 		data, err := results[2*i].ToString()
-		if r.data, r.present = data, err == nil; rueidis.IsRedisNil(err) {
-			err = nil
-		}
-		left, ttlErr := results[2*i+1].AsInt64()
-		if err = cmp.Or(err, ttlErr); err != nil {
+		r.data, r.present = data, err == nil
+		left, err := results[2*i+1].AsInt64()
+		if err != nil {
 			return nil, c.client.failed(err)
 		}
 		if left != -1 && left < r.life.Milliseconds() {
@@ -79,14 +83,23 @@ func (c *Cache[V]) read(ctx context.Context, keys ...string) ([]reading, error) 
 
 // fetch is the local tier's loader.
 func (c *Cache[V]) fetch(ctx context.Context, keys []string) (map[string]cache.Loaded[replica[V]], error) {
-	readings, err := c.read(ctx, keys...)
-	if err != nil {
-		return nil, err
-	}
+	const batch = 1000 // few enough to be answered within ServerWait
 	results := make(map[string]cache.Loaded[replica[V]], len(keys))
-	for i, key := range keys {
-		if results[key], err = c.resolve(ctx, key, readings[i]); err != nil {
-			return nil, err
+	for keys := range slices.Chunk(keys, batch) {
+		epoch := c.client.epoch.Load()
+		readings, unread := c.read(ctx, keys...)
+		for i, key := range keys {
+			err := unread
+			if err == nil {
+				epoch = c.client.epoch.Load()
+				results[key], err = c.resolve(ctx, key, readings[i])
+			}
+			if errors.Is(err, errFallBack) {
+				results[key], err = c.fallBack(ctx, key, epoch)
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return results, nil
@@ -147,12 +160,12 @@ func (c *Cache[V]) decode(key, data string, into *replica[V]) (err error) {
 
 // load runs the loader, unless another process gets the lease first.
 func (c *Cache[V]) load(ctx context.Context, key string, into *replica[V]) (loaded bool, err error) {
-	redis, lease := c.client.redis, leasePrefix+rand.Text()
-	err = redis.Do(ctx, redis.B().Set().Key(c.Key(key)).Value(lease).Nx().Px(c.opts.Lease).Build()).Error()
-	if rueidis.IsRedisNil(err) {
-		return false, nil
-	} else if err != nil {
-		return false, c.client.failed(err)
+	lease := leasePrefix + rand.Text()
+	results, err := c.ask(ctx, key, func(ctx context.Context, redis rueidis.Client) []rueidis.RedisResult {
+		return redis.DoMulti(ctx, redis.B().Set().Key(c.Key(key)).Value(lease).Nx().Px(c.opts.Lease).Build())
+	})
+	if err != nil || rueidis.IsRedisNil(results[0].Error()) {
+		return false, err
 	}
 	held, release := context.WithCancel(ctx)
 	go c.renew(held, key, lease)
@@ -165,7 +178,7 @@ func (c *Cache[V]) load(ctx context.Context, key string, into *replica[V]) (load
 	}()
 
 	value, life, err := c.opts.Load(ctx, key)
-	if errors.Is(err, ErrNotFound) {
+	if absent(err) {
 		data, ttl = noValue, c.opts.NotFoundTTL
 		return true, nil
 	}
@@ -209,5 +222,8 @@ func (c *Cache[V]) replace(ctx context.Context, key, old, data string, ttl time.
 	} else if ttl == cache.Forever {
 		life = "forever"
 	}
-	return c.client.failed(replaceScript.Exec(ctx, c.client.redis, []string{c.Key(key)}, []string{old, data, life}).Error())
+	_, err := c.ask(ctx, key, func(ctx context.Context, redis rueidis.Client) []rueidis.RedisResult {
+		return []rueidis.RedisResult{replaceScript.Exec(ctx, redis, []string{c.Key(key)}, []string{old, data, life})}
+	})
+	return err
 }

@@ -25,6 +25,14 @@ type Options[V any] struct {
 	// Lease is how long others wait for a process that died while loading [3s].
 	Lease time.Duration
 
+	// ServerWait is how long a miss waits for the server before it falls back to
+	// the loader [a second, and half of LoadTimeout at most]. Later misses do not
+	// wait until the server is back.
+	ServerWait time.Duration
+	// MaxFallbackLoads caps the loads that run at once without the server [64].
+	// A negative one opts out: a miss then waits for the server.
+	MaxFallbackLoads int
+
 	// TTL is how long a value lives on the server [cache.Forever].
 	TTL time.Duration
 	// NotFoundTTL is how long a loader's ErrNotFound does [5s, or TTL if less].
@@ -43,14 +51,17 @@ func (o *Options[V]) complete() error {
 	switch {
 	case o.Namespace == "":
 		return invalid("a Namespace is required")
-	case o.LoadTimeout < 0 || o.TTL < 0 || o.LocalTTL < 0:
-		return invalid("LoadTimeout, TTL and LocalTTL must not be negative")
+	case o.LoadTimeout < 0 || o.ServerWait < 0 || o.TTL < 0 || o.LocalTTL < 0:
+		return invalid("LoadTimeout, ServerWait, TTL and LocalTTL must not be negative")
 	case o.Lease != 0 && o.Lease < 10*time.Millisecond:
 		return invalid("Lease must be 10ms at least")
 	}
 	if o.Codec == nil {
 		o.Codec = cache.JSON[V]{}
 	}
+	o.LoadTimeout = cmp.Or(o.LoadTimeout, time.Minute)
+	o.ServerWait = min(cmp.Or(o.ServerWait, time.Second), o.LoadTimeout/2)
+	o.MaxFallbackLoads = cmp.Or(o.MaxFallbackLoads, 64)
 	o.Lease = cmp.Or(o.Lease, 3*time.Second)
 	o.TTL = cmp.Or(o.TTL, cache.Forever)
 	o.NotFoundTTL = cmp.Or(o.NotFoundTTL, min(5*time.Second, o.TTL))

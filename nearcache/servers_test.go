@@ -1,6 +1,7 @@
 package nearcache_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -55,8 +56,9 @@ type node struct {
 	port string
 }
 
-func startNode(t testing.TB, args ...string) node {
-	port := freePort(t)
+func startNode(t testing.TB, args ...string) node { return startNodeOn(t, freePort(t), args...) }
+
+func startNodeOn(t testing.TB, port string, args ...string) node {
 	return node{redistest.Start(t, append(args, "--bind", loopback, "--port", port, "--repl-diskless-sync-delay", "0")...), port}
 }
 
@@ -194,7 +196,8 @@ func startProcess(t testing.TB, server rueidis.ClientOption, opts nearcache.Opti
 	p.client, err = nearcache.Connect(p.store, server)
 	require.NoError(t, err)
 	t.Cleanup(p.client.Close)
-	opts.Namespace, opts.LocalTTL = "n", time.Hour // so that only an invalidation ends a copy
+	opts.Namespace, opts.LocalTTL = "n", time.Hour      // so that only an invalidation ends a copy
+	opts.ServerWait = cmp.Or(opts.ServerWait, patience) // a busy machine is no outage
 	p.Cache, err = nearcache.New(p.client, opts)
 	require.NoError(t, err)
 	return p
