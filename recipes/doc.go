@@ -12,17 +12,26 @@
 // that add to them return [inred.ErrOutOfMemory], and those that renew, release,
 // claim or acknowledge still work.
 //
+// Time is the store's clock. If that steps back, nobody is kept waiting for the
+// length of the step. A step forward is time that has passed: it refills bursts,
+// ends leases and makes jobs due.
+//
 // # Layout
 //
 //	name:lock:<lock>  string      the owner's token; its TTL is the lease
+//	name:term:<lock>  string      the length of the lease, such as 1m30s, with the same TTL
 //	name:fence        string      the last fencing number
 //
 //	name:keys         hash        key to the time at which its burst is whole again,
-//	                              in Unix nanoseconds; the field expires then
+//	                              in Unix nanoseconds; the field expires then. After
+//	                              spaces, if known: the nanoseconds that it owed when
+//	                              written, and a further part of one, in units of 1/Rate
 //	name:shared       string      such times in cells of 8 bytes, for keys that had no room
 //
 //	name:due          sorted set  job to the Unix millisecond of its next delivery
-//	name:jobs         hash        job to payload, job+"#" to deliveries, "last" to the last job
+//	name:jobs         hash        job to payload, job+"#" to deliveries, "last" to the last job;
+//	                              job+"@" exists if it came from PushAt
+//	name:clock        string      the Unix millisecond that the queue last noted
 //
 // # Invariants
 //

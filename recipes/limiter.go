@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -26,18 +27,19 @@ type LimiterOptions struct {
 
 // A Limiter limits the rate of requests for each key, by the generic cell rate
 // algorithm: in any span of time it allows Burst, plus Rate's share of the span.
-// It is safe for concurrent use.
+// A step back of the clock counts as no time passing. It is safe for concurrent use.
 //
 // A key takes memory until its burst is whole again. If more keys are active
 // than MaxMemory has room for, the rest share cells of a table. So a flood of
 // keys can make the limiter too strict with newcomers, but never too lenient,
 // and never takes the store from its other users.
 type Limiter struct {
-	store           *inred.Store
-	keys, shared    string
-	burst           int
-	interval, depth int64 // nanoseconds that one request costs, and that a burst does
-	maxMemory       int64
+	store        *inred.Store
+	keys, shared string
+	pace         pace
+	burst        int
+	depth        span // that a burst costs
+	maxMemory    int64
 }
 
 // A Decision is a Limiter's answer.
@@ -56,8 +58,8 @@ func NewLimiter(store *inred.Store, name string, opts LimiterOptions) (*Limiter,
 		return nil, invalid("Rate must be positive, and Per, Burst and MaxMemory not negative")
 	}
 	burst := cmp.Or(opts.Burst, opts.Rate)
-	interval := (cmp.Or(opts.Per, time.Second)-1)/time.Duration(opts.Rate) + 1 // rounded up
-	if interval > deepest/time.Duration(burst) {
+	p := pace{rate: uint64(opts.Rate), per: uint64(cmp.Or(opts.Per, time.Second))}
+	if float64(burst)*float64(p.per)/float64(p.rate) > float64(deepest) {
 		return nil, invalid("a burst would take over a century to earn")
 	}
 	if err := checkPinned(store, name); err != nil {
@@ -65,7 +67,7 @@ func NewLimiter(store *inred.Store, name string, opts LimiterOptions) (*Limiter,
 	}
 	return &Limiter{
 		store: store, keys: name + ":keys", shared: name + ":shared", maxMemory: opts.MaxMemory,
-		burst: burst, interval: int64(interval), depth: int64(interval) * int64(burst),
+		pace: p, burst: burst, depth: p.cost(burst),
 	}, nil
 }
 
@@ -79,19 +81,22 @@ func (l *Limiter) AllowN(key string, n int) (Decision, error) {
 	}
 	var d Decision
 	err := l.store.Atomic([]string{l.keys, l.shared}, func(tx *inred.Tx) error {
-		whole, own, err := l.read(tx, key)
+		last, own, err := l.read(tx, key)
 		if err != nil {
 			return err
 		}
 		now := l.store.Now().UnixNano()
-		owed := max(whole, now) - now
-		after := owed + int64(n)*l.interval
-		if after > l.depth {
-			d = Decision{Remaining: l.remaining(owed), RetryAfter: time.Duration(after - l.depth)}
-			return nil
+		owed, stepped := l.owed(last, now)
+		after := l.pace.sum(owed, l.pace.cost(n))
+		if !after.exceeds(l.depth) {
+			d = Decision{Allowed: true, Remaining: l.remaining(after)}
+			return l.write(tx, key, now, after, own)
 		}
-		d = Decision{Allowed: true, Remaining: l.remaining(after)}
-		return l.write(tx, key, now+after, own)
+		d = Decision{Remaining: l.remaining(owed), RetryAfter: l.pace.difference(after, l.depth).roundedUp()}
+		if stepped { // the wait counts from the new time
+			return l.write(tx, key, now, owed, own)
+		}
+		return nil
 	})
 	if err != nil {
 		return Decision{}, err
@@ -99,27 +104,72 @@ func (l *Limiter) AllowN(key string, n int) (Decision, error) {
 	return d, nil
 }
 
-func (l *Limiter) remaining(owed int64) int { return int(max(l.depth-owed, 0) / l.interval) }
+func (l *Limiter) remaining(owed span) int { return l.pace.earned(l.pace.difference(l.depth, owed)) }
 
-// read returns when a key's burst is whole again, and whether it has a field.
-func (l *Limiter) read(tx *inred.Tx, key string) (whole int64, own bool, err error) {
+// A debt is the time that a key owed when it was last written. The zero value is none.
+type debt struct {
+	whole int64 // when the whole nanoseconds of it are paid, in Unix time
+	owed  span
+}
+
+// owed returns what is left of a debt, and whether the clock has stepped back.
+// Time alone never adds to a debt.
+func (l *Limiter) owed(last debt, now int64) (left span, stepped bool) {
+	if last.whole == 0 || last.whole < now {
+		return span{}, false
+	}
+	left, most := span{last.whole - now, last.owed.part}, last.owed
+	if most.exceeds(l.depth) { // it was written under other options
+		most = l.depth
+	}
+	if left.ns < 0 || left.exceeds(most) {
+		return most, true
+	}
+	return left, false
+}
+
+// parse reads a field. One that has only a time may have owed a whole burst.
+func (l *Limiter) parse(field string) (debt, error) {
+	first, rest, more := strings.Cut(field, " ")
+	whole, err := strconv.ParseInt(first, 10, 64)
+	if !more {
+		return l.debtUntil(whole), err
+	}
+	second, third, _ := strings.Cut(rest, " ")
+	ns, nsErr := strconv.ParseUint(second, 10, 63)
+	part, partErr := strconv.ParseUint(third, 10, 63)
+	return debt{whole, span{int64(ns), min(part, l.pace.rate-1)}}, cmp.Or(err, nsErr, partErr)
+}
+
+func (l *Limiter) debtUntil(whole int64) debt {
+	return debt{whole, span{ns: int64(l.depth.roundedUp())}}
+}
+
+func (d debt) String() string {
+	text := strconv.AppendInt(make([]byte, 0, 64), d.whole, 10)
+	text = strconv.AppendInt(append(text, ' '), d.owed.ns, 10)
+	return string(strconv.AppendUint(append(text, ' '), d.owed.part, 10))
+}
+
+// read returns a key's debt, and whether it has a field.
+func (l *Limiter) read(tx *inred.Tx, key string) (last debt, own bool, err error) {
 	field, err := tx.HGet(l.keys, key)
 	if !errors.Is(err, inred.ErrNotFound) {
 		if err == nil {
-			whole, err = strconv.ParseInt(field, 10, 64)
+			last, err = l.parse(field)
 		}
-		return whole, true, err
+		return last, true, err
 	}
 	size, err := tx.StrLen(l.shared)
 	if err != nil || size < cellSize {
-		return 0, false, err
+		return debt{}, false, err
 	}
 	at := cellOf(key, size)
 	cell, err := tx.GetRange(l.shared, at, at+cellSize-1)
 	if err != nil {
-		return 0, false, err
+		return debt{}, false, err
 	}
-	return int64(binary.BigEndian.Uint64([]byte(cell))), false, nil
+	return l.debtUntil(int64(binary.BigEndian.Uint64([]byte(cell)))), false, nil
 }
 
 const cellSize = 8
@@ -128,8 +178,9 @@ func cellOf(key string, tableSize int) int64 {
 	return int64(xxhash.Sum64String(key)%uint64(tableSize/cellSize)) * cellSize
 }
 
-func (l *Limiter) write(tx *inred.Tx, key string, whole int64, own bool) error {
+func (l *Limiter) write(tx *inred.Tx, key string, now int64, owed span, own bool) error {
 	const largestTable = 16 << 20
+	whole := now + int64(owed.roundedUp())
 	if !own {
 		used, err := orZero(tx.MemoryUsage(l.keys))
 		if err != nil {
@@ -142,7 +193,7 @@ func (l *Limiter) write(tx *inred.Tx, key string, whole int64, own bool) error {
 		}
 	}
 	idle := time.Unix(0, whole).Add(time.Millisecond) // a deadline in this millisecond would delete at once
-	_, err := tx.HSetEx(l.keys, 0, inred.Expiry{At: idle}, key, strconv.FormatInt(whole, 10))
+	_, err := tx.HSetEx(l.keys, 0, inred.Expiry{At: idle}, key, debt{now + owed.ns, owed}.String())
 	return err
 }
 
@@ -154,7 +205,7 @@ func (l *Limiter) writeCell(tx *inred.Tx, key string, whole int64, newSize int) 
 	}
 	if size < cellSize {
 		size = newSize
-		if err := tx.SetBytes(l.shared, make([]byte, size), time.Duration(l.depth)); err != nil {
+		if err := tx.SetBytes(l.shared, make([]byte, size), l.depth.roundedUp()+time.Millisecond); err != nil {
 			return err
 		}
 	}

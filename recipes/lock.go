@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,10 +12,11 @@ import (
 )
 
 // A Locker grants leases on any number of locks. A lease ends by itself, so a
-// holder that hangs blocks nobody for long. It is safe for concurrent use.
+// holder that hangs blocks nobody for long: if the clock steps back, for one more
+// ttl from the next try. It is safe for concurrent use.
 type Locker struct {
-	store         *inred.Store
-	prefix, fence string
+	store                *inred.Store
+	prefix, terms, fence string
 }
 
 // NewLocker returns the locks under a name.
@@ -22,39 +24,39 @@ func NewLocker(store *inred.Store, name string) (*Locker, error) {
 	if err := checkPinned(store, name); err != nil {
 		return nil, err
 	}
-	return &Locker{store, name + ":lock:", name + ":fence"}, nil
+	return &Locker{store, name + ":lock:", name + ":term:", name + ":fence"}, nil
 }
 
 // A Lease is one grant of a lock. It is safe for concurrent use.
 type Lease struct {
-	store      *inred.Store
-	key, token string
-	fence      int64
+	store            *inred.Store
+	key, term, token string
+	fence            int64
 }
 
 // TryAcquire takes a lock for ttl, or returns ErrLocked.
 func (l *Locker) TryAcquire(lock string, ttl time.Duration) (*Lease, error) {
-	lease, _, err := l.try(l.prefix+lock, ttl)
+	lease, _, err := l.try(lock, ttl)
 	return lease, err
 }
 
 // Acquire is TryAcquire that waits until the lock is free or ctx ends. Those
 // who wait are served in no particular order.
 func (l *Locker) Acquire(ctx context.Context, lock string, ttl time.Duration) (*Lease, error) {
-	key := l.prefix + lock
-	return retry(ctx, l.store, key, ErrLocked, func() (*Lease, time.Duration, error) { return l.try(key, ttl) })
+	return retry(ctx, l.store, l.prefix+lock, ErrLocked, func() (*Lease, time.Duration, error) { return l.try(lock, ttl) })
 }
 
-func (l *Locker) try(key string, ttl time.Duration) (lease *Lease, wait time.Duration, err error) {
+func (l *Locker) try(lock string, ttl time.Duration) (lease *Lease, wait time.Duration, err error) {
 	if ttl <= 0 {
 		return nil, 0, inred.ErrInvalidTTL
 	}
 	// Looking first spares the shared counter, and lets a caller wait in a full store.
-	if wait, err := untilFree(l.store.TTL(key)); err != nil {
+	key, term := l.prefix+lock, l.terms+lock
+	if wait, err := untilFree(l.timeLeft(key, term)); err != nil {
 		return nil, wait, err
 	}
-	lease = &Lease{store: l.store, key: key, token: rand.Text()}
-	err = l.store.Atomic([]string{key, l.fence}, func(tx *inred.Tx) error {
+	lease = &Lease{store: l.store, key: key, term: term, token: rand.Text()}
+	err = l.store.Atomic([]string{key, term, l.fence}, func(tx *inred.Tx) error {
 		if wait, err = untilFree(tx.TTL(key)); err != nil {
 			return err
 		}
@@ -68,12 +70,46 @@ func (l *Locker) try(key string, ttl time.Duration) (lease *Lease, wait time.Dur
 		if err := tx.Set(l.fence, strconv.FormatInt(lease.fence, 10)); err != nil {
 			return err
 		}
+		if err := lease.noteTerm(tx, ttl); err != nil {
+			return err
+		}
 		return tx.SetEx(key, lease.token, ttl)
 	})
 	if err != nil {
 		return nil, wait, err
 	}
 	return lease, 0, nil
+}
+
+// noteTerm records the length of the lease, for timeLeft.
+func (l *Lease) noteTerm(tx *inred.Tx, ttl time.Duration) error {
+	return tx.SetEx(l.term, ttl.String(), ttl)
+}
+
+// timeLeft returns a lock's TTL. One that is longer than the lease's term shows
+// that the clock has stepped back, and is cut to the term.
+func (l *Locker) timeLeft(key, term string) (left time.Duration, err error) {
+	if left, err = l.store.TTL(key); err != nil {
+		return 0, err
+	}
+	err = l.store.AtomicAllowOOM([]string{key, term}, func(tx *inred.Tx) error {
+		if left, err = tx.TTL(key); err != nil {
+			return err
+		}
+		text, err := orZero(tx.Get(term))
+		if text == "" {
+			return err
+		}
+		ttl, err := time.ParseDuration(text)
+		if err != nil || left-time.Millisecond < ttl { // a TTL is rounded up
+			return err
+		}
+		left = ttl
+		_, keyErr := tx.Expire(key, ttl)
+		_, termErr := tx.Expire(term, ttl)
+		return errors.Join(keyErr, termErr)
+	})
+	return left, err
 }
 
 // untilFree turns a lock's TTL into ErrLocked and the time to wait.
@@ -139,23 +175,28 @@ func (l *Lease) Renew(ttl time.Duration) error {
 	if ttl <= 0 {
 		return inred.ErrInvalidTTL
 	}
-	return l.store.AtomicAllowOOM([]string{l.key}, func(tx *inred.Tx) error {
+	return l.store.AtomicAllowOOM([]string{l.key, l.term}, func(tx *inred.Tx) error {
 		renewed, err := tx.SetArgs(l.key, l.token, inred.SetArgs{If: inred.IfEq, Match: l.token, Expiry: inred.Expiry{TTL: ttl}})
-		if err == nil && !renewed.Stored {
-			return ErrLeaseLost
+		if err != nil || !renewed.Stored {
+			return cmp.Or(err, ErrLeaseLost)
 		}
-		return err
+		return l.noteTerm(tx, ttl)
 	})
 }
 
 // Release frees the lock. If the lease has ended it returns ErrLeaseLost, and
 // leaves the next holder alone.
 func (l *Lease) Release() error {
-	released, err := l.store.DelEx(l.key, inred.IfEq, l.token)
+	var released bool
+	err := l.store.AtomicAllowOOM([]string{l.key, l.term}, func(tx *inred.Tx) (err error) {
+		if released, err = tx.DelEx(l.key, inred.IfEq, l.token); !released {
+			return cmp.Or(err, ErrLeaseLost)
+		}
+		_, err = tx.Del(l.term)
+		return err
+	})
 	if released {
 		wake(l.store, l.key)
-	} else if err == nil {
-		return ErrLeaseLost
 	}
 	return err
 }
