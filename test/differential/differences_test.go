@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/inred-go/inred/geo"
 )
 
 type verdict int
@@ -54,6 +52,12 @@ var differences = []difference{
 	{"Bloom filters", "", nil},
 	{"Dumps", "", dumps},
 	{"Size limits", "SADD s a\nSRANDMEMBER s -1048577", nil},
+}
+
+// usualExcuses is about how often each topic is excused in 100,000 random commands.
+var usualExcuses = map[string]int{
+	"Order and chance": 40, "Server details": 1, "String encodings": 20, "Other encodings": 60, "Idle time": 10, "Dead keys": 70,
+	"Events": 90, "Odd arguments": 10, "Floats": 10, "Ranges by member": 1, "Places": 50, "HyperLogLogs": 2, "Dumps": 5,
 }
 
 // mayDiffer holds the commands that stay out of scripts, where no excuse would know them.
@@ -114,28 +118,42 @@ func stringEncoding(m *mismatch) verdict {
 		return faulty
 	}
 	n, _ := strconv.Atoi(m.store.ask("STRLEN", m.cmd[2]).text)
-	return harmless.when(n <= 44 && (n+len(m.cmd[2]) > 40 || among(m.history, "pfcount")))
+	return harmless.when(n <= 44 && (n+len(m.cmd[2]) > 40 || m.touched(m.cmd[2], "pfcount")))
 }
 
 func otherEncoding(m *mismatch) verdict {
 	if m.is("zscan") { // a skip list's scores have more digits
-		return harmless.when(among(m.history, "sort", "sort_ro") && nearlyEqual(unsignZeros(m.want), unsignZeros(m.has)))
+		return harmless.when(m.touched(m.cmd.arg(1), "sort", "sort_ro") && nearlyEqual(unsignZeros(m.want), unsignZeros(m.has)))
 	} else if !m.is("object|encoding") {
 		return faulty
 	}
+	key := m.cmd.arg(2)
 	switch m.want + m.has {
 	case `"skiplist""listpack"`:
-		return harmless.when(among(m.history, "sort", "sort_ro"))
+		return harmless.when(m.touched(key, "sort", "sort_ro"))
 	case `"hashtable""listpack"`, `"hashtable""intset"`, `"listpackex""listpack"`:
-		return harmless.when(among(m.history, "restore", "sdiffstore", "sunionstore", "hsetex"))
+		return harmless.when(m.touched(key, "restore", "sdiffstore", "sunionstore", "hsetex"))
 	case `"hashtable""listpackex"`:
-		return harmless.when(among(m.history, "hsetex"))
+		return harmless.when(m.touched(key, "hsetex"))
 	case `"listpack""hashtable"`, `"listpackex""hashtable"`, `"listpack""skiplist"`:
-		return harmless.when(among(m.history, "restore")) // with an element over the threshold
+		return harmless.when(slices.ContainsFunc(m.touches(key, "restore"), m.hadLongElement))
 	case `"quicklist""listpack"`, `"listpack""quicklist"`:
-		return harmless.when(among(m.history, "lset", "restore"))
+		return harmless.when(m.touched(key, "lset", "restore"))
 	}
 	return faulty
+}
+
+// hadLongElement reports whether a collection had an element over its threshold.
+func (m *mismatch) hadLongElement(at touch) bool {
+	s := m.storeAfter(at.index + 1)
+	defer s.close()
+	kind := s.ask("TYPE", at.key).text
+	read := map[string]command{"hash": {"HGETALL", at.key}, "set": {"SMEMBERS", at.key}, "zset": {"ZRANGE", at.key, "0", "-1"}}[kind]
+	if read == nil {
+		return false
+	}
+	threshold, _ := strconv.Atoi(s.ask("CONFIG", "GET", kind+"-max-listpack-value").leaves()[1])
+	return slices.ContainsFunc(s.ask(read...).leaves(), func(element string) bool { return len(element) > threshold })
 }
 
 func idleTime(m *mismatch) verdict {
@@ -175,7 +193,10 @@ func deadKeys(m *mismatch) verdict {
 		return harmless
 	}
 	walked := among(m.history, "watch", "keys", "scan", "randomkey", "dbsize", "hpexpire", "copy", "memory|usage")
-	return harmless.when(m.is("dbsize", "memory|usage") || (walked && m.sameEventsBut(expiredEvent)))
+	theirs, _ := strconv.Atoi(strings.TrimPrefix(m.want, ":"))
+	ours, _ := strconv.Atoi(strings.TrimPrefix(m.has, ":"))
+	leftOut := (m.is("dbsize") && m.bothWorked() && ours < theirs) || (m.is("memory|usage") && (m.has == "$-1" || m.has == "_"))
+	return harmless.when(leftOut || (walked && m.sameEventsBut(expiredEvent)))
 }
 
 func events(m *mismatch) verdict {
@@ -253,11 +274,11 @@ func dumps(m *mismatch) verdict {
 	if refusesOwnDump(m.step) {
 		return parted
 	}
-	isOurs := func(cmd command) bool { return strings.Contains(cmd.arg(3), "inred-active") }
+	isOurs := func(at touch) bool { return strings.Contains(m.history[at.index].commands[0].arg(3), "inred-active") }
 	hide := func(answer string) string {
 		return unknownLag.ReplaceAllString(activeField.ReplaceAllString(answer, ""), "")
 	}
-	return harmless.when(m.is("xinfo|consumers", "xinfo|stream") && anyCommand(m.history, isOurs) && hide(m.want) == hide(m.has))
+	return harmless.when(m.is("xinfo|consumers", "xinfo|stream") && slices.ContainsFunc(m.touches(m.cmd.arg(2), "restore"), isOurs) && hide(m.want) == hide(m.has))
 }
 
 var activeField = regexp.MustCompile(`"(inactive|active-time)" :-?\d+`)
@@ -306,38 +327,56 @@ func destination(cmd command) string {
 	return key
 }
 
-func geography(m *mismatch) verdict {
-	search := m.cmd
-	if m.cmd.name() == "zrange" && m.answer > 0 { // perhaps of a result just stored
-		search = m.got.asked[m.answer-1]
-	}
-	switch {
-	case m.inEvents || !m.bothWorked() || !isSearch(search):
+func damagedSketch(m *mismatch) verdict {
+	if m.inEvents || !strings.Contains(m.has, "INVALIDOBJ") {
 		return faulty
-	case search.has("storedist") && nearlyEqual(m.want, m.has):
-		return harmless // escort deletes them
 	}
-	key := search[1]
-	if search.name() == "geosearchstore" {
-		key = search[2]
+	for _, cmd := range calls(m.cmd) {
+		for _, key := range cmd[1:] {
+			if !strings.HasPrefix(cmd.name(), "pf") || !m.touched(key, "append", "setrange", "setbit", "bitfield", "bitop", "set", "restore") {
+				continue
+			}
+			before := m.storeBefore(m.answer)
+			// A script may have done the damage itself.
+			damaged := isDamaged(before.ask("GET", key).text) || isDamaged(m.store.ask("GET", key).text)
+			before.close()
+			if damaged {
+				return parted
+			}
+		}
 	}
-	// A search may differ if places tie, or it or they lie at the edge of the map.
-	odd := search.has("180", "-180", "85.05112878", "-85.05112878")
-	// Nothing can be said of places that the step has since changed.
-	odd = odd || (stores(search) && destination(search) == key) || among([]step{m.step}, "multi")
-	seen := map[float64]bool{}
-	for entry := range slices.Chunk(m.store.ask("ZRANGE", key, "0", "-1", "WITHSCORES").leaves(), 2) {
-		score, _ := strconv.ParseFloat(entry[len(entry)-1], 64)
-		at := geo.FromScore(score)
-		odd = odd || seen[score] || score < 0 || score >= 1<<52 || math.Abs(at.Longitude) > 179 || math.Abs(at.Latitude) > 85
-		seen[score] = true
-	}
-	if stores(search) {
-		return parted.when(odd)
-	}
-	return harmless.when(odd)
+	return faulty
 }
 
-func damagedSketch(m *mismatch) verdict {
-	return parted.when(!m.inEvents && strings.Contains(m.has, "INVALIDOBJ") && !strings.Contains(m.want, "INVALIDOBJ"))
+// isDamaged reports whether a HyperLogLog has a register that no hash could
+// give, or runs that do not cover the registers exactly.
+func isDamaged(sketch string) bool {
+	const header, registers, highest = 16, 1 << 14, 51
+	if len(sketch) < header || !strings.HasPrefix(sketch, "HYLL") {
+		return false
+	}
+	body, covered := sketch[header:], 0
+	if sketch[4] == 0 { // dense: four registers in three bytes
+		for ; len(body) >= 3; body = body[3:] {
+			four := int(body[0]) | int(body[1])<<8 | int(body[2])<<16
+			if max(four&63, four>>6&63, four>>12&63, four>>18) > highest {
+				return true
+			}
+		}
+		return false
+	}
+	for ; body != ""; body = body[1:] {
+		switch op := int(body[0]); {
+		case op >= 0x80:
+			covered += op&3 + 1
+		case op < 0x40:
+			covered += op + 1
+		case len(body) == 1:
+			return true
+		default:
+			body = body[1:]
+			covered += op&63<<8 + int(body[0]) + 1
+		}
+	}
+	return covered != registers
 }

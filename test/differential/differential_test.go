@@ -117,6 +117,7 @@ func TestRandomCommands(t *testing.T) {
 		tr.round(round, 300)
 	}
 	t.Log(tr.tally)
+	assert.Empty(t, tr.tally.overused())
 }
 
 func TestRecordedCases(t *testing.T) {
@@ -155,6 +156,7 @@ func TestRecordedRandomCommands(t *testing.T) {
 	require.NoError(t, err)
 	n := replay(t, episodes)
 	assert.Greater(t, n.commands, 15_000)
+	assert.Empty(t, n.overused())
 	t.Log(n)
 }
 

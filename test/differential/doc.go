@@ -25,5 +25,7 @@
 //     TIME, and the Store's clock is set to that instant. Times compare exactly.
 //  2. A deadline is a day or more away, or past, or is waited out at once.
 //  3. A step leaves both sides in the same state, even after a random pop.
-//  4. A difference passes only if a row of docs/differences.md excuses it.
+//  4. A difference passes only if a row of docs/differences.md excuses it: by
+//     the key and the cause that it concerns, and at most about three times as
+//     often as is usual.
 package differential

@@ -63,6 +63,17 @@ func (n *tally) count(s step, got outcome) {
 	}
 }
 
+// overused returns the topics that were excused far more often than is usual.
+func (n *tally) overused() (topics []string) {
+	const slack = 10 // one episode may meet a difference several times
+	for _, d := range differences {
+		if n.excused[d.topic] > slack+3*usualExcuses[d.topic]*n.commands/100_000 {
+			topics = append(topics, d.topic)
+		}
+	}
+	return topics
+}
+
 func (n *tally) String() string {
 	return fmt.Sprintf("%d commands in %d episodes, with %d errors and %d steps with events\n%d episodes cut short; excused: %v",
 		n.commands, n.episodes, n.errors, n.events, n.cutShort, n.excused)
@@ -70,12 +81,16 @@ func (n *tally) String() string {
 
 // judge holds a new Store to a transcript. It returns the Store's outcomes, which
 // end early after a fault, or after an excused difference that parts the states.
-func judge(t testing.TB, transcript []step, rules []difference, n *tally) (outcomes []outcome, fault *mismatch) {
+// Distortions make its outcomes wrong, to test the judge.
+func judge(t testing.TB, transcript []step, rules []difference, n *tally, distortions ...func(*outcome)) (outcomes []outcome, fault *mismatch) {
 	s := openStore(t)
 	defer s.close()
 	n.episodes++
 	for i, st := range transcript {
 		got := s.play(st)
+		for _, distort := range distortions {
+			distort(&got)
+		}
 		n.count(st, got)
 		for _, m := range mismatches(st, got) {
 			m.store, m.history, m.index = s, transcript[:i+1], i
