@@ -9,7 +9,6 @@ require (
 	github.com/google/btree v1.1.3
 	github.com/redis/rueidis v1.0.80
 	github.com/stretchr/testify v1.12.1
-	github.com/yuin/gopher-lua v1.1.2
 	golang.org/x/sys v0.51.0
 )
 

@@ -7,9 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 const (
@@ -22,7 +20,7 @@ const (
 // A compiled script never changes, apart from its place in the cache.
 type compiled struct {
 	source, digest string
-	fn             *lua.LFunction
+	chunk          *lua.Chunk
 	flags          flags
 	recent         *list.Element // nil if it was loaded
 }
@@ -130,7 +128,7 @@ func compile(source string) (s *compiled, err error) {
 		}
 		body = source[end:] // with the line break, so that lines keep their numbers
 	}
-	if s.fn, err = environment().Compile(body, "user_script"); err != nil {
+	if s.chunk, err = environment().Compile(body, "user_script"); err != nil {
 		return nil, refusal("ERR Error compiling script (new function): " + err.Error())
 	}
 	s.digest = digestOf(source)
@@ -140,12 +138,12 @@ func compile(source string) (s *compiled, err error) {
 func parseShebang(line string) (flags, error) {
 	f, words := flags{declared: true}, strings.Fields(line)
 	if words[0] != "#!lua" {
-		return f, refusal("ERR Unexpected engine in script shebang: " + sandbox.Clip(words[0]))
+		return f, refusal("ERR Unexpected engine in script shebang: " + lua.Clip(words[0]))
 	}
 	for _, word := range words[1:] {
 		names, ok := strings.CutPrefix(word, "flags=")
 		if !ok {
-			return f, refusal("ERR Unknown lua shebang option: " + sandbox.Clip(word))
+			return f, refusal("ERR Unknown lua shebang option: " + lua.Clip(word))
 		}
 		for name := range strings.SplitSeq(names, ",") {
 			switch name {
@@ -155,7 +153,7 @@ func parseShebang(line string) (flags, error) {
 				f.allowOOM = true
 			case "", "allow-stale", "no-cluster", "allow-cross-slot-keys": // for replicas and clusters
 			default:
-				return f, refusal("ERR Unexpected flag in script shebang: " + sandbox.Clip(name))
+				return f, refusal("ERR Unexpected flag in script shebang: " + lua.Clip(name))
 			}
 		}
 	}

@@ -4,62 +4,35 @@ import (
 	"math"
 	"strconv"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/script/internal/sandbox"
-)
-
-// stepsPerCommand has the meter look at the clock after every few commands,
-// since one of them can take long or store much.
-const stepsPerCommand = 64
-
-// What a script does with the result of a call. A status is a table, which is
-// dear to make, so it is made only for a script that can look at it.
-type use uint8
-
-const (
-	inspected use = iota
-	dropped
-	returned
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 // caller returns redis.call if errors are raised, and redis.pcall if not.
-func caller(raises bool, result use) sandbox.Func {
-	return func(t *sandbox.Thread) int {
+func caller(raises bool) lua.Func {
+	return func(t *lua.Thread) int {
 		r := t.Host.(*runner)
 		if err := r.command(t); err != nil {
-			r.thrown, r.cause = field("err", lua.LString(command.Text(err))), err
+			r.thrown, r.cause = errorReply(t, command.Text(err)), err
 			if raises {
 				t.Throw(r.thrown)
 			}
 			return t.Return(r.thrown)
 		}
-		switch reply := r.call.Buf; {
-		case result == dropped:
-			t.Scan(len(reply))
+		if t.Scan(len(r.call.Buf)); !t.ResultsWanted() {
 			return 0
-		case result == returned && string(reply) == "+OK\r\n":
-			return t.Return(okStatus)
-		case reply[0] == ':': // nothing of the buffer is kept
-			in := replyReader(view.String(reply))
-			return t.Return(in.value(t))
-		default:
-			t.Reserve(int64(len(reply)))
-			in := replyReader(reply)
-			return t.Return(in.value(t))
 		}
+		in := replyReader(view.String(r.call.Buf))
+		return t.Return(in.value(t))
 	}
 }
 
-var okStatus = field("ok", lua.LString("OK"))
-
 // command runs the command that is on the stack, and leaves its reply in r.call.
-func (r *runner) command(t *sandbox.Thread) error {
-	t.Step(stepsPerCommand)
+func (r *runner) command(t *lua.Thread) error {
+	t.Step(lua.StepsPerCommand)
 	if err := r.arguments(t); err != nil {
 		return err
 	}
@@ -86,20 +59,19 @@ func (r *runner) command(t *sandbox.Thread) error {
 	return r.call.Run(cmd)
 }
 
-func (r *runner) arguments(t *sandbox.Thread) error {
-	if t.GetTop() == 0 {
+func (r *runner) arguments(t *lua.Thread) error {
+	if t.Top() == 0 {
 		return command.Error("ERR Please specify at least one argument for this redis lib call")
 	}
 	args, digits, size := r.call.Args[:0], r.digits[:0], int64(0)
-	for i, top := 1, t.GetTop(); i <= top; i++ {
-		switch v := t.Get(i).(type) {
-		case lua.LString:
-			args, size = append(args, string(v)), size+int64(len(v))
-		case lua.LNumber:
+	for i, top := 1, t.Top(); i <= top; i++ {
+		if s, ok := t.Get(i).Str(); ok {
+			args, size = append(args, s), size+int64(len(s))
+		} else if f, ok := t.Get(i).Num(); ok {
 			start := len(digits)
-			digits = appendArgument(digits, float64(v))
+			digits = appendArgument(digits, f)
 			args = append(args, view.String(digits[start:]))
-		default:
+		} else {
 			return command.Error("ERR Lua redis lib command arguments must be strings or integers")
 		}
 	}

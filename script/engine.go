@@ -15,8 +15,8 @@ import (
 type Options struct {
 	// Timeout stops a script, which holds up the whole store while it runs [5s].
 	Timeout time.Duration
-	// MaxMemory stops a script during which the process's live memory grows by
-	// more than this many bytes, the script's writes included [256 MiB].
+	// MaxMemory stops a script whose live values, and what it has added to the
+	// store, take more than this many bytes [256 MiB].
 	MaxMemory int64
 	// Logger receives what scripts pass to redis.log, after they end [none].
 	Logger *slog.Logger

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 // Causes of an Error, for errors.Is. What a script wrote before it was stopped
@@ -13,11 +13,11 @@ var (
 	// ErrNoScript means that no cached script has the digest.
 	ErrNoScript = errors.New("script: not in the cache")
 	// ErrTimeout means that a script was stopped at Options.Timeout.
-	ErrTimeout = sandbox.ErrTimeout
+	ErrTimeout = lua.ErrTimeout
 	// ErrMemory means that a script was stopped at Options.MaxMemory.
-	ErrMemory = sandbox.ErrMemory
+	ErrMemory = lua.ErrMemory
 	// ErrKilled means that a script was stopped by Kill.
-	ErrKilled = sandbox.ErrKilled
+	ErrKilled = lua.ErrKilled
 )
 
 // An Error is an error reply. If a command failed the script, errors.Is also

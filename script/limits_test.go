@@ -1,7 +1,10 @@
 package script_test
 
 import (
+	"log/slog"
+	"net"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/script"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 func TestTheDeadlineStopsEveryLoop(t *testing.T) {
@@ -57,10 +62,91 @@ func TestTheMemoryLimitStopsEveryGrowth(t *testing.T) {
 		`local s = ('x'):rep(1e4) for i = 1, 1e9 do redis.call('set', i, s) end`,
 	} {
 		store, e := newEngine(t, inred.Options{}, script.Options{MaxMemory: 2 << 20, Timeout: time.Minute})
-		runtime.GC()
 		_, err := e.Eval(source, nil)
 		require.ErrorIs(t, err, script.ErrMemory, source)
 		require.NoError(t, store.Close())
+	}
+}
+
+// Each script keeps 100 strings of 100 kB where only one kind of reference leads.
+func TestMemoryCannotBeHidden(t *testing.T) {
+	const start = `local function big() return ('x'):rep(1e5) end local kept = {} `
+	_, e := newEngine(t, inred.Options{}, script.Options{MaxMemory: 2 << 20, Logger: slog.New(slog.DiscardHandler)})
+	for _, source := range []string{
+		`for i = 1, 100 do kept[big() .. i] = true end`,
+		`for i = 1, 100 do kept[i] = setmetatable({}, {big()}) end`,
+		`for i = 1, 100 do local s = big() kept[i] = function() return s end end`,
+		`for i = 1, 100 do kept[i] = big():gmatch('x') end`,
+		`for i = 1, 100 do kept[i] = loadstring('return "' .. ('x'):rep(5e3) .. '"' .. (',x'):rep(500)) end`,
+		`for i = 1, 100 do kept[i] = coroutine.wrap(function(s) coroutine.yield() end) kept[i](big()) end`,
+		`for i = 1, 100 do kept[i] = coroutine.wrap(function(s, n) coroutine.yield(function() return n end) end)(big()) end`,
+		`for i = 1, 100 do kept[i] = select(2, pcall(error, big())) end`,
+		`for i = 1, 100 do redis.log(redis.LOG_WARNING, big()) end`,
+		`for i = 1, 100 do redis.call('setrange', i, 1e5, 'x') end`,
+		`for i = 1, 1e4 do kept[i] = cjson.new() end`,
+		`local function f(n) return n > 0 and big() == f(n - 1) end f(100)`,
+		`local function f(n, ...) if n > 0 then return f(n - 1, big(), ...) end end f(100)`,
+		`local function f(n, ...) return n > 0 and f(n - 1, ...) end f(100, unpack({}, 1, 7000))`,
+		`local s = big() .. 'y' local function f(n) return n > 0 and s:gsub('y', function() f(n - 1) end) end f(100)`,
+		`local function f(n) local t = {big(), 1} table.sort(t, function() t[1] = 0 if n > 0 then f(n - 1) end end) end f(100)`,
+	} {
+		_, err := e.Eval(start+source, nil)
+		require.ErrorIs(t, err, script.ErrMemory, source)
+		require.Equal(t, "OK", eval(t, e, `return redis.call('flushall')`))
+	}
+}
+
+func TestOnlyTheScriptsOwnMemoryCounts(t *testing.T) {
+	store, e := newEngine(t, inred.Options{}, script.Options{MaxMemory: 2 << 20, Timeout: time.Minute})
+	var others [][]byte
+	p := serveEngine(t, store, e, resp.Options{Intercept: func(command string) error {
+		if command == "ping" {
+			others = append(others, make([]byte, 16<<20))
+		}
+		return nil
+	}})()
+	require.Equal(t, ":5\r\n", p.do("EVAL", `redis.call('decrby', 'a', 5)
+		for i = 1, 3 do for j = 1, 1e5 do local garbage = {} end redis.call('ping') end
+		return redis.call('incrby', 'b', 5)`, "0"))
+	require.Len(t, others, 3)
+
+	require.NoError(t, store.Set("old", strings.Repeat("x", 4<<20)))
+	for _, source := range []string{
+		`for i = 1, 1e5 do local garbage = {ARGV[1]} end`,
+		`local s, t = ('x'):rep(1e5), {} for i = 1, 1e3 do t[i] = s local garbage = s .. i end`,
+		`local t = {} for i = 1, 100 do t[i] = ('x'):rep(1e5):sub(1, 9) end`,
+		`local s = ('x'):rep(1e5) for i = 1, 100 do redis.call('set', 'same', s) redis.call('get', 'same') end`,
+		`local q = {} for i = 1, 3e5 do q[i], q[i - 9] = i, nil end`,
+		`for i = 1, 1e4 do coroutine.wrap(function() coroutine.yield() end)() end`,
+		`local function work() local t = {} for i = 1, 15 do t[i] = ('x'):rep(1e5) end end for i = 1, 9 do work() end`,
+	} {
+		_, err := e.Eval(source, nil, strings.Repeat("x", 4<<20))
+		require.NoError(t, err, source)
+	}
+}
+
+// The count is what stops a script, so it must be near what Go's heap holds.
+func TestTheCountOfMemoryIsNearTheHeaps(t *testing.T) {
+	store, e := newEngine(t, inred.Options{}, script.Options{Timeout: time.Minute})
+	var heap []int64
+	p := serveEngine(t, store, e, resp.Options{Intercept: func(command string) error {
+		if command == "ping" {
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			heap = append(heap, int64(stats.HeapAlloc))
+		}
+		return nil
+	}})()
+	for _, item := range []string{
+		`i`, `'item' .. i`, `{}`, `{i, x=i}`, `function() return i end`, `('x'):rep(1e3):sub(i % 9, 20)`,
+		`cjson.decode('{"a":"b","c":"' .. ('x'):rep(500) .. '"}').a`, `coroutine.create(function() end)`, `loadstring('return 1')`,
+	} {
+		heap = nil
+		reply := p.do("EVAL", `redis.call('ping') local t = {} for i = 1, 2e4 do t[i] = `+item+` end redis.call('ping') return gcinfo()`, "0")
+		counted, err := strconv.ParseInt(strings.Trim(reply, ":\r\n"), 10, 64)
+		require.NoError(t, err)
+		require.InEpsilon(t, heap[1]-heap[0], counted<<10, 0.4, item)
 	}
 }
 
@@ -94,7 +180,7 @@ func TestRecursionIsAnError(t *testing.T) {
 	require.Contains(t, eval(t, e, `local t = {} t[1] = t return t`), "reached lua stack limit")
 }
 
-// noPanic fails on a Go panic, which the sandbox would report as a script's error.
+// noPanic fails on a Go panic, which the interpreter would report as a script's error.
 func noPanic(t *testing.T, err error) {
 	if err != nil {
 		require.NotContains(t, err.Error(), "runtime error: ")
@@ -113,6 +199,25 @@ func FuzzScript(f *testing.F) {
 		_, err := e.Eval(source, []string{"k"}, "a")
 		noPanic(t, err)
 		require.Equal(t, "1", eval(t, e, "return 1"))
+	})
+}
+
+// FuzzSyntax expects Redis's verdict on any source, in Redis's words.
+func FuzzSyntax(f *testing.F) {
+	for i, source := range scripts(f) {
+		if i%8 == 0 {
+			f.Add(source)
+		}
+	}
+	conn, err := net.Dial("unix", redistest.Start(f).Socket)
+	theirs, ours := newPeer(f, conn, err), serve(f, resp.Options{})()
+	f.Fuzz(func(t *testing.T, source string) {
+		if len(source) > 190 || source == ";" || strings.HasPrefix(source, "#!") {
+			t.Skip("our bounds on nesting are wider, and the rest is not Lua")
+		}
+		theirs.t, ours.t = t, t
+		load := []string{"SCRIPT", "LOAD", source, ";", "SCRIPT", "FLUSH"}
+		require.Equal(t, theirs.do(load...), ours.do(load...))
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -48,11 +47,12 @@ func (p *peer) do(args ...string) string {
 	}
 	_, err := p.conn.Write(request)
 	require.NoError(p.t, err)
-	for reply := ""; ; {
+	var reply strings.Builder
+	for last := fmt.Sprintf("$%d\r\n%s\r\n", len(end), end); ; {
 		line, err := p.in.ReadString('\n')
 		require.NoError(p.t, err)
-		reply += line
-		if before, ok := strings.CutSuffix(reply, fmt.Sprintf("$%d\r\n%s\r\n", len(end), end)); ok {
+		reply.WriteString(line)
+		if before, ok := strings.CutSuffix(reply.String(), last); ok {
 			return before
 		}
 	}
@@ -84,16 +84,13 @@ func serveEngine(t testing.TB, store *inred.Store, engine *script.Engine, opts r
 	}
 }
 
-// variableName is in Redis's messages about types, and not in ours.
-var variableName = regexp.MustCompile(`(?:local|field|upvalue) '\w+' \((a \w+ value)\)`)
-
 // twins returns a function that expects the same reply from Redis and from us.
 func twins(t *testing.T) func(args ...string) {
 	conn, err := net.Dial("unix", redistest.Start(t).Socket)
 	theirs, ours := newPeer(t, conn, err), serve(t, resp.Options{})()
 	return func(args ...string) {
 		t.Helper()
-		want, got := variableName.ReplaceAllString(theirs.do(args...), "$1"), ours.do(args...)
+		want, got := theirs.do(args...), ours.do(args...)
 		if args[0] != "HELLO" && want != got {
 			assert.Fail(t, "replies differ", "%q\nRedis: %q\nours:  %q", args, want, got)
 		}

@@ -4,10 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/inred-go/inred/internal/base/number"
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 // Kind is the type of a Reply.
@@ -90,55 +89,53 @@ func (in *replyReader) reply() Reply {
 	return Reply{Kind: Array, Items: items}
 }
 
-// value reads RESP2 or RESP3 for a script.
-func (in *replyReader) value(t *sandbox.Thread) lua.LValue {
-	const perItem = 32
+// value reads RESP2 or RESP3 for a script, and copies the strings.
+func (in *replyReader) value(t *lua.Thread) lua.Value {
 	t.Step(1)
 	kind, text, n := in.next()
 	switch kind {
 	case ':':
-		return sandbox.Integer(n)
+		return lua.Number(n)
 	case '+':
-		return field("ok", lua.LString(text))
+		return field(t, "ok", t.NewString(text))
 	case '-':
-		return field("err", lua.LString(text))
+		return field(t, "err", t.NewString(text))
 	case '_':
-		return lua.LNil
+		return lua.Nil
 	case '#':
-		return lua.LBool(text == "t")
+		return lua.Bool(text == "t")
 	case ',':
-		f, _ := sandbox.ParseNumber(text)
-		return field("double", lua.LNumber(f))
+		f, _ := cmath.Parse(text)
+		return field(t, "double", lua.Number(f))
 	case '(':
-		return field("big_number", lua.LString(text))
+		return field(t, "big_number", t.NewString(text))
 	case '=':
-		verbatim := field("format", lua.LString(text[:3]))
-		verbatim.RawSetString("string", lua.LString(text[4:]))
-		return field("verbatim_string", verbatim)
+		verbatim := field(t, "format", t.NewString(text[:3]))
+		t.Put(verbatim.Table(), lua.String("string"), t.NewString(text[4:]))
+		return field(t, "verbatim_string", verbatim)
 	case '%', '~':
-		tb := sandbox.NewTable(0, 0)
+		tb := t.NewTable(0, 0)
 		for range n {
-			key, v := in.value(t), lua.LValue(lua.LTrue)
+			key, v := in.value(t), lua.Bool(true)
 			if kind == '%' {
 				v = in.value(t)
 			}
 			t.Put(tb, key, v)
 		}
 		if kind == '%' {
-			return field("map", tb)
+			return field(t, "map", tb.Value())
 		}
-		return field("set", tb)
+		return field(t, "set", tb.Value())
 	}
 	switch {
 	case n < 0:
-		return lua.LFalse
+		return lua.Bool(false)
 	case kind == '$':
-		return lua.LString(text)
+		return t.NewString(text)
 	}
-	t.Reserve(n * perItem)
-	tb := sandbox.NewTable(int(n), 0)
+	tb := t.NewTable(int(n), 0)
 	for i := range int(n) {
-		tb.RawSetInt(i+1, in.value(t))
+		t.PutAt(tb, i+1, in.value(t))
 	}
-	return sandbox.Trimmed(tb, int(n))
+	return tb.Value()
 }

@@ -3,10 +3,9 @@ package script
 import (
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/inred-go/inred/internal/command"
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 const (
@@ -16,7 +15,7 @@ const (
 
 // A replyWriter turns a script's result into a reply.
 type replyWriter struct {
-	t        *sandbox.Thread
+	t        *lua.Thread
 	out      *command.Writer
 	booleans bool // the script has asked for RESP3
 }
@@ -27,12 +26,9 @@ func asLine(s string) string {
 	return strings.TrimRight(s, "\r\n")
 }
 
-func errorText(v lua.LValue) (string, bool) {
-	if tb, ok := v.(*lua.LTable); ok {
-		text, ok := tb.RawGetString("err").(lua.LString)
-		return strings.Clone(asLine(string(text))), ok // it may be a view of the request
-	}
-	return "", false
+func errorText(v lua.Value) (string, bool) {
+	text, ok := v.Table().Field("err").Str()
+	return strings.Clone(asLine(text)), ok // it may be a view of the request
 }
 
 // room comes before a text of n bytes. Tables that share parts can make a reply
@@ -40,33 +36,36 @@ func errorText(v lua.LValue) (string, bool) {
 func (w *replyWriter) room(n int) {
 	const framing = 64
 	if buf := w.out.Buf; n+framing > cap(buf)-len(buf) {
-		w.t.Reserve(int64(len(buf)+len(buf)/4) + int64(n))
+		b := w.t.BufferOf(buf)
+		b.Grow(n + framing)
+		w.out.Buf = b.B
 	}
 	w.t.Scan(n)
 }
 
-func (w *replyWriter) value(v lua.LValue, depth int) {
-	s, _ := v.(lua.LString)
+func (w *replyWriter) value(v lua.Value, depth int) {
+	s, _ := v.Str()
 	w.room(len(s))
-	switch v := v.(type) {
-	case lua.LString:
-		w.out.Bulk(string(v))
-	case lua.LNumber:
-		w.out.Int(sandbox.Truncate(float64(v)))
-	case lua.LBool:
+	switch v.Kind() {
+	case lua.KindString:
+		w.out.Bulk(s)
+	case lua.KindNumber:
+		f, _ := v.Num()
+		w.out.Int(cmath.Truncate(f))
+	case lua.KindBoolean:
 		switch {
 		case w.booleans:
-			w.out.Bool(bool(v))
-		case bool(v):
+			w.out.Bool(v.IsTrue())
+		case v.IsTrue():
 			w.out.Int(1)
 		default:
 			w.out.Null()
 		}
-	case *lua.LTable:
+	case lua.KindTable:
 		if depth == maxReplyDepth {
 			w.out.Error(command.Error("ERR reached lua stack limit"))
-		} else if !w.scalar(v) {
-			w.aggregate(v, depth+1)
+		} else if !w.scalar(v.Table()) {
+			w.aggregate(v.Table(), depth+1)
 		}
 	default:
 		w.out.Null()
@@ -74,13 +73,13 @@ func (w *replyWriter) value(v lua.LValue, depth int) {
 }
 
 // scalar writes a table that stands for a single value, and reports whether it does.
-func (w *replyWriter) scalar(tb *lua.LTable) bool {
-	text := func(tb *lua.LTable, name string) (string, bool) {
-		s, ok := tb.RawGetString(name).(lua.LString)
+func (w *replyWriter) scalar(tb *lua.Table) bool {
+	text := func(tb *lua.Table, name string) (string, bool) {
+		s, ok := tb.Field(name).Str()
 		if ok {
 			w.room(len(s))
 		}
-		return string(s), ok
+		return s, ok
 	}
 	if s, ok := text(tb, "err"); ok {
 		w.out.Error(command.Error(asLine(s)))
@@ -91,26 +90,26 @@ func (w *replyWriter) scalar(tb *lua.LTable) bool {
 		w.out.Status(s)
 		return true
 	}
-	if f, ok := tb.RawGetString("double").(lua.LNumber); ok {
-		w.out.Double(float64(f))
+	if f, ok := tb.Field("double").Num(); ok {
+		w.out.Double(f)
 		return true
 	}
 	if s, ok := text(tb, "big_number"); ok {
 		w.out.BigNumber(strings.NewReplacer("\r", " ", "\n", " ").Replace(s))
 		return true
 	}
-	if verbatim, ok := tb.RawGetString("verbatim_string").(*lua.LTable); ok {
+	if verbatim := tb.Field("verbatim_string").Table(); verbatim != nil {
 		format, hasFormat := text(verbatim, "format")
 		if s, ok := text(verbatim, "string"); ok && hasFormat {
-			w.out.Verbatim(sandbox.Clip(format), s)
+			w.out.Verbatim(lua.Clip(format), s)
 			return true
 		}
 	}
 	return false
 }
 
-func (w *replyWriter) aggregate(tb *lua.LTable, depth int) {
-	if pairs, ok := tb.RawGetString("map").(*lua.LTable); ok {
+func (w *replyWriter) aggregate(tb *lua.Table, depth int) {
+	if pairs := tb.Field("map").Table(); pairs != nil {
 		w.out.Map(w.t.Count(pairs))
 		for key, v := range w.t.All(pairs) {
 			w.value(key, depth)
@@ -118,7 +117,7 @@ func (w *replyWriter) aggregate(tb *lua.LTable, depth int) {
 		}
 		return
 	}
-	if members, ok := tb.RawGetString("set").(*lua.LTable); ok {
+	if members := tb.Field("set").Table(); members != nil {
 		w.out.Set(w.t.Count(members))
 		for member := range w.t.All(members) {
 			w.value(member, depth)
@@ -126,11 +125,11 @@ func (w *replyWriter) aggregate(tb *lua.LTable, depth int) {
 		return
 	}
 	n := 0
-	for tb.RawGetInt(n+1) != lua.LNil {
+	for !tb.At(n + 1).IsNil() {
 		n++
 	}
 	w.out.Array(n)
 	for i := range n {
-		w.value(tb.RawGetInt(i+1), depth)
+		w.value(tb.At(i+1), depth)
 	}
 }

@@ -6,20 +6,19 @@ import (
 	"sync"
 	"sync/atomic"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/script/internal/codec"
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/lua"
+	"github.com/inred-go/inred/script/internal/stdlib"
 )
 
-var environment = sync.OnceValue(func() *sandbox.Env {
+var environment = sync.OnceValue(func() *lua.Env {
 	libraries := codec.Libraries()
 	libraries["redis"] = redisLibrary()
-	return sandbox.NewEnv(libraries)
+	return stdlib.NewEnv(libraries)
 })
 
 // The phases of a runner.
@@ -35,7 +34,7 @@ const (
 type runner struct {
 	phase    atomic.Int32
 	keyspace *keyspace.Keyspace
-	machine  *sandbox.Machine
+	machine  *lua.Machine
 	logs     bool
 	call     command.Call    // for the script's commands
 	scope    *keyspace.Scope // of call.Tx
@@ -48,10 +47,10 @@ type runner struct {
 type running struct {
 	outer    *command.Call
 	readOnly bool
-	full     bool        // the store was out of memory at the start
-	thrown   *lua.LTable // the last error that a command gave,
-	cause    error       // and what it stands for
-	returned error       // an error reply that is the script's result
+	full     bool      // the store was out of memory at the start
+	thrown   lua.Value // the last error that a command gave,
+	cause    error     // and what it stands for
+	returned error     // an error reply that is the script's result
 	lines    []logLine
 }
 
@@ -61,12 +60,20 @@ func newRunner(store *inred.Store, opts Options) *runner {
 	r.call.Tx = bridge.Within(store, *scope).(*inred.Tx)
 	r.call.Limit = int(min(opts.MaxMemory, command.DefaultLimit, math.MaxInt/4))
 	r.scope = bridge.Scope(r.call.Tx)
-	r.machine = environment().NewMachine(sandbox.Limits{
+	r.machine = environment().NewMachine(lua.Limits{
 		Time: opts.Timeout, Memory: opts.MaxMemory,
 		Killed: func() bool { return r.phase.Load() == killed },
+		Stored: r.stored,
 	})
 	r.machine.Host = r
 	return r
+}
+
+// stored returns the store's size. Nobody else writes while a script runs, so
+// its growth is the script's doing.
+func (r *runner) stored() int64 {
+	stats, _ := r.scope.Stats(false) // the script's batch has the locks already
+	return stats.Bytes
 }
 
 // run appends a script's reply to outer, and returns what the script logged.
@@ -93,7 +100,7 @@ func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []log
 	}
 	*r.scope, r.call.Table, r.call.Client, r.call.RESP3 = batch, outer.Table, outer.Client, false
 	r.phase.Store(reading)
-	if failure := r.machine.Run(s.fn, req.keys, req.args, finish); failure != nil {
+	if failure := r.machine.Run(s.chunk, req.keys, req.args, finish); failure != nil {
 		return r.lines, r.explain(failure, s)
 	}
 	return r.lines, r.returned
@@ -107,7 +114,7 @@ func (r *runner) leave() {
 	clear(r.call.Args[:cap(r.call.Args)])
 }
 
-func finish(t *sandbox.Thread, result lua.LValue) {
+func finish(t *lua.Thread, result lua.Value) {
 	r := t.Host.(*runner)
 	if text, ok := errorText(result); ok {
 		r.returned = &Error{text, r.causeOf(result)}
@@ -117,23 +124,24 @@ func finish(t *sandbox.Thread, result lua.LValue) {
 	w.value(result, 0)
 }
 
-func (r *runner) causeOf(v lua.LValue) error {
-	if v == r.thrown {
+func (r *runner) causeOf(v lua.Value) error {
+	if v.Equal(r.thrown) {
 		return r.cause
 	}
 	return nil
 }
 
 // explain words a failure as Redis does.
-func (r *runner) explain(f *sandbox.Failure, s *compiled) error {
+func (r *runner) explain(f *lua.Failure, s *compiled) error {
 	e := &Error{stopTexts[f.Stopped], f.Stopped}
-	if tb, ok := f.Value.(*lua.LTable); ok {
-		if e.Text, ok = errorText(tb); !ok {
-			e.Text = "ERR unknown error"
-		}
-		e.cause = r.causeOf(tb)
-	} else if f.Stopped == nil {
-		e.Text = "ERR " + asLine(sandbox.Text(f.Value))
+	switch text, isReply := errorText(f.Value); {
+	case f.Stopped != nil:
+	case isReply:
+		e.Text, e.cause = text, r.causeOf(f.Value)
+	case f.Value.Table() != nil:
+		e.Text = "ERR unknown error"
+	default:
+		e.Text = "ERR " + asLine(f.Value.String())
 	}
 	if f.Source != "" {
 		e.Text = fmt.Sprintf("%s script: %s, on @%s:%d.", e.Text, s.digest, f.Source, f.Line)

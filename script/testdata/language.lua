@@ -127,3 +127,69 @@ return ('a'):find('%b(')
 return ('a'):find('%1')
 return ('a'):find(('(a?)'):rep(33))
 return #(('a'):rep(1e5)):match('.-$')
+-- Programs that other compilers get wrong.
+local n=0 local t={10,20,30} for k,v in next,t do n=n+v end return n
+local banned, allowed = true, true allowed = not banned and allowed return tostring(allowed)
+local a = 1 local function f() a = 10 return 1 end return {a + f(), (a) .. f()}
+local a, b = 0, -0 return {tostring(a), tostring(b), tostring(-a), (function() return tostring(-0) end)()}
+local r = {} for i = 1, 0, 0 do r[#r+1] = i if #r > 3 then break end end for i = 0, 1, 0 do r[#r+1] = 'x' end return r
+local goto = 1 return goto
+local function f(...) local x = ... return type(arg) end return f(1)
+local t = {} return {select('#', pcall(error, t)), select(3, pcall(error, {err=true}))}
+return {#{1, nil, 3}, #{1, nil, 3, nil}, #{nil, nil, 3}, #{1, 2, nil, 4, nil, nil}, select('#', unpack{1, nil, 3}), #setmetatable({}, {__len=type})}
+local q, n = {}, 0 for i = 1, 1000 do q[i] = i q[i - 3] = nil end for k, v in pairs(q) do n = n + k + v end return {n, q[1000], q[998]}
+local t, n = {}, 0 for i = 1, 100 do t['k' .. i] = i end for k, v in function(_, k) return next(t, k) end do t[k] = nil n = n + v end return n
+local t, n = {1, 2, 3, x=4}, 0 local k = next(t) while k do n = n + t[k] t[k] = nil k = next(t, k) end return n
+return next({}, 1)
+local r = {} for i, v in ipairs{0/0, -(0/0), 1%0, (-1)^0.5, math.sqrt(-1), math.log(-1), math.fmod(1, 0), tonumber('nan'), tonumber('-nan'), math.acos(2), math.log10(-1), math.sin(1/0), math.modf(1/0)} do r[i] = tostring(v) end return r
+local r = {} for i, v in ipairs{1.1^10, 10^-5, 10^-300, 10^308, 3^100, 7^0.3, (-1.5)^7, 0.999^1e5, math.exp(10), math.exp(-700), math.log(3), math.log(1e-310), math.log(1.0000001), math.log10(2)} do r[i] = ('%.17g'):format(v) end return r
+return {tostring(tonumber('1\0')), tostring(tonumber('-1', 16)), tonumber('+7', 8), tostring(tonumber('0x1.8')), {('abc'):byte(-9)}}
+return {coroutine.wrap(function() return pcall(coroutine.yield, 1) end)()}
+return {coroutine.resume(coroutine.create(function() for k in function() coroutine.yield(1) end do end end))}
+local f coroutine.wrap(function() local v = 1 f = function() v = v + 1 return v end coroutine.yield() end)() return {f(), f()}
+local function f() error('a', 2) end local function g() return f() end g()
+return {xpcall(error, nil)}
+return {xpcall(function() error({}) end, function(e) return 'x' .. e end)}
+local r = string.rep r()
+('x'):rep({})
+local t = {rep=string.rep} t:rep(1)
+return {pcall(string.rep)}
+for k in next, 1 do end
+for k in 1 do end
+return #KEYS.x
+return math.pi.x
+return string.nope()
+-- Syntax.
+return {[[ a [[ b ]], [=[⏎x]]⏎]=], 'a\qb\0491\⏎', 0xA, 1e+1} --[==[ ]] ]==]
+return 'a\300'
+return 1..2
+return 0x
+return 'abc
+return 'abc⏎'
+x = =
+f⏎(1)
+break
+for a b
+for a, b = 1
+return 1;;
+return 1 x()
+local function f() return ... end
+local function f(a, ..., b) end
+local function f(1) end
+if x then⏎⏎y()
+x = {1,⏎2
+a.b
+a:b
+a.1
+(a) = 1
+f() = 1
+a, f() = 1
+return [==
+return [[x
+x = 1 --[[ x
+x = 1 ~ 2
+x 'a' "b" = [[c]]
+local 'a'
+return select(2, loadstring('x = \1'))
+return select(2, loadstring('local a' .. (', a'):rep(200), '=many'))
+return select(2, loadstring('x = 1\r\n\n\r\r+'))

@@ -8,14 +8,17 @@
 //  3. A setting lasts until the script ends.
 package codec
 
-import "github.com/inred-go/inred/script/internal/sandbox"
+import (
+	"github.com/inred-go/inred/script/internal/lua"
+	"github.com/inred-go/inred/script/internal/stdlib"
+)
 
 // Libraries returns the libraries by their global names.
-func Libraries() map[string]sandbox.Library {
-	return map[string]sandbox.Library{
+func Libraries() map[string]stdlib.Library {
+	return map[string]stdlib.Library{
 		"bit":      {Funcs: bitFuncs},
 		"struct":   {Funcs: structFuncs},
 		"cmsgpack": msgpackLibrary(),
-		"cjson":    jsonLibrary(sandbox.Local[jsonSettings]),
+		"cjson":    jsonLibrary(lua.Local[jsonSettings]),
 	}
 }

@@ -4,24 +4,15 @@ import (
 	"fmt"
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/lua"
+	"github.com/inred-go/inred/script/internal/stdlib"
 )
 
 // maxJSONDepth holds whatever the settings say.
 const maxJSONDepth = 4000
 
-var (
-	jsonNull = &lua.LUserData{Metatable: lua.LNil}
-
-	// arrayMeta marks decoded arrays, so that an empty one is not encoded as {}.
-	arrayMeta = func() *lua.LTable {
-		meta := sandbox.NewTable(0, 1)
-		meta.RawSetString(arrayMark, lua.LTrue)
-		return sandbox.Seal(meta)
-	}()
-)
+// arrayMeta marks decoded arrays, so that an empty one is not encoded as {}.
+var arrayMeta = stdlib.Library{Values: map[string]lua.Value{arrayMark: lua.Bool(true)}}.Shared()
 
 const arrayMark = "__is_cjson_array"
 
@@ -53,15 +44,15 @@ type jsonSettings [10]int
 func (s *jsonSettings) get(which setting) int { return which.initial + s[which.id] }
 
 // jsonLibrary returns cjson, with settings that it finds through a function.
-func jsonLibrary(settings func(*sandbox.Thread) *jsonSettings) sandbox.Library {
-	configure := func(which ...setting) sandbox.Func {
-		return func(t *sandbox.Thread) int { return settings(t).configure(t, which) }
+func jsonLibrary(settings func(*lua.Thread) *jsonSettings) stdlib.Library {
+	configure := func(which ...setting) lua.Func {
+		return func(t *lua.Thread) int { return settings(t).configure(t, which) }
 	}
-	return sandbox.Library{
-		Values: map[string]lua.LValue{"null": jsonNull, "_NAME": lua.LString("cjson"), "_VERSION": lua.LString("2.1.0")},
-		Funcs: map[string]sandbox.Func{
-			"encode":                     func(t *sandbox.Thread) int { return encodeJSON(t, settings(t)) },
-			"decode":                     func(t *sandbox.Thread) int { return decodeJSON(t, settings(t)) },
+	return stdlib.Library{
+		Values: map[string]lua.Value{"null": lua.Null, "_NAME": lua.String("cjson"), "_VERSION": lua.String("2.1.0")},
+		Funcs: map[string]lua.Func{
+			"encode":                     func(t *lua.Thread) int { return encodeJSON(t, settings(t)) },
+			"decode":                     func(t *lua.Thread) int { return decodeJSON(t, settings(t)) },
 			"new":                        newJSON,
 			"encode_sparse_array":        configure(sparseConvert, sparseRatio, sparseSafe),
 			"encode_max_depth":           configure(encodeDepth),
@@ -75,34 +66,34 @@ func jsonLibrary(settings func(*sandbox.Thread) *jsonSettings) sandbox.Library {
 	}
 }
 
-func newJSON(t *sandbox.Thread) int {
+func newJSON(t *lua.Thread) int {
 	own := new(jsonSettings)
-	return t.Return(jsonLibrary(func(*sandbox.Thread) *jsonSettings { return own }).Table())
+	return t.Return(jsonLibrary(func(*lua.Thread) *jsonSettings { return own }).Own(t).Value())
 }
 
 // configure sets those of the settings that have an argument, and returns them all.
-func (s *jsonSettings) configure(t *sandbox.Thread, settings []setting) int {
-	if t.GetTop() > len(settings) {
+func (s *jsonSettings) configure(t *lua.Thread, settings []setting) int {
+	if t.Top() > len(settings) {
 		t.BadArg(len(settings)+1, "found too many arguments")
 	}
 	t.SetTop(len(settings))
 	for i, which := range settings {
-		if t.Get(i+1) != lua.LNil {
+		if !t.Get(i + 1).IsNil() {
 			s[which.id] = which.parse(t, i+1) - which.initial
 		}
 		switch n := s.get(which); {
 		case which.words == nil:
-			t.Push(sandbox.Integer(n))
+			t.Push(lua.Number(n))
 		case n < len(offOn):
-			t.Push(lua.LBool(n == 1))
+			t.Push(lua.Bool(n == 1))
 		default:
-			t.Push(lua.LString(which.words[n]))
+			t.Push(lua.String(which.words[n]))
 		}
 	}
 	return len(settings)
 }
 
-func (s setting) parse(t *sandbox.Thread, arg int) int {
+func (s setting) parse(t *lua.Thread, arg int) int {
 	if s.words == nil {
 		n := t.Int(arg)
 		if n < s.least || n > s.most {
@@ -111,16 +102,16 @@ func (s setting) parse(t *sandbox.Thread, arg int) int {
 		return n
 	}
 	for i, word := range s.words {
-		if v := t.Get(arg); v == lua.LString(word) || v == lua.LBool(i == 1) {
+		if v := t.Get(arg); v.Equal(lua.String(word)) || v.Equal(lua.Bool(i == 1)) {
 			return i
 		}
 	}
-	t.BadArg(arg, "invalid option '"+sandbox.Clip(t.Str(arg))+"'")
+	t.BadArg(arg, "invalid option '"+lua.Clip(t.Str(arg))+"'")
 	return 0
 }
 
-func oneArgument(t *sandbox.Thread) {
-	if t.GetTop() != 1 {
+func oneArgument(t *lua.Thread) {
+	if t.Top() != 1 {
 		t.BadArg(1, "expected 1 argument")
 	}
 }

@@ -7,15 +7,14 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 // A token is named as cjson's messages name it. A faulty one's name says why.
 type token struct {
 	name  string
-	value lua.LValue // of a string, a number, a boolean or null
+	value lua.Value // of a string, a number, a boolean or null
 	at    int
 }
 
@@ -33,13 +32,13 @@ const (
 var punctuation = [256]string{'{': objectStart, '}': objectEnd, '[': arrayStart, ']': arrayEnd, ':': colon, ',': comma, 0: end}
 
 type decoder struct {
-	t        *sandbox.Thread
+	t        *lua.Thread
 	settings *jsonSettings
 	data     string
 	at       int
 }
 
-func decodeJSON(t *sandbox.Thread, settings *jsonSettings) int {
+func decodeJSON(t *lua.Thread, settings *jsonSettings) int {
 	oneArgument(t)
 	d := decoder{t: t, settings: settings, data: t.Str(1)}
 	if len(d.data) >= 2 && (d.data[0] == 0 || d.data[1] == 0) {
@@ -56,8 +55,8 @@ func (d *decoder) expect(got token, name, wanted string) {
 	}
 }
 
-func (d *decoder) value(first token, depth int) lua.LValue {
-	if first.value != nil {
+func (d *decoder) value(first token, depth int) lua.Value {
+	if !first.value.IsNil() {
 		return first.value
 	}
 	if first.name != arrayStart {
@@ -72,10 +71,10 @@ func (d *decoder) value(first token, depth int) lua.LValue {
 	return d.object(depth)
 }
 
-func (d *decoder) array(depth int) lua.LValue {
-	tb := sandbox.NewTable(4, 0)
+func (d *decoder) array(depth int) lua.Value {
+	tb := d.t.NewTable(4, 0)
 	if d.settings.get(markArrays) != 0 {
-		tb.Metatable = arrayMeta
+		tb.Meta = arrayMeta
 	}
 	for i, next := 1, d.next(); i > 1 || next.name != arrayEnd; i, next = i+1, d.next() {
 		d.t.PutAt(tb, i, d.value(next, depth))
@@ -84,11 +83,11 @@ func (d *decoder) array(depth int) lua.LValue {
 		}
 		d.expect(next, comma, "comma or array end")
 	}
-	return tb
+	return tb.Value()
 }
 
-func (d *decoder) object(depth int) lua.LValue {
-	tb := sandbox.NewTable(0, 4)
+func (d *decoder) object(depth int) lua.Value {
+	tb := d.t.NewTable(0, 4)
 	for first, key := true, d.next(); !first || key.name != objectEnd; first, key = false, d.next() {
 		d.expect(key, text, "object key string")
 		d.expect(d.next(), colon, "colon")
@@ -99,7 +98,7 @@ func (d *decoder) object(depth int) lua.LValue {
 		}
 		d.expect(next, comma, "comma or object end")
 	}
-	return tb
+	return tb.Value()
 }
 
 // peek returns a zero byte at the end, where C finds one.
@@ -131,9 +130,9 @@ func (d *decoder) next() token {
 	case c == '"':
 		return d.quoted()
 	case d.skip("true"), d.skip("false"):
-		return token{"T_BOOLEAN", lua.LBool(c == 't'), at}
+		return token{"T_BOOLEAN", lua.Bool(c == 't'), at}
 	case d.skip("null"):
-		return token{"T_NULL", jsonNull, at}
+		return token{"T_NULL", lua.Null, at}
 	}
 	return d.number()
 }
@@ -147,17 +146,17 @@ func (d *decoder) number() token {
 	for n < len(rest) && (rest[n]-'0' < 10 || strings.IndexByte("+-.eE", rest[n]) >= 0) {
 		n++
 	}
-	f, ok := sandbox.ParseNumber(rest[:n])
+	f, ok := cmath.Parse(rest[:n])
 	if !ok || (n < len(rest) && rest[n]|0x20 == 'x') {
 		n = len(looseNumber.FindString(rest))
-		f, _ = sandbox.ParseNumber(strings.TrimLeft(rest[:n], "+"))
+		f, _ = cmath.Parse(strings.TrimLeft(rest[:n], "+"))
 	}
 	digits := strings.TrimPrefix(rest[:n], "-")
 	loose := n > 0 && (digits[0] == '+' || digits[0] > '9' || (digits[0] == '0' && len(digits) > 1 && digits[1] != '.' && digits[1]|0x20 != 'e'))
 	switch c := d.peek(); {
 	case n > 0 && c != '.' && (!loose || d.settings.get(decodeInvalid) != 0):
 		d.at += n
-		return token{"T_NUMBER", lua.LNumber(f), at}
+		return token{"T_NUMBER", lua.Number(f), at}
 	case c == '-' || c-'0' < 10 || (c == '+' && d.settings.get(decodeInvalid) != 0):
 		return token{name: "invalid number", at: at}
 	}
@@ -169,7 +168,7 @@ func (d *decoder) quoted() token {
 	d.at++
 	plain := d.plainRun()
 	if d.skip(`"`) {
-		return token{text, lua.LString(plain), start}
+		return token{text, d.t.NewString(plain), start}
 	}
 	b := d.t.NewBuffer()
 	for b.Add(plain); !d.skip(`"`); b.Add(d.plainRun()) {

@@ -4,54 +4,53 @@ import (
 	"fmt"
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 type encoder struct {
-	sandbox.Buffer
-	t        *sandbox.Thread
+	lua.Buffer
+	t        *lua.Thread
 	settings *jsonSettings
 }
 
-func encodeJSON(t *sandbox.Thread, settings *jsonSettings) int {
+func encodeJSON(t *lua.Thread, settings *jsonSettings) int {
 	oneArgument(t)
 	e := encoder{t.NewBuffer(), t, settings}
 	e.value(t.Get(1), 0)
 	return t.Return(e.Finish())
 }
 
-func (e *encoder) refuse(v lua.LValue, reason string) {
-	e.t.Errorf("Cannot serialise %s: %s", v.Type(), reason)
+func (e *encoder) refuse(v lua.Value, reason string) {
+	e.t.Errorf("Cannot serialise %s: %s", v.Kind(), reason)
 }
 
-func (e *encoder) value(v lua.LValue, depth int) {
-	switch v := v.(type) {
-	case lua.LString:
-		e.quoted(string(v))
-	case lua.LNumber:
+func (e *encoder) value(v lua.Value, depth int) {
+	switch v.Kind() {
+	case lua.KindString:
+		e.quoted(v.String())
+	case lua.KindNumber:
 		e.number(v)
-	case lua.LBool:
+	case lua.KindBoolean:
 		e.Add(v.String())
-	case *lua.LTable:
+	case lua.KindTable:
 		if depth++; depth > min(e.settings.get(encodeDepth), maxJSONDepth) {
 			e.t.Errorf("Cannot serialise, excessive nesting (%d)", depth)
 		}
-		if n, ok := e.arrayLength(v); ok {
-			e.array(v, n, depth)
+		if n, ok := e.arrayLength(v.Table()); ok {
+			e.array(v.Table(), n, depth)
 		} else {
-			e.object(v, depth)
+			e.object(v.Table(), depth)
 		}
-	case *lua.LNilType, *lua.LUserData:
+	case lua.KindNil, lua.KindUserdata:
 		e.Add("null")
 	default:
 		e.refuse(v, "type not supported")
 	}
 }
 
-func (e *encoder) number(v lua.LNumber) {
-	f := float64(v)
+func (e *encoder) number(v lua.Value) {
+	f, _ := v.Num()
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		switch encodeInvalid.words[e.settings.get(encodeInvalid)] {
 		case "off":
@@ -65,7 +64,7 @@ func (e *encoder) number(v lua.LNumber) {
 		}
 	}
 	e.Grow(32)
-	e.B = sandbox.AppendNumber(e.B, f, e.settings.get(digits))
+	e.B = cmath.Append(e.B, f, e.settings.get(digits))
 }
 
 var escapes = func() (table [256]string) {
@@ -99,41 +98,41 @@ func (e *encoder) quoted(s string) {
 }
 
 // arrayLength reports whether a table is written as an array, and how long a one.
-func (e *encoder) arrayLength(tb *lua.LTable) (int, bool) {
-	if meta, ok := tb.Metatable.(*lua.LTable); ok && lua.LVAsBool(meta.RawGetString(arrayMark)) {
+func (e *encoder) arrayLength(tb *lua.Table) (int, bool) {
+	if tb.Meta.Field(arrayMark).IsTrue() {
 		return tb.Len(), true
 	}
 	count, last, _ := shape(e.t, tb)
 	ratio, safe := float64(e.settings.get(sparseRatio)), float64(e.settings.get(sparseSafe))
 	if ratio > 0 && last > float64(count)*ratio && last > safe {
 		if e.settings.get(sparseConvert) == 0 {
-			e.refuse(tb, "excessively sparse array")
+			e.refuse(tb.Value(), "excessively sparse array")
 		}
 		return 0, false
 	}
 	return int(min(last, math.MaxInt32)), count > 0
 }
 
-func (e *encoder) array(tb *lua.LTable, n, depth int) {
+func (e *encoder) array(tb *lua.Table, n, depth int) {
 	e.Add("[")
 	for i := range n {
 		if i > 0 {
 			e.Add(",")
 		}
-		e.value(sandbox.At(tb, i+1), depth)
+		e.value(tb.At(i+1), depth)
 	}
 	e.Add("]")
 }
 
-func (e *encoder) object(tb *lua.LTable, depth int) {
+func (e *encoder) object(tb *lua.Table, depth int) {
 	e.Add("{")
 	separator := ""
 	for key, v := range e.t.All(tb) {
 		e.Add(separator)
-		switch key := key.(type) {
-		case lua.LString:
-			e.quoted(string(key))
-		case lua.LNumber:
+		switch key.Kind() {
+		case lua.KindString:
+			e.quoted(key.String())
+		case lua.KindNumber:
 			e.Add(`"`)
 			e.number(key)
 			e.Add(`"`)

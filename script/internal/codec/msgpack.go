@@ -3,9 +3,9 @@ package codec
 import (
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
+	"github.com/inred-go/inred/script/internal/stdlib"
 )
 
 const (
@@ -31,29 +31,29 @@ const (
 	mpFixNeg   = 0xe0
 )
 
-func msgpackLibrary() sandbox.Library {
-	return sandbox.Library{
-		Values: map[string]lua.LValue{"_NAME": lua.LString("cmsgpack"), "_VERSION": lua.LString("lua-cmsgpack 0.4.0")},
-		Funcs: map[string]sandbox.Func{
+func msgpackLibrary() stdlib.Library {
+	return stdlib.Library{
+		Values: map[string]lua.Value{"_NAME": lua.String("cmsgpack"), "_VERSION": lua.String("lua-cmsgpack 0.4.0")},
+		Funcs: map[string]lua.Func{
 			"pack":         packMessages,
-			"unpack":       func(t *sandbox.Thread) int { return unpackMessages(t, 0, 0) },
-			"unpack_one":   func(t *sandbox.Thread) int { return unpackMessages(t, 1, t.IntOr(2, 0)) },
-			"unpack_limit": func(t *sandbox.Thread) int { return unpackMessages(t, t.Int(2), t.IntOr(3, 0)) },
+			"unpack":       func(t *lua.Thread) int { return unpackMessages(t, 0, 0) },
+			"unpack_one":   func(t *lua.Thread) int { return unpackMessages(t, 1, t.IntOr(2, 0)) },
+			"unpack_limit": func(t *lua.Thread) int { return unpackMessages(t, t.Int(2), t.IntOr(3, 0)) },
 		},
 	}
 }
 
 type packer struct {
-	sandbox.Buffer
-	t *sandbox.Thread
+	lua.Buffer
+	t *lua.Thread
 }
 
-func packMessages(t *sandbox.Thread) int {
-	if t.GetTop() == 0 {
+func packMessages(t *lua.Thread) int {
+	if t.Top() == 0 {
 		t.BadArg(0, "MessagePack pack needs input.")
 	}
 	p := packer{t.NewBuffer(), t}
-	for i := 1; i <= t.GetTop(); i++ {
+	for i := 1; i <= t.Top(); i++ {
 		p.value(t.Get(i), 0)
 	}
 	return t.Return(p.Finish())
@@ -85,23 +85,25 @@ func (p *packer) length(n, fixed int, short, long byte, bytes int) {
 	}
 }
 
-func (p *packer) value(v lua.LValue, depth int) {
+func (p *packer) value(v lua.Value, depth int) {
 	first := byte(mpNil)
-	switch v := v.(type) {
-	case lua.LString:
-		p.length(len(v), 32, mpFixStr, mpStr8, 1)
-		p.Add(string(v))
+	switch v.Kind() {
+	case lua.KindString:
+		s, _ := v.Str()
+		p.length(len(s), 32, mpFixStr, mpStr8, 1)
+		p.Add(s)
 		return
-	case lua.LNumber:
-		p.number(float64(v))
+	case lua.KindNumber:
+		f, _ := v.Num()
+		p.number(f)
 		return
-	case lua.LBool:
-		if first = mpFalse; v {
+	case lua.KindBoolean:
+		if first = mpFalse; v.IsTrue() {
 			first = mpTrue
 		}
-	case *lua.LTable:
+	case lua.KindTable:
 		if depth < maxPackDepth {
-			p.table(v, depth+1)
+			p.table(v.Table(), depth+1)
 			return
 		}
 	}
@@ -109,7 +111,7 @@ func (p *packer) value(v lua.LValue, depth int) {
 }
 
 func (p *packer) number(f float64) {
-	switch n := sandbox.Truncate(f); {
+	switch n := cmath.Truncate(f); {
 	case float64(n) != f && float64(float32(f)) == f:
 		p.put(mpFloat32, uint64(math.Float32bits(float32(f))), 4)
 	case float64(n) != f:
@@ -123,12 +125,12 @@ func (p *packer) number(f float64) {
 	}
 }
 
-func (p *packer) table(tb *lua.LTable, depth int) {
+func (p *packer) table(tb *lua.Table, depth int) {
 	count, last, isList := shape(p.t, tb)
 	if isList && float64(count) == last {
 		p.length(count, 16, mpFixArray, mpArray16, 2)
 		for i := range count {
-			p.value(sandbox.At(tb, i+1), depth)
+			p.value(tb.At(i+1), depth)
 		}
 		return
 	}
@@ -141,25 +143,25 @@ func (p *packer) table(tb *lua.LTable, depth int) {
 
 // shape reports whether all keys are positive whole numbers, and if so how many
 // there are and which is the greatest.
-func shape(t *sandbox.Thread, tb *lua.LTable) (count int, last float64, isList bool) {
+func shape(t *lua.Thread, tb *lua.Table) (count int, last float64, isList bool) {
 	for key := range t.All(tb) {
-		n, _ := key.(lua.LNumber)
-		if f := float64(n); f < 1 || f != math.Floor(f) {
+		n, _ := key.Num()
+		if n < 1 || n != math.Floor(n) {
 			return 0, 0, false
 		}
-		count, last = count+1, max(last, float64(n))
+		count, last = count+1, max(last, n)
 	}
 	return count, last, true
 }
 
 type unpacker struct {
-	t    *sandbox.Thread
+	t    *lua.Thread
 	rest string
 }
 
 // unpackMessages returns values from an offset on. Unless both the limit and the
 // offset are zero, the offset at which to go on comes first: -1 at the end.
-func unpackMessages(t *sandbox.Thread, limit, offset int) int {
+func unpackMessages(t *lua.Thread, limit, offset int) int {
 	data := t.Str(1)
 	switch {
 	case offset < 0 || limit < 0:
@@ -174,13 +176,13 @@ func unpackMessages(t *sandbox.Thread, limit, offset int) int {
 		t.Push(u.value(0))
 	}
 	if all {
-		return t.GetTop() - 1
+		return t.Top() - 1
 	}
 	if offset = len(data) - len(u.rest); u.rest == "" {
 		offset = -1
 	}
-	t.Replace(1, sandbox.Integer(offset))
-	return t.GetTop()
+	t.Replace(1, lua.Number(offset))
+	return t.Top()
 }
 
 func (u *unpacker) take(n uint64) (s string) {
@@ -198,58 +200,58 @@ func (u *unpacker) uint(bytes uint64) (n uint64) {
 	return n
 }
 
-func (u *unpacker) value(depth int) lua.LValue {
+func (u *unpacker) value(depth int) lua.Value {
 	if u.t.Step(1); depth > maxUnpackDepth {
 		u.t.Errorf("stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)")
 	}
 	switch first := u.uint(1); {
 	case first < mpFixMap || first >= mpFixNeg:
-		return sandbox.Integer(int(int8(first)))
+		return lua.Number(int(int8(first)))
 	case first < mpFixArray:
 		return u.pairs(first-mpFixMap, depth+1)
 	case first < mpFixStr:
 		return u.list(first-mpFixArray, depth+1)
 	case first < mpNil:
-		return lua.LString(u.take(first - mpFixStr))
+		return u.t.NewString(u.take(first - mpFixStr))
 	case first == mpNil:
-		return lua.LNil
+		return lua.Nil
 	case first == mpFalse || first == mpTrue:
-		return lua.LBool(first == mpTrue)
+		return lua.Bool(first == mpTrue)
 	case first == mpFloat32:
-		return lua.LNumber(math.Float32frombits(uint32(u.uint(4))))
+		return lua.Number(float64(math.Float32frombits(uint32(u.uint(4)))))
 	case first == mpFloat64:
-		return lua.LNumber(math.Float64frombits(u.uint(8)))
+		return lua.Number(math.Float64frombits(u.uint(8)))
 	case first-mpUint8 < 4:
-		return lua.LNumber(u.uint(1 << (first - mpUint8)))
+		return lua.Number(u.uint(1 << (first - mpUint8)))
 	case first-mpInt8 < 4:
 		bytes := uint64(1) << (first - mpInt8)
 		unused := 64 - 8*bytes
-		return lua.LNumber(int64(u.uint(bytes)<<unused) >> unused)
+		return lua.Number(int64(u.uint(bytes)<<unused) >> unused)
 	case first-mpStr8 < 3:
-		return lua.LString(u.take(u.uint(1 << (first - mpStr8))))
+		return u.t.NewString(u.take(u.uint(1 << (first - mpStr8))))
 	case first-mpArray16 < 2:
 		return u.list(u.uint(2<<(first-mpArray16)), depth+1)
 	case first-mpMap16 < 2:
 		return u.pairs(u.uint(2<<(first-mpMap16)), depth+1)
 	}
 	u.t.Errorf("Bad data format in input.")
-	return nil
+	return lua.Nil
 }
 
-func (u *unpacker) list(n uint64, depth int) lua.LValue {
+func (u *unpacker) list(n uint64, depth int) lua.Value {
 	const trusted = 64
-	tb := sandbox.NewTable(int(min(n, trusted)), 0)
+	tb := u.t.NewTable(int(min(n, trusted)), 0)
 	for i := range n {
 		u.t.PutAt(tb, int(i+1), u.value(depth))
 	}
-	return tb
+	return tb.Value()
 }
 
-func (u *unpacker) pairs(n uint64, depth int) lua.LValue {
+func (u *unpacker) pairs(n uint64, depth int) lua.Value {
 	const trusted = 8
-	tb := sandbox.NewTable(0, int(min(n, trusted)))
+	tb := u.t.NewTable(0, int(min(n, trusted)))
 	for range n {
 		u.t.Put(tb, u.value(depth), u.value(depth))
 	}
-	return tb
+	return tb.Value()
 }

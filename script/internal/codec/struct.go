@@ -6,12 +6,11 @@ import (
 	"math"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/inred-go/inred/script/internal/sandbox"
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
-var structFuncs = map[string]sandbox.Func{"pack": packStruct, "unpack": unpackStruct, "size": structSize}
+var structFuncs = map[string]lua.Func{"pack": packStruct, "unpack": unpackStruct, "size": structSize}
 
 // A member is one value of a struct's format, as on a 64-bit little-endian machine.
 type member struct {
@@ -31,7 +30,7 @@ func (m member) padding(offset int) int {
 }
 
 // members reads the format, which is the first argument.
-func members(t *sandbox.Thread) iter.Seq[member] {
+func members(t *lua.Thread) iter.Seq[member] {
 	const maxInteger = 32
 	format, _, _ := strings.Cut(t.Str(1), "\x00")
 	count := func(absent int) int {
@@ -96,9 +95,9 @@ func (m member) shift(i int) int {
 	return 8 * i
 }
 
-func packStruct(t *sandbox.Thread) int {
+func packStruct(t *lua.Thread) int {
 	b, arg := t.NewBuffer(), 1
-	t.Push(lua.LNil) // a missing argument is reported as nil
+	t.Push(lua.Nil) // a missing argument is reported as nil
 	for m := range members(t) {
 		b.Add(strings.Repeat("\x00", m.padding(len(b.B))))
 		if m.code == 'x' {
@@ -116,7 +115,7 @@ func packStruct(t *sandbox.Thread) int {
 		case 'd':
 			bits = math.Float64bits(f)
 		default:
-			bits = sandbox.Unsigned(f)
+			bits = cmath.Unsigned(f)
 		}
 		b.Grow(m.size)
 		for i := range m.size {
@@ -126,7 +125,7 @@ func packStruct(t *sandbox.Thread) int {
 	return t.Return(b.Finish())
 }
 
-func (m member) packString(t *sandbox.Thread, b *sandbox.Buffer, arg int) {
+func (m member) packString(t *lua.Thread, b *lua.Buffer, arg int) {
 	s := t.Str(arg)
 	if len(s) < m.size {
 		t.BadArg(arg+1, "string too short") // Redis counts one too far
@@ -139,12 +138,12 @@ func (m member) packString(t *sandbox.Thread, b *sandbox.Buffer, arg int) {
 	}
 }
 
-func unpackStruct(t *sandbox.Thread) int {
+func unpackStruct(t *lua.Thread) int {
 	format, data, offset := members(t), t.Str(2), t.IntOr(3, 1)-1
 	if offset < 0 {
 		t.BadArg(3, "offset must be 1 or greater")
 	}
-	base := t.GetTop()
+	base := t.Top()
 	take := func(n int) string {
 		if n < 0 || n > len(data)-offset {
 			t.BadArg(2, "data string too short")
@@ -163,21 +162,21 @@ func unpackStruct(t *sandbox.Thread) int {
 			if n < 0 {
 				t.Errorf("unfinished string in data")
 			}
-			t.Push(lua.LString(take(n + 1)[:n]))
+			t.Push(t.NewString(take(n + 1)[:n]))
 		case m.code != 'c':
-			t.Push(lua.LNumber(m.number(take(m.size))))
+			t.Push(lua.Number(m.number(take(m.size))))
 		case m.size > 0:
-			t.Push(lua.LString(take(m.size)))
+			t.Push(t.NewString(take(m.size)))
 		default: // the value before it is its length
-			n, ok := t.ToFloat(t.Get(-1))
-			if !ok || t.GetTop() == base {
+			n, ok := t.ToFloat(t.Get(t.Top()))
+			if !ok || t.Top() == base {
 				t.Errorf("format 'c0' needs a previous size")
 			}
-			t.Replace(-1, lua.LString(take(int(min(max(sandbox.Truncate(n), -1), math.MaxInt32)))))
+			t.Replace(t.Top(), t.NewString(take(int(min(max(cmath.Truncate(n), -1), math.MaxInt32)))))
 		}
 	}
-	t.Push(sandbox.Integer(offset + 1))
-	return t.GetTop() - base
+	t.Push(lua.Number(offset + 1))
+	return t.Top() - base
 }
 
 func (m member) number(data string) float64 {
@@ -196,7 +195,7 @@ func (m member) number(data string) float64 {
 	return float64(bits)
 }
 
-func structSize(t *sandbox.Thread) int {
+func structSize(t *lua.Thread) int {
 	var size int64
 	for m := range members(t) {
 		switch {
@@ -207,5 +206,5 @@ func structSize(t *sandbox.Thread) int {
 		}
 		size += int64(m.padding(int(size))) + int64(m.size)
 	}
-	return t.Return(sandbox.Integer(size))
+	return t.Return(lua.Number(size))
 }

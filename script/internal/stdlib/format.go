@@ -1,10 +1,13 @@
-package sandbox
+package stdlib
 
 import (
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/inred-go/inred/script/internal/cmath"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 // A directive is one conversion of C's printf.
@@ -14,7 +17,7 @@ type directive struct {
 	verb             byte
 }
 
-func format(t *Thread) int {
+func format(t *lua.Thread) int {
 	template, b := t.Str(1), t.NewBuffer()
 	for arg := 2; ; {
 		literal, rest, found := strings.Cut(template, "%")
@@ -25,17 +28,17 @@ func format(t *Thread) int {
 			b.Add("%")
 			template = rest[1:]
 			continue
-		case arg > t.GetTop():
+		case arg > t.Top():
 			t.BadArg(arg, "no value")
 		}
 		var d directive
 		template = d.parse(t, rest)
-		d.apply(&b, arg)
+		d.apply(t, &b, arg)
 		arg++
 	}
 }
 
-func (d *directive) parse(t *Thread, s string) (rest string) {
+func (d *directive) parse(t *lua.Thread, s string) (rest string) {
 	rest = strings.TrimLeft(s, "-+ #0")
 	if d.flags = s[:len(s)-len(rest)]; len(d.flags) > 5 {
 		t.Errorf("invalid format (repeated flags)")
@@ -61,11 +64,10 @@ func (d *directive) parse(t *Thread, s string) (rest string) {
 	return rest[1:]
 }
 
-func (d *directive) apply(b *Buffer, arg int) {
-	t := b.t
+func (d *directive) apply(t *lua.Thread, b *lua.Buffer, arg int) {
 	switch d.verb {
 	case 'd', 'i':
-		n := Truncate(t.Num(arg))
+		n := cmath.Truncate(t.Num(arg))
 		if d.flags == "" && d.precision < 0 {
 			d.pad(b, strconv.FormatInt(n, 10))
 		} else {
@@ -77,18 +79,18 @@ func (d *directive) apply(b *Buffer, arg int) {
 		if verb == 'u' {
 			verb = 'd'
 		}
-		b.Add(fmt.Sprintf(d.inGo(flags, verb), Unsigned(t.Num(arg))))
+		b.Add(fmt.Sprintf(d.inGo(flags, verb), cmath.Unsigned(t.Num(arg))))
 	case 'e', 'E', 'f', 'g', 'G':
 		d.float(b, t.Num(arg))
 	case 'c':
-		d.pad(b, Clip(string([]byte{byte(t.Int(arg))})))
+		d.pad(b, lua.Clip(string([]byte{byte(t.Int(arg))})))
 	case 's':
 		const wholeFrom = 100 // Lua hands C only the shorter ones
 		s := t.Str(arg)
 		if d.precision >= 0 {
-			s = Clip(s[:min(len(s), d.precision)])
+			s = lua.Clip(s[:min(len(s), d.precision)])
 		} else if len(s) < wholeFrom {
-			s = Clip(s)
+			s = lua.Clip(s)
 		}
 		d.pad(b, s)
 	case 'q':
@@ -110,8 +112,8 @@ func (d *directive) inGo(flags string, verb byte) string {
 	return s + string(rune(verb))
 }
 
-func (d *directive) float(b *Buffer, f float64) {
-	name := nonFinite(f)
+func (d *directive) float(b *lua.Buffer, f float64) {
+	name := cmath.NonFinite(f)
 	if name == "" {
 		if d.precision < 0 {
 			d.precision = 6
@@ -131,7 +133,7 @@ func (d *directive) float(b *Buffer, f float64) {
 }
 
 // pad counts bytes, where package fmt would count characters.
-func (d *directive) pad(b *Buffer, s string) {
+func (d *directive) pad(b *lua.Buffer, s string) {
 	before, after := strings.Repeat(" ", max(d.width-len(s), 0)), s
 	if strings.Contains(d.flags, "-") {
 		before, after = after, before
@@ -140,7 +142,7 @@ func (d *directive) pad(b *Buffer, s string) {
 	b.Add(after)
 }
 
-func quote(b *Buffer, s string) {
+func quote(b *lua.Buffer, s string) {
 	b.Add(`"`)
 	for i := range len(s) {
 		switch s[i] {

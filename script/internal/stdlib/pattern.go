@@ -1,9 +1,9 @@
-package sandbox
+package stdlib
 
 import (
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
+	"github.com/inred-go/inred/script/internal/lua"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 // A matcher finds Lua's patterns by backtracking. That can take exponential
 // time, so every step is counted.
 type matcher struct {
-	t                *Thread
+	t                *lua.Thread
 	subject, pattern string
 	anchored         bool
 	depth, count     int
@@ -29,7 +29,8 @@ type matcher struct {
 // findPlain returns the first place of a text. It searches a window at a time,
 // because a search can take the product of the lengths.
 func (m *matcher) findPlain(from int, text string) int {
-	window := max(largeBlock/(len(text)+1), 1)
+	const effort = 1 << 20
+	window := max(effort/(len(text)+1), 1)
 	for ; from+len(text) <= len(m.subject); from += window {
 		part := m.subject[from:min(from+window+len(text), len(m.subject))]
 		if i := strings.Index(part, text); i >= 0 {
@@ -307,18 +308,18 @@ func (m *matcher) repeated(s, i int) int {
 }
 
 // capture returns a capture of a match. Without any, the first is the match.
-func (m *matcher) capture(i, start, end int) lua.LValue {
+func (m *matcher) capture(i, start, end int) lua.Value {
 	switch {
 	case i == 0 && m.count == 0:
-		return lua.LString(m.subject[start:end])
+		return m.t.NewString(m.subject[start:end])
 	case i >= m.count:
 		m.t.Errorf("invalid capture index")
 	case m.captures[i].end == unfinished:
 		m.t.Errorf("unfinished capture")
 	case m.captures[i].end == placeOnly:
-		return Integer(int(m.captures[i].start) + 1)
+		return lua.Number(int(m.captures[i].start) + 1)
 	}
-	return lua.LString(m.subject[m.captures[i].start:m.captures[i].end])
+	return m.t.NewString(m.subject[m.captures[i].start:m.captures[i].end])
 }
 
 func (m *matcher) pushCaptures(start, end int) int {
