@@ -153,7 +153,7 @@ $block $block $block`, -1), 0)
 	for _, v := range p.scope {
 		fmt.Fprintf(&p.text, "out(%s) ", v.name)
 	}
-	return p.text.String() + "return trace"
+	return p.text.String() + "return table.concat(trace, '|')"
 }
 
 func (p *programmer) write(form []string, depth int) {
@@ -208,7 +208,7 @@ func (p *programmer) variable(kind string) string {
 }
 
 func (p *programmer) expand(kind string, depth int) {
-	const longest = 6000
+	const longest = 4000
 	switch simple := simplest[kind]; {
 	case kind == "dots" && p.hasDots:
 		p.text.WriteString("...")

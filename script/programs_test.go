@@ -29,8 +29,8 @@ func TestProgramsAgainstRedis(t *testing.T) {
 		source := program(seed)
 		want, got := theirs.do("EVAL", source, "0"), ours.do("EVAL", source, "0")
 		require.NotContains(t, want, "Error compiling", "seed %d\n%s", seed, source)
-		if want[0] == '*' {
-			finished, values = finished+1, values+uint64(strings.Count(want, "\r\n")/2)
+		if want[0] == '$' {
+			finished, values = finished+1, values+uint64(strings.Count(want, "|")+1)
 		}
 		if want != got {
 			want, got = fromFirstDifference(want, got)
@@ -45,12 +45,13 @@ func TestProgramsAgainstRedis(t *testing.T) {
 	require.Greater(t, finished, *programCount*3/4, "too many programs fail early to show much")
 }
 
-// fromFirstDifference drops the lines that two replies start with, and an array's length.
+// fromFirstDifference drops the first value, which has the length, and those
+// after it that two replies share.
 func fromFirstDifference(a, b string) (string, string) {
-	for {
-		lineA, restA, ok := strings.Cut(a, "\n")
-		lineB, restB, _ := strings.Cut(b, "\n")
-		if !ok || (lineA != lineB && (a[0] != '*' || !strings.HasPrefix(b, "*"))) {
+	for first := true; ; first = false {
+		valueA, restA, moreA := strings.Cut(a, "|")
+		valueB, restB, moreB := strings.Cut(b, "|")
+		if !moreA || !moreB || (valueA != valueB && !first) {
 			return a, b
 		}
 		a, b = restA, restB
