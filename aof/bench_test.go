@@ -1,7 +1,10 @@
 package aof
 
 import (
+	"runtime"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/inred-go/inred"
@@ -20,5 +23,44 @@ func BenchmarkSet(b *testing.B) {
 	b.Run("log=none", func(b *testing.B) { run(b, must(inred.New(inred.Options{}))) })
 	for _, policy := range policies {
 		b.Run("log="+policy.String(), func(b *testing.B) { run(b, mustOpen(b, b.TempDir(), Options{Sync: policy}).Store) })
+	}
+}
+
+// BenchmarkBusy writes, replays and rewrites 100,000 keys beside goroutines that
+// never rest. With four for each processor, a fair share takes five times as long.
+func BenchmarkBusy(b *testing.B) {
+	for _, spinners := range []int{0, 4 * runtime.GOMAXPROCS(0)} {
+		var stop atomic.Bool
+		var spinning sync.WaitGroup
+		for range spinners {
+			spinning.Go(func() {
+				for !stop.Load() {
+					continue
+				}
+			})
+		}
+		s := mustOpen(b, b.TempDir(), Options{RewriteMinBytes: -1})
+		steps := []struct {
+			name string
+			run  func()
+		}{
+			{"write", func() {
+				must(0, s.FlushAll())
+				for i := range 100_000 {
+					must(0, s.Set("key:"+strconv.Itoa(i), "0123456789abcdefghijklmnopqrstuv"))
+				}
+			}},
+			{"replay", func() { s = reopen(b, s) }},
+			{"rewrite", func() { must(0, s.Rewrite(b.Context())) }},
+		}
+		for _, step := range steps {
+			b.Run("spinners="+strconv.Itoa(spinners)+"/op="+step.name, func(b *testing.B) {
+				for b.Loop() {
+					step.run()
+				}
+			})
+		}
+		stop.Store(true)
+		spinning.Wait()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/publish"
 )
 
 const (
@@ -112,7 +113,7 @@ func (j *journal) mirror() {
 		go j.ringLost(err)
 		return
 	}
-	j.safe.Store(j.appended)
+	publish.Uint64(&j.safe, j.appended)
 }
 
 // Await implements keyspace.Journal.
