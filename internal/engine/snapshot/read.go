@@ -9,7 +9,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/base/arena"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
@@ -78,15 +78,9 @@ type loader struct {
 type batch struct {
 	keys    []keyspace.Arrival
 	raw     []rdb.Record // yet to become keys
-	text    []byte       // that their strings are views of
+	text    arena.Arena  // that their strings are views of
 	total   int64
 	decoder rdb.Decoder // of the raw records
-}
-
-// keep copies s to memory that lasts until the batch is used again.
-func (b *batch) keep(s string) string {
-	b.text = append(b.text, s...)
-	return view.String(b.text[len(b.text)-len(s):])
 }
 
 // fill decodes on the caller's goroutine, where its reader and its functions
@@ -151,7 +145,8 @@ func keyError(name string, err error) error { return fmt.Errorf("%w (key %.100q)
 // read fills a batch with the next stretch of the file.
 func (l *loader) read(b *batch) (more bool, _ error) {
 	const stretch = 64 << 10
-	b.keys, b.text = b.keys[:0], b.text[:0]
+	b.keys = b.keys[:0]
+	b.text.Reset()
 	for end := l.file.Offset() + stretch; l.file.Offset() < end; {
 		r, err := l.file.Next()
 		switch {
@@ -159,7 +154,7 @@ func (l *loader) read(b *batch) (more bool, _ error) {
 			return false, nil
 		case err != nil:
 		case r.IsRaw() && !l.expired(r) && len(r.Key)+len(r.Data) < stretch:
-			r.Key, r.Data = b.keep(r.Key), b.keep(r.Data)
+			r.Key, r.Data = b.text.Copy(r.Key), b.text.Copy(r.Data)
 			b.raw = append(b.raw, *r)
 		default:
 			err = l.admit(b, r)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/inred-go/inred/internal/base/arena"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/format/lzf"
 )
@@ -27,7 +28,7 @@ type Decoder struct {
 
 	valkey    bool
 	skip      func(error) // is told of foreign content; nil makes that a failure
-	kept      []byte      // strings that must outlast the next read
+	kept      arena.Arena // strings that must outlast the next read
 	extension Extension
 	whole     bool // buf is one Blob, without its length
 }

@@ -76,7 +76,7 @@ func TestChecksum(t *testing.T) {
 		require.Equal(t, want, ChecksumPlain(crc, p), n)
 	}
 	long := bytes.Repeat(data, 120) // of several chunks
-	require.Equal(t, checksumPlain(1, long), checksum(1, long))
+	require.Equal(t, ChecksumPlain(1, long), Checksum(1, long))
 }
 
 func TestEveryCutAndFlipIsRefused(t *testing.T) {

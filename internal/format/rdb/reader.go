@@ -62,7 +62,8 @@ func (r *Reader) Next() (*Record, error) {
 		r.header()
 	}
 	for r.done == nil {
-		r.record, r.keyed, r.in.kept = Record{}, false, r.in.kept[:0]
+		r.record, r.keyed = Record{}, false
+		r.in.kept.Reset()
 		found := r.step()
 		if r.in.err != nil {
 			r.done = r.locate(r.in.err)

@@ -3,7 +3,6 @@ package rdb
 import (
 	"fmt"
 
-	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -77,10 +76,7 @@ func (d *Decoder) Foreign(what string) {
 }
 
 // Keep copies s to memory that lasts until the next key.
-func (d *Decoder) Keep(s string) string {
-	d.kept = append(d.kept, s...)
-	return view.String(d.kept[len(d.kept)-len(s):])
-}
+func (d *Decoder) Keep(s string) string { return d.kept.Copy(s) }
 
 // Listpack reads a string that holds a listpack, and returns a copy.
 func (d *Decoder) Listpack() (l ziplist.List) {

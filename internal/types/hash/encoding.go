@@ -9,6 +9,7 @@ import (
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/types/internal/listpack"
+	"github.com/inred-go/inred/internal/types/internal/record"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -39,8 +40,9 @@ func decodeFields(d *rdb.Decoder, t rdb.Type, lim *value.Limits) *Hash {
 		base = d.Int64() - 1
 	}
 	n := d.Count()
-	h := New(d.Plausible(n), lim)
-	var buf []byte // the field must outlast the read of its value
+	records := make([]*record.Record, 0, d.Plausible(n))
+	var timed []record.Element
+	var field []byte // must outlast the read of its value
 	for d.More(&n) {
 		deadline := int64(FieldPersistent)
 		if t != rdb.TypeHash && !d.Valkey() {
@@ -48,19 +50,37 @@ func decodeFields(d *rdb.Decoder, t rdb.Type, lim *value.Limits) *Hash {
 				deadline = base + offset
 			}
 		}
-		buf = append(buf[:0], d.Text()...)
-		field := view.String(buf)
-		if !h.Set(field, d.Text(), lim) {
-			d.Check(listpack.ErrRepeated)
-		}
+		field = append(field[:0], d.Text()...)
+		r := record.New(view.String(field), d.Text())
+		records = append(records, r)
 		if t != rdb.TypeHash && d.Valkey() {
 			deadline = d.Int64()
 		}
 		if deadline != FieldPersistent {
-			expireField(d, h, field, deadline)
+			timed = append(timed, record.Element{Record: r, Attribute: deadline})
 		}
 	}
+	h, distinct := fromRecords(records, lim)
+	if !distinct {
+		d.Check(listpack.ErrRepeated)
+	}
+	for _, el := range timed {
+		expireField(d, h, el.Key(), el.Attribute)
+	}
 	return h
+}
+
+// fromRecords returns a hash that may take over records, and whether their keys are distinct.
+func fromRecords(records []*record.Record, lim *value.Limits) (h *Hash, distinct bool) {
+	if len(records) > lim.HashEntries {
+		h = &Hash{more: &hashMore{large: true}}
+		return h, h.more.table.Load(records)
+	}
+	h = new(Hash)
+	for _, r := range records {
+		h.put(r.Key(), r.Value(), lim)
+	}
+	return h, h.Len() == len(records)
 }
 
 // expireField keeps even a field whose deadline has passed.
@@ -81,7 +101,7 @@ func decodeTriples(d *rdb.Decoder, t rdb.Type, lim *value.Limits) *Hash {
 	if n%3 != 0 {
 		d.Check(listpack.ErrRepeated)
 	}
-	h := New(n/3, lim)
+	h := new(Hash)
 	for c := list.First(); c != ziplist.End && d.Err() == nil; {
 		var field, value, ttl ziplist.Value
 		field, c = list.Read(c)
@@ -128,30 +148,38 @@ func decodeZipmap(d *rdb.Decoder) (list ziplist.List) {
 // Encode implements [value.Object].
 func (h *Hash) Encode(e *rdb.Encoder) error {
 	earliest := h.NextDeadline()
-	switch {
-	case earliest != 0:
-		e.SetType(rdb.TypeHashTTL)
-		e.Int64(earliest)
-	case h.table() == nil:
+	if earliest == 0 && h.table() == nil {
 		e.SetType(rdb.TypeHashPacked)
 		e.Blob(h.packed.Bytes())
 		return nil
-	default:
-		e.SetType(rdb.TypeHash)
 	}
-	e.Count(h.Len())
+	encodeHeader(e, earliest, h.Len())
 	for field, text := range h.All() {
-		if earliest != 0 {
-			var offset int64
-			if at := h.deadlines().get(field); at != 0 {
-				offset = at - earliest + 1
-			}
-			e.Length(uint64(offset))
-		}
-		e.Text(field)
-		e.Text(text)
+		encodeField(e, earliest, h.deadlines().get(field), field, text)
 	}
 	return nil
+}
+
+// encodeHeader starts n fields, whose earliest deadline is zero if none has one.
+func encodeHeader(e *rdb.Encoder, earliest int64, n int) {
+	if earliest == 0 {
+		e.SetType(rdb.TypeHash)
+	} else {
+		e.SetType(rdb.TypeHashTTL)
+		e.Int64(earliest)
+	}
+	e.Count(n)
+}
+
+func encodeField(e *rdb.Encoder, earliest, deadline int64, field, text string) {
+	switch {
+	case deadline != 0:
+		e.Length(uint64(deadline - earliest + 1))
+	case earliest != 0:
+		e.Length(0)
+	}
+	e.Text(field)
+	e.Text(text)
 }
 
 // Commands calls emit with the commands that rebuild the hash in a missing key.

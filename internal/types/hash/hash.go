@@ -39,7 +39,7 @@ var Kind = value.Register(value.Kind{
 //
 // Methods do not look at the time: call Expire before any other.
 type Hash struct {
-	packed ziplist.List
+	packed listpack.List
 	more   *hashMore // nil while the hash is compact and has never used deadlines
 }
 
@@ -49,22 +49,13 @@ type hashMore struct {
 	deadlines *deadlineIndex // nil while no field has one
 }
 
-// New returns an empty hash that is ready for n fields.
-func New(n int, lim *value.Limits) *Hash {
-	h := new(Hash)
-	if n > lim.HashEntries {
-		h.enlarge(n)
-	}
-	return h
-}
-
 // FromPacked returns a hash that takes over a list of fields and values.
 func FromPacked(list ziplist.List, lim *value.Limits) (*Hash, error) {
 	distinct, short := listpack.Validate(&list, 2, lim.HashValue)
 	if list.Len()%2 != 0 || !distinct {
 		return nil, listpack.ErrRepeated
 	}
-	h := &Hash{packed: list}
+	h := &Hash{packed: listpack.Own(list)}
 	if n := h.Len(); n > lim.HashEntries || !short {
 		h.enlarge(n)
 	}
@@ -77,7 +68,7 @@ func (h *Hash) Packed() *ziplist.List {
 	if h.table() != nil {
 		return nil
 	}
-	return &h.packed
+	return &h.packed.List
 }
 
 // Kind implements [value.Object].
@@ -108,7 +99,7 @@ func (h *Hash) Size() int {
 
 // Clone returns a copy, with the same deadlines.
 func (h *Hash) Clone() value.Object {
-	c := &Hash{packed: *h.packed.Clone()}
+	c := &Hash{packed: h.packed.Clone()}
 	if m := h.more; m != nil {
 		c.more = &hashMore{large: m.large, deadlines: m.deadlines.clone()}
 		if m.large {
@@ -126,14 +117,14 @@ func (h *Hash) Len() int {
 	return h.packed.Len() / 2
 }
 
-// Get returns the value of a field. Only a compact hash copies it.
+// Get returns the value of a field. Only a compact hash that is no view copies it.
 func (h *Hash) Get(field string) (string, bool) {
 	if t := h.table(); t != nil {
 		if r, _ := t.Find(field); r != nil {
 			return r.Value(), true
 		}
 	} else if c := h.findPacked(field); c != ziplist.End {
-		return h.packedValue(c).String(), true
+		return h.packed.Text(h.packedValue(c)), true
 	}
 	return "", false
 }
@@ -173,7 +164,7 @@ func (h *Hash) SetPairs(pairs []string, lim *value.Limits) (added int) {
 		if list, ok := listpack.Of(pairs[:2*n], lim.HashValue); !ok {
 			h.enlarge(n)
 		} else if !listpack.HasRepeats(&list, 2) {
-			h.packed = list
+			h.packed = listpack.Own(list)
 			return n
 		}
 	}
@@ -269,7 +260,7 @@ func (h *Hash) enlarge(n int) {
 
 // check returns the first broken invariant, or nil.
 func (h *Hash) check() error {
-	if n := h.packed.Len(); n%2 != 0 || listpack.HasRepeats(&h.packed, 2) || n > 0 && h.table() != nil {
+	if n := h.packed.Len(); n%2 != 0 || listpack.HasRepeats(&h.packed.List, 2) || n > 0 && h.table() != nil {
 		return fmt.Errorf("invariant 1: %d packed elements in a %s", n, h.Encoding())
 	}
 	if t := h.table(); t != nil {

@@ -132,7 +132,7 @@ func TestHashFromPacked(t *testing.T) {
 
 func TestHashScanWhileShrinking(t *testing.T) {
 	lim := typetest.Limits["default"]
-	h := New(5000, lim)
+	h := new(Hash)
 	for i := range 5000 {
 		h.Set(strconv.Itoa(i), "v", lim)
 	}
@@ -158,7 +158,7 @@ func TestHashSizeIsTheHeap(t *testing.T) {
 		hashes, fields int
 		deadlines      bool
 		most           float64 // bytes a field
-	}{{2000, 10, false, 32}, {1, 30000, false, 52}, {1000, 10, true, 120}, {1, 20000, true, 110}} {
+	}{{2000, 10, false, 34}, {1, 30000, false, 52}, {1000, 10, true, 120}, {1, 20000, true, 110}} {
 		heap, size := typetest.HeapOf(c.hashes, func() value.Object {
 			h := new(Hash)
 			for i := range c.fields {

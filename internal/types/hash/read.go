@@ -3,8 +3,7 @@ package hash
 import (
 	"iter"
 
-	"github.com/inred-go/inred/internal/base/pack"
-	"github.com/inred-go/inred/internal/types/internal/listpack"
+	"github.com/inred-go/inred/internal/base/arena"
 	"github.com/inred-go/inred/internal/types/internal/pick"
 	"github.com/inred-go/inred/internal/types/internal/record"
 	"github.com/inred-go/inred/ziplist"
@@ -21,9 +20,9 @@ func (h *Hash) All() iter.Seq2[string, string] {
 			}
 			return
 		}
-		arena := make(listpack.Arena, 0, h.packed.EncodedLen())
+		copies := arena.Arena{BlockSize: h.packed.EncodedLen()}
 		for field, value := range h.packed.Pairs() {
-			if !yield(arena.Keep(field), arena.Keep(value)) {
+			if !yield(h.packed.TextIn(&copies, field), h.packed.TextIn(&copies, value)) {
 				return
 			}
 		}
@@ -43,14 +42,13 @@ func (h *Hash) list(p record.Part) []string {
 	if t := h.table(); t != nil {
 		return p.OfTable(t)
 	}
-	b := listpack.Entries(&h.packed)
-	switch {
-	case p == record.Pairs:
-		return listpack.Strings(&h.packed)
-	case p == record.Values && len(b) > 0:
-		b = b[pack.Next(b, 0):]
+	switch p {
+	case record.Keys:
+		return h.packed.Column(0, 2)
+	case record.Values:
+		return h.packed.Column(1, 2)
 	}
-	return listpack.Unpack(b, h.Len(), 2)
+	return h.packed.Strings()
 }
 
 // GetMany returns the value of each field, and whether it exists (HMGET).
@@ -61,10 +59,10 @@ func (h *Hash) GetMany(fields []string) (values []string, found []bool) {
 		return values, found
 	}
 	n := max(h.Len(), 1)
-	arena := make(listpack.Arena, 0, h.packed.EncodedLen()/n*min(len(fields), n))
+	copies := arena.Arena{BlockSize: h.packed.EncodedLen() / n * min(len(fields), n)}
 	for i, field := range fields {
 		if c := h.findPacked(field); c != ziplist.End {
-			values[i], found[i] = arena.Keep(h.packedValue(c)), true
+			values[i], found[i] = h.packed.TextIn(&copies, h.packedValue(c)), true
 		}
 	}
 	return values, found
@@ -104,5 +102,5 @@ func (h *Hash) Random(count int, withValues bool) ([]string, error) {
 		return p.OfRecords(records), err
 	}
 	picks, err := pick.Ranks(new([1]int), h.Len(), count)
-	return listpack.Pick(&h.packed, picks, 2, p.Width()), err
+	return h.packed.Pick(picks, 2, p.Width()), err
 }

@@ -113,10 +113,8 @@ func (h *Hash) SetDeadline(field string, at, now int64, cond DeadlineIf) int {
 	case at <= now:
 		h.Delete(field)
 		return FieldDeleted
-	case h.more.deadlines == nil:
-		h.more.deadlines = newDeadlineIndex(0)
 	}
-	h.more.deadlines.set(field, min(max(number.Deadline(at), MinFieldDeadline), MaxFieldDeadline))
+	h.putDeadline(field, min(max(number.Deadline(at), MinFieldDeadline), MaxFieldDeadline))
 	return FieldChanged
 }
 
@@ -175,10 +173,23 @@ func (h *Hash) deadlines() *deadlineIndex {
 	return h.more.deadlines
 }
 
+// putDeadline gives a deadline to a field that exists.
+func (h *Hash) putDeadline(field string, at int64) {
+	h.more.table.Touch(field)
+	if h.more.deadlines == nil {
+		h.more.deadlines = newDeadlineIndex(0)
+	}
+	h.more.deadlines.set(field, at)
+}
+
 // dropDeadline removes a field's deadline, and reports whether it had one.
 func (h *Hash) dropDeadline(field string) bool {
 	d := h.deadlines()
-	if d == nil || !d.remove(field) {
+	if d == nil {
+		return false
+	}
+	h.more.table.Touch(field)
+	if !d.remove(field) {
 		return false
 	}
 	if len(d.order) == 0 {

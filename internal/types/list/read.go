@@ -47,7 +47,7 @@ func (l *List) collect(start, end int, from Side) []string {
 	if l.large == nil && l.small.EncodedLen() <= listChunkBytes {
 		b := listpack.Entries(&l.small)
 		b = b[pack.Seek(b, 0, start, l.Len()):]
-		out := listpack.Unpack(b[:pack.Seek(b, 0, end-start, l.Len()-start)], end-start, 1)
+		out := listpack.Unpack(b[:pack.Seek(b, 0, end-start, l.Len()-start)], end-start, 1, false)
 		if from == Right {
 			slices.Reverse(out)
 		}

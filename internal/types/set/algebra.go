@@ -262,7 +262,7 @@ func setOf(members []string, lim *value.Limits) *Set {
 func packedSet(members []string, lim *value.Limits) *Set {
 	if len(members) <= lim.SetEntries {
 		if list, ok := listpack.Of(members, lim.SetValue); ok {
-			return &Set{packed: list}
+			return &Set{packed: listpack.Own(list)}
 		}
 	}
 	s := new(Set)

@@ -4,6 +4,7 @@ import (
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/types/internal/listpack"
+	"github.com/inred-go/inred/internal/types/internal/record"
 	"github.com/inred-go/inred/intset"
 )
 
@@ -23,7 +24,18 @@ func decode(d *rdb.Decoder, t rdb.Type, lim *value.Limits) value.Object {
 
 func decodeMembers(d *rdb.Decoder, lim *value.Limits) *Set {
 	n := d.Count()
-	s := New(d.Plausible(n), lim)
+	s := new(Set)
+	if n > max(lim.SetIntegers, lim.SetEntries) {
+		records := make([]*record.Record, 0, d.Plausible(n))
+		for d.More(&n) {
+			records = append(records, record.New(d.Text(), ""))
+		}
+		s.table = new(record.Table)
+		if !s.table.Load(records) {
+			d.Check(listpack.ErrRepeated)
+		}
+		return s
+	}
 	if n <= min(lim.SetIntegers, lim.SetEntries) { // all at once, so that it is sized once
 		members := make([]string, 0, d.Plausible(n))
 		for d.More(&n) {
@@ -44,15 +56,18 @@ func decodeMembers(d *rdb.Decoder, lim *value.Limits) *Set {
 // Encode implements [value.Object]. Version 10 has no packed form for strings.
 func (s *Set) Encode(e *rdb.Encoder) error {
 	if s.isInts() {
-		const header = 8
 		e.SetType(rdb.TypeIntset)
-		e.Count(header + s.ints.Len()*s.ints.Width())
+		e.Count(s.intsLen())
 		return e.Append(&s.ints)
 	}
-	e.SetType(rdb.TypeSet)
-	e.Count(s.Len())
+	encodeHeader(e, s.Len())
 	for member := range s.All() {
 		e.Text(member)
 	}
 	return nil
+}
+
+func encodeHeader(e *rdb.Encoder, n int) {
+	e.SetType(rdb.TypeSet)
+	e.Count(n)
 }

@@ -4,12 +4,11 @@ package set
 import (
 	"fmt"
 	"iter"
-	"strconv"
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/arena"
 	"github.com/inred-go/inred/internal/base/number"
-	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/types/internal/listpack"
@@ -40,17 +39,8 @@ var Kind = value.Register(value.Kind{
 //  2. Members are distinct.
 type Set struct {
 	ints   intset.Set
-	packed ziplist.List
+	packed listpack.List
 	table  *record.Table
-}
-
-// New returns an empty set that is ready for n members.
-func New(n int, lim *value.Limits) *Set {
-	s := new(Set)
-	if n > max(lim.SetIntegers, lim.SetEntries) {
-		s.enlarge(n)
-	}
-	return s
 }
 
 // FromInts returns a set that takes over ints.
@@ -68,7 +58,7 @@ func FromPacked(list ziplist.List, lim *value.Limits) (*Set, error) {
 	if !distinct {
 		return nil, listpack.ErrRepeated
 	}
-	s := &Set{packed: list}
+	s := &Set{packed: listpack.Own(list)}
 	if s.Len() > lim.SetEntries || !short {
 		s.enlarge(s.Len())
 	}
@@ -116,7 +106,7 @@ func (s *Set) Size() int {
 func (s *Set) Clone() value.Object { return s.clone() }
 
 func (s *Set) clone() *Set {
-	c := &Set{ints: *s.ints.Clone(), packed: *s.packed.Clone()}
+	c := &Set{ints: *s.ints.Clone(), packed: s.packed.Clone()}
 	if s.table != nil {
 		c.table = new(record.Table)
 		c.table.Share(s.table)
@@ -190,7 +180,7 @@ func (s *Set) AddAll(members []string, lim *value.Limits) (added int) {
 		if list, ok := listpack.Of(members, lim.SetValue); !ok {
 			s.enlarge(n)
 		} else if !listpack.HasRepeats(&list, 1) {
-			s.packed = list
+			s.packed = listpack.Own(list)
 			return n
 		}
 	}
@@ -288,17 +278,16 @@ func (s *Set) each(yield func(string) bool) {
 			}
 		}
 	case s.isPacked():
-		arena := make(listpack.Arena, 0, s.packed.EncodedLen())
+		copies := arena.Arena{BlockSize: s.packed.EncodedLen()}
 		for v := range s.packed.All() {
-			if !yield(arena.Keep(v)) {
+			if !yield(s.packed.TextIn(&copies, v)) {
 				return
 			}
 		}
 	default:
-		text := make([]byte, 0, s.ints.Len()*s.longestInt())
+		digits := arena.Arena{BlockSize: s.ints.Len()*s.longestInt() + number.MaxIntLen}
 		for n := range s.ints.All() {
-			text = strconv.AppendInt(text[len(text):], n, 10)
-			if !yield(view.String(text)) {
+			if !yield(digits.Int(n)) {
 				return
 			}
 		}
@@ -308,7 +297,7 @@ func (s *Set) each(yield func(string) bool) {
 // Members returns all members (SMEMBERS).
 func (s *Set) Members() []string {
 	if s != nil && s.isPacked() {
-		return listpack.Strings(&s.packed)
+		return s.packed.Strings()
 	}
 	members := make([]string, 0, s.Len())
 	for member := range s.each {
@@ -337,12 +326,12 @@ func (s *Set) Random(count int) ([]string, error) {
 	}
 	picks, err := pick.Ranks(new([1]int), s.Len(), count)
 	if s.isPacked() {
-		return listpack.Pick(&s.packed, picks, 1, 1), err
+		return s.packed.Pick(picks, 1, 1), err
 	}
 	members := make([]string, len(picks))
-	arena := make(listpack.Arena, 0, len(picks)*s.longestInt())
+	copies := arena.Arena{BlockSize: len(picks) * s.longestInt()}
 	for i, rank := range picks {
-		members[i] = arena.Keep(ziplist.Int(s.ints.At(rank)))
+		members[i] = copies.Int(s.ints.At(rank))
 	}
 	return members, err
 }
@@ -352,14 +341,14 @@ func (s *Set) Random(count int) ([]string, error) {
 func (s *Set) Pop(count int, lim *value.Limits) []string {
 	members, _ := s.Random(max(count, 0)) // only repeats can fail
 	left := s.Len() - len(members)
-	if left == 0 {
-		*s = Set{}
-		return members
+	if left > 0 || s.table != nil && s.table.HasVersions() { // a version counts only what is removed
+		s.Remove(members...)
 	}
-	s.Remove(members...)
-	if s.table != nil && left <= len(members)/5 && left <= lim.SetEntries {
-		rest := s.Members()
-		*s = *packedSet(rest, lim)
+	switch {
+	case left == 0:
+		*s = Set{}
+	case s.table != nil && left <= len(members)/5 && left <= lim.SetEntries:
+		*s = *packedSet(s.Members(), lim)
 	}
 	return members
 }
@@ -370,7 +359,7 @@ func (s *Set) check() error {
 	if ints > 0 && packed > 0 || s.table != nil && ints+packed > 0 {
 		return fmt.Errorf("invariant 1: %d integers and %d packed members in a %s", ints, packed, s.Encoding())
 	}
-	if listpack.HasRepeats(&s.packed, 1) {
+	if listpack.HasRepeats(&s.packed.List, 1) {
 		return fmt.Errorf("invariant 2: %w", listpack.ErrRepeated)
 	}
 	if s.table != nil {

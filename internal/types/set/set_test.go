@@ -156,7 +156,6 @@ func TestSetConversions(t *testing.T) {
 	assert.Equal(t, 128, numberedSet("m%d", 128, lim).packed.Len())
 	assert.Equal(t, "hashtable", numberedSet("%d", 513, lim).Encoding())
 	assert.Equal(t, "hashtable", FromInts(intset.Of(1), &value.Limits{}).Encoding())
-	assert.Equal(t, "hashtable", New(513, lim).Encoding())
 
 	s := numberedSet("m%d", 129, lim)
 	s.Pop(100, lim)

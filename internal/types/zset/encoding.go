@@ -60,11 +60,19 @@ func (z *SortedSet) Encode(e *rdb.Encoder) error {
 		e.Blob(z.packed.list.Bytes())
 		return nil
 	}
-	e.SetType(rdb.TypeSortedSet)
-	e.Count(z.Len())
+	encodeHeader(e, z.Len())
 	for member, score := range z.All() {
-		e.Text(member)
-		e.Int64(int64(math.Float64bits(score)))
+		encodeScored(e, member, score)
 	}
 	return nil
+}
+
+func encodeHeader(e *rdb.Encoder, n int) {
+	e.SetType(rdb.TypeSortedSet)
+	e.Count(n)
+}
+
+func encodeScored(e *rdb.Encoder, member string, score float64) {
+	e.Text(member)
+	e.Int64(int64(math.Float64bits(score)))
 }

@@ -13,7 +13,8 @@ import (
 
 // indexedScores is a large sorted set. It is not a skiplist.SortedSet, whose
 // table would hold a second string header for each member: here the table
-// points to records, and the list's strings point into the same records.
+// points to records, and the list's strings point into the same records. The
+// table also gives it versions. BenchmarkIndexed compares the two.
 //
 // A record's value is its score. It changes in place, so it is never handed
 // out as a string and no two sets share a record.
@@ -100,6 +101,7 @@ func (x *indexedScores) change(member string, c scoreChange) (float64, AddOutcom
 	old := recordScore(r)
 	score, outcome := c.decide(old, true)
 	if outcome == ScoreUpdated {
+		x.members.Touch(member)
 		x.order.Move(r.Key(), old, score)
 		putScore(r.ValueBytes(), score)
 	}

@@ -1,9 +1,11 @@
 package zset
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/types/internal/listpack"
@@ -45,7 +47,7 @@ func New(elements []Scored, lim *value.Limits) (*SortedSet, error) {
 		slices.SortFunc(elements, compareScored)
 	}
 	z := new(SortedSet)
-	if z.packed.load(elements); listpack.HasRepeats(&z.packed.list, 2) {
+	if z.packed.load(elements); listpack.HasRepeats(&z.packed.list.List, 2) {
 		return nil, ErrSortedSetCorrupt
 	}
 	return z, nil
@@ -70,13 +72,11 @@ func Load(n int, elements iter.Seq2[string, float64], lim *value.Limits) (*Sorte
 
 // indexRecords returns a large set that takes over records.
 func indexRecords(records []*record.Record) (*SortedSet, error) {
-	if len(records) > 1 && compareScored(scored(records[0]), scored(records[1])) > 0 {
-		slices.Reverse(records) // Redis writes the highest first
-	}
 	x := new(indexedScores)
-	if x.members.Init(len(records)); !x.members.AddAll(records) {
+	if !x.members.Load(records) {
 		return nil, ErrSortedSetCorrupt
 	}
+	sortRecords(records)
 	x.order.Load(func(yield func(string, float64) bool) {
 		for _, r := range records {
 			if !yield(r.Key(), recordScore(r)) {
@@ -87,6 +87,36 @@ func indexRecords(records []*record.Record) (*SortedSet, error) {
 	return &SortedSet{indexed: x}, nil
 }
 
+// sortRecords puts records in the set's order. They come rising from Encode,
+// falling from Redis, and in the order of their hashes from a version.
+func sortRecords(records []*record.Record) {
+	compare := func(a, b *record.Record) int { return compareScored(scored(a), scored(b)) }
+	if len(records) > 1 && compare(records[0], records[1]) > 0 {
+		slices.Reverse(records)
+	}
+	if slices.IsSortedFunc(records, compare) {
+		return
+	}
+	// With the scores at hand, only a tie waits for memory.
+	type keyed struct {
+		score  float64
+		record *record.Record
+	}
+	keys := make([]keyed, len(records))
+	for i, r := range records {
+		keys[i] = keyed{recordScore(r), r}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if a.score != b.score {
+			return cmp.Compare(a.score, b.score)
+		}
+		return strings.Compare(a.record.Key(), b.record.Key())
+	})
+	for i, k := range keys {
+		records[i] = k.record
+	}
+}
+
 // FromPacked returns the set that a listpack of members and scores
 // holds. Half an element, a score that is no number, disorder and a repeated
 // member are ErrSortedSetCorrupt. It takes over list.
@@ -95,7 +125,7 @@ func FromPacked(list ziplist.List, lim *value.Limits) (*SortedSet, error) {
 	if list.Len()%2 != 0 || !distinct {
 		return nil, ErrSortedSetCorrupt
 	}
-	z := &SortedSet{packed: packedScores{list}}
+	z := &SortedSet{packed: packedScores{listpack.Own(list)}}
 	switch ordered, plain := z.packed.inspect(); {
 	case !ordered:
 		return nil, ErrSortedSetCorrupt

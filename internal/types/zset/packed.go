@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inred-go/inred/internal/base/arena"
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/internal/base/view"
@@ -18,7 +19,7 @@ import (
 const scoredOverhead = 48
 
 // packedScores is a small sorted set: member, score, member, score, in order.
-type packedScores struct{ list ziplist.List }
+type packedScores struct{ list listpack.List }
 
 func isWhole(score float64) bool { return math.Abs(score) <= 1<<53 && score == math.Trunc(score) }
 
@@ -80,7 +81,7 @@ func (p *packedScores) load(elements []Scored) {
 // inspect reports whether loaded elements have scores and are in order, and
 // whether they are plain: with no whole score, such as -0, left as text.
 func (p *packedScores) inspect() (ordered, plain bool) {
-	b, before, low := listpack.Entries(&p.list), 0, math.NaN()
+	b, before, low := listpack.Entries(&p.list.List), 0, math.NaN()
 	plain = true
 	for at := 0; at < len(b); {
 		value, next := pack.Read(b, pack.Next(b, at))
@@ -134,7 +135,7 @@ type point struct {
 // search returns the place of a point, or from if it is before that. It bisects,
 // because stepping over a score is much cheaper than parsing it.
 func (p *packedScores) search(from place, to point) place {
-	b := listpack.Entries(&p.list)
+	b := listpack.Entries(&p.list.List)
 	var buf [number.MaxIntLen]byte
 	for n := p.len() - from.rank; n > 0; {
 		half := n / 2
@@ -189,11 +190,11 @@ func (p *packedScores) remove(member string) bool {
 	return at != ziplist.End
 }
 
-// at returns the place of the element with this rank, and a copy of it.
+// at returns the place of the element with this rank, and the element.
 func (p *packedScores) at(rank int) (ziplist.Cursor, Scored) {
 	at := p.list.Seek(2 * rank)
 	member, c := p.list.Read(at)
-	return at, Scored{member.String(), unpackScore(p.list.At(c))}
+	return at, Scored{p.list.Text(member), unpackScore(p.list.At(c))}
 }
 
 // scoreRange returns the lowest and the highest score of a set that is not empty.
@@ -228,8 +229,10 @@ func (p *packedScores) walk(s rankSpan, reverse bool, yield func(string, float64
 	p.values(s, reverse, func(member, score ziplist.Value) bool { return yield(member.View(), unpackScore(score)) })
 }
 
-// walkKept yields copies of the members, which share an allocation.
+// walkKept yields members that stay valid.
 func (p *packedScores) walkKept(s rankSpan, reverse bool, yield func(string, float64) bool) {
-	arena := make(listpack.Arena, 0, p.list.EncodedLen()/max(p.len(), 1)*s.Len())
-	p.values(s, reverse, func(member, score ziplist.Value) bool { return yield(arena.Keep(member), unpackScore(score)) })
+	copies := arena.Arena{BlockSize: p.list.EncodedLen() / max(p.len(), 1) * s.Len()}
+	p.values(s, reverse, func(member, score ziplist.Value) bool {
+		return yield(p.list.TextIn(&copies, member), unpackScore(score))
+	})
 }

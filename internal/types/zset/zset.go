@@ -74,7 +74,7 @@ func (z *SortedSet) Packed() *ziplist.List {
 	if z.indexed != nil {
 		return nil
 	}
-	return &z.packed.list
+	return &z.packed.list.List
 }
 
 // Kind implements [value.Object].
@@ -104,7 +104,7 @@ func (z *SortedSet) Clone() value.Object {
 	if z.indexed != nil {
 		return &SortedSet{indexed: newIndexedScores(z.Len(), z.All())}
 	}
-	return &SortedSet{packed: packedScores{*z.packed.list.Clone()}}
+	return &SortedSet{packed: packedScores{z.packed.list.Clone()}}
 }
 
 // Len returns the number of members.

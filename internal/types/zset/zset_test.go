@@ -13,11 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/types/internal/pick"
 	"github.com/inred-go/inred/internal/types/internal/typetest"
 	"github.com/inred-go/inred/internal/types/set"
+	"github.com/inred-go/inred/skiplist"
 )
 
 func sortedSetLimits(entries, longest int) *value.Limits {
@@ -242,5 +244,34 @@ func BenchmarkSortedSet(b *testing.B) {
 		run("score", func(member string) { z.Score(member) })
 		run("rank", func(member string) { z.Rank(member, false) })
 		run("top10", func(string) { z.Range(&Range{Stop: 9, Reverse: true}) })
+	}
+}
+
+// BenchmarkIndexed compares the large form with a skiplist.SortedSet that has
+// its own copies of the members.
+func BenchmarkIndexed(b *testing.B) {
+	for _, n := range []int{1000, 300_000} {
+		members := typetest.ShuffledFields(n)
+		x, text := newIndexedScores(0, new(SortedSet).All()), 0
+		var plain skiplist.SortedSet[string]
+		for i := range members {
+			members[i] = "user:" + members[i]
+			score := rand.Float64()
+			x.change(members[i], scoreChange{score: score})
+			plain.Add(strings.Clone(members[i]), score)
+			text += alloc.Bytes(len(members[i]))
+		}
+		run := func(name string, size int, op func(member string)) {
+			b.Run(fmt.Sprintf("%s/n=%d", name, n), func(b *testing.B) {
+				for b.Loop() {
+					op(members[rand.IntN(n)])
+				}
+				b.ReportMetric(float64(size)/float64(n), "B/member")
+			})
+		}
+		run("op=score/impl=indexed", x.size(), func(m string) { x.score(m) })
+		run("op=score/impl=plain", plain.Size()+text, func(m string) { plain.Score(m) })
+		run("op=add/impl=indexed", x.size(), func(m string) { x.change(m, scoreChange{score: rand.Float64()}) })
+		run("op=add/impl=plain", plain.Size()+text, func(m string) { plain.Add(m, rand.Float64()) })
 	}
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/types/internal/typetest"
+	"github.com/inred-go/inred/ziplist"
 )
 
 // mixedTexts returns n distinct texts: integers and strings of many widths.
@@ -60,8 +62,39 @@ func TestUnpackedStringsOutliveTheList(t *testing.T) {
 		texts := mixedTexts(r, n)
 		list, ok := Of(texts, 200)
 		require.True(t, ok)
-		got := Strings(&list)
+		got := new(Own(list)).Strings()
 		clear(Entries(&list))
 		require.Equal(t, texts, got)
+	}
+}
+
+// BenchmarkValidate copies and checks a small hash, as a load does.
+func BenchmarkValidate(b *testing.B) {
+	for _, n := range []int{8, 100} {
+		source := typetest.PackedOf(typetest.ShuffledFields(2 * n)...)
+		run := func(name string, validate func(*ziplist.List) bool) {
+			b.Run(fmt.Sprintf("impl=%s/n=%d", name, n), func(b *testing.B) {
+				var list ziplist.List
+				for b.Loop() {
+					if list.UnmarshalBinary(source.Bytes()) != nil || !validate(&list) {
+						b.Fatal("refused")
+					}
+				}
+			})
+		}
+		run("own", func(list *ziplist.List) bool {
+			distinct, short := Validate(list, 2, 64)
+			return distinct && short
+		})
+		run("dict", func(list *ziplist.List) bool {
+			var seen dict.Dict[string, struct{}]
+			seen.Grow(n)
+			for field, text := range list.Pairs() {
+				if _, found := seen.GetOrInsert(field.View()); found || max(field.Len(), text.Len()) > 64 {
+					return false
+				}
+			}
+			return true
+		})
 	}
 }

@@ -3,7 +3,8 @@ package record
 import "math/bits"
 
 // An Index numbers distinct strings in the order in which they come. It serves
-// one operation, so it neither copies nor removes them.
+// one operation, so it neither copies nor removes them. BenchmarkIndex compares
+// it with a dict.
 type Index struct {
 	Names []string
 	// A slot is zero, or the top of a name's hash and the name's number plus one.

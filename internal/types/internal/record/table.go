@@ -20,10 +20,11 @@ func Hash(key string) uint64 { return recordSeed.String(key) }
 
 func hashRecord(r *Record) uint64 { return Hash(r.Key()) }
 
-// A Table is the large form of a hash or a set. Call init first.
+// A Table is the large form of a hash, a set or a sorted set. Call Init first.
 type Table struct {
 	index       dict.Table[Record]
 	recordBytes int
+	versions    *version // the newest that is live, or nil; reads never look at it
 }
 
 // Init makes t empty, with room for n records.
@@ -94,13 +95,18 @@ func (t *Table) FindEach(keys []string, found func(int, *Record)) {
 
 // Add inserts a record whose key is new.
 func (t *Table) Add(hash uint64, r *Record) {
+	t.preserve(hash, r, false)
 	t.index.Insert(hash, r)
 	t.recordBytes += r.size()
 }
 
-// AddAll inserts records, and reports false at one whose key is not new. It
-// fetches the buckets of a batch first, as findEach does.
-func (t *Table) AddAll(records []*Record) bool {
+// Load is Init with these records, and reports false if a key is repeated. It
+// fetches the buckets of a batch first, as FindEach does.
+//
+// The table gets its full size first. A version's records come in the order of
+// their hashes, and would crowd the first few buckets of one that is growing.
+func (t *Table) Load(records []*Record) bool {
+	t.Init(len(records))
 	var hashes [LookupBatch]uint64
 	for batch := range slices.Chunk(records, LookupBatch) {
 		for i, r := range batch {
@@ -123,6 +129,7 @@ func (t *Table) Put(key, value string) bool {
 	if old == nil {
 		t.Add(hash, New(key, value))
 	} else if old.Value() != value {
+		t.preserve(hash, old, true)
 		r := New(key, value)
 		t.index.Replace(hash, old, r)
 		t.recordBytes += r.size() - old.size()
@@ -134,6 +141,7 @@ func (t *Table) Put(key, value string) bool {
 func (t *Table) Take(key string) *Record {
 	r, hash := t.Find(key)
 	if r != nil {
+		t.preserve(hash, r, true)
 		t.index.Delete(hash, r)
 		t.recordBytes -= r.size()
 	}
