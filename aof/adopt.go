@@ -90,7 +90,7 @@ func (d *directory) findLog() error {
 		d.manifest.prefix = partName.FindStringSubmatch(found.parts[0])[1]
 		return d.unlisted(found.parts[0])
 	case d.hasRedisDirectory():
-		return &DamageError{d.path(redisDirectory), 0, errors.New("Redis keeps its log here, so this is the directory to open")} //nolint:staticcheck // a name
+		return &DamageError{d.path(redisDirectory), 0, errors.New("this holds Redis's log, so it is the directory to open")}
 	case len(found.logs) > 0:
 		name, err = d.choose(found.logs, defaultPrefix)
 		d.manifest = manifest{prefix: name, base: part{name, 1}}

@@ -51,7 +51,7 @@ func (s *Stream) newClaim(now time.Time, g *group, consumer string, o ClaimOptio
 	c := claim{ClaimOptions: o, finder: finder{stream: s}, group: g, now: now.UnixMilli()}
 	c.consumer, c.out.ConsumerCreated = g.enrol(consumer, c.now)
 	c.time = c.now - o.Idle.Milliseconds()
-	if o.Time != (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
+	if o.Time != (time.Time{}) { // not IsZero: a clock may tell that very instant
 		c.time = o.Time.UnixMilli()
 	}
 	if (c.time < 0 && c.now > 0) || c.time > c.now {

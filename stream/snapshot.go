@@ -86,7 +86,7 @@ func restoreGroup(d GroupDetail) (*group, error) {
 		if !created {
 			return nil, fmt.Errorf("invariant 4: two consumers are named %q", m.Name)
 		}
-		if m.ActiveAt != (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
+		if m.ActiveAt != (time.Time{}) { // not IsZero: a clock may tell that very instant
 			c.active = m.ActiveAt.UnixMilli()
 		}
 	}
