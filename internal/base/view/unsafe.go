@@ -30,3 +30,12 @@ func Pairs[T ~struct{ Name, Value string }](s []string) []T {
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&s[0])), len(s)/2)
 }
+
+// As returns s as a slice of another type, which shares its memory. The caller
+// must know that the two types have the same underlying type.
+func As[To, From any](s []From) []To {
+	if unsafe.Sizeof(*new(To)) != unsafe.Sizeof(*new(From)) {
+		panic("view: the types differ")
+	}
+	return *(*[]To)(unsafe.Pointer(&s))
+}
