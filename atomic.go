@@ -10,10 +10,13 @@ import (
 // Errors of Atomic and Watch.
 var (
 	// ErrKeyNotNamed means that a Tx was asked for a key, or for the whole
-	// store, that Atomic had not locked.
+	// store, that Atomic does not hold.
 	ErrKeyNotNamed = keyspace.ErrKeyNotNamed
 	// ErrTxDone means that a Tx was kept past its function.
 	ErrTxDone = keyspace.ErrTxDone
+	// ErrDeadlock means that a call would have waited for ever: for a key that an
+	// Atomic on its own goroutine holds, or for one whose holder waits for such a key.
+	ErrDeadlock = keyspace.ErrDeadlock
 	// ErrChanged means that a watched key changed, so the function did not run.
 	ErrChanged = errors.New("inred: a watched key has changed")
 )
@@ -22,60 +25,44 @@ var (
 // the function runs. Blocking commands do not wait in it.
 type Tx struct{ commands }
 
-// Atomic runs fn with the keys locked. There are two traps: as in Redis, it
-// does not roll back when fn fails; and using the Store in place of the Tx
-// inside fn deadlocks.
+// Atomic runs fn with the keys held, and returns its error. Nobody sees the steps
+// half done, and time stands still for them. If fn returns an error or panics,
+// all that it did through the Tx is undone, and nobody hears of it.
 //
-// Nobody sees the steps half done, and time stands still for them. Memory is
-// checked once, on entry: after that a step is refused only if its value alone
-// is larger than MaxMemory, and no key is evicted until the end. A panic
-// releases the locks. Atomic returns fn's error.
+// Only calls on those keys wait. Inside fn the Store works as ever for other keys,
+// outside the transaction, and gives ErrDeadlock for the keys that are held.
+//
+// Memory is checked once, on entry: after that a step is refused only if its
+// value alone is larger than MaxMemory, and none of the keys is evicted until the end.
 func (s *Store) Atomic(keys []string, fn func(tx *Tx) error) error {
-	scope, err := s.scope.Begin(keyspace.Write, keys)
-	if err != nil {
-		return err
+	if len(keys) == 0 {
+		return ErrNoKeys
 	}
-	return s.run(scope, keys, fn)
+	return s.atomic(keys, false, fn)
 }
 
 // AtomicAllowOOM is Atomic that is never refused for memory, like a Redis script
 // with the flag allow-oom. It is for work that a full store needs done to drain,
 // such as taking a job off a queue. What fn adds may pass the bound.
-func (s *Store) AtomicAllowOOM(keys []string, fn func(tx *Tx) error) (err error) {
-	scope, err := s.scope.Begin(keyspace.Write, keys)
-	if err != nil {
-		return err
+func (s *Store) AtomicAllowOOM(keys []string, fn func(tx *Tx) error) error {
+	if len(keys) == 0 {
+		return ErrNoKeys
 	}
-	scope = scope.Guarded(new(keyspace.Guard), keys)
-	scope.Exempt(true)
-	defer func() {
-		scope.Exempt(false)
-		err = scope.End(err)
-	}()
-	return fn(&Tx{s.within(scope)})
+	return s.atomic(keys, true, fn)
 }
 
-// AtomicAll is Atomic with every key locked, so it holds up all writers.
-func (s *Store) AtomicAll(fn func(tx *Tx) error) error {
-	scope, err := s.scope.BeginAll(keyspace.Write)
-	if err != nil {
-		return err
-	}
-	return s.run(scope, nil, fn)
-}
+// AtomicAll is Atomic with every key held, so it holds up all writers.
+func (s *Store) AtomicAll(fn func(tx *Tx) error) error { return s.atomic(nil, false, fn) }
 
-func (s *Store) run(scope keyspace.Scope, keys []string, fn func(tx *Tx) error) (err error) {
-	both := new(struct {
-		tx    Tx
-		guard keyspace.Guard
+func (s *Store) atomic(keys []string, allowOOM bool, fn func(tx *Tx) error) error {
+	both := new(struct { // one allocation
+		tx   Tx
+		hold keyspace.Hold
 	})
-	scope = scope.Guarded(&both.guard, keys)
-	defer func() { err = scope.End(err) }()
-	if err := scope.AdmitAny(); err != nil {
-		return err
-	}
-	both.tx.commands = s.within(scope)
-	return fn(&both.tx)
+	return s.scope.Transact(&both.hold, keys, allowOOM, func(scope keyspace.Scope) error {
+		both.tx.scope = scope
+		return fn(&both.tx)
+	})
 }
 
 // A Watch notices changes to keys, so that slow work can happen outside any
@@ -84,7 +71,7 @@ func (s *Store) run(scope keyspace.Scope, keys []string, fn func(tx *Tx) error) 
 type Watch struct {
 	store  *Store
 	keys   []string
-	ticket keyspace.Ticket
+	watch  keyspace.Watch
 	closed bool
 }
 
@@ -92,7 +79,7 @@ type Watch struct {
 // its Close.
 func (s *Store) Watch(keys ...string) (*Watch, error) {
 	w := &Watch{store: s, keys: slices.Clone(keys)}
-	if err := s.scope.Watch(&w.ticket, w.keys); err != nil {
+	if err := s.scope.Watch(&w.watch, w.keys); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -108,7 +95,7 @@ func (w *Watch) Atomic(others []string, fn func(tx *Tx) error) error {
 	defer w.Close() // if the store refuses to begin
 	return w.store.Atomic(slices.Concat(w.keys, others), func(tx *Tx) error {
 		w.closed = true
-		if tx.scope.Unwatch(&w.ticket, w.keys) {
+		if tx.scope.Unwatch(&w.watch, w.keys) {
 			return ErrChanged
 		}
 		return fn(tx)
@@ -119,6 +106,6 @@ func (w *Watch) Atomic(others []string, fn func(tx *Tx) error) error {
 func (w *Watch) Close() {
 	if !w.closed {
 		w.closed = true
-		w.store.scope.Unwatch(&w.ticket, w.keys)
+		w.store.scope.Unwatch(&w.watch, w.keys)
 	}
 }

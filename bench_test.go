@@ -51,6 +51,13 @@ func BenchmarkStrings(b *testing.B) {
 	}
 }
 
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 // BenchmarkPublish sends a message and receives it, beside a buffered channel.

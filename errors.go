@@ -2,9 +2,9 @@ package inred
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types"
 )
 
 // Errors about what a key holds.
@@ -14,23 +14,23 @@ var (
 	// ErrWrongType means that the key holds another type of value.
 	ErrWrongType = keyspace.ErrWrongType
 	// ErrExists means that the key must not exist yet, and does.
-	ErrExists = errors.New("inred: key already exists")
+	ErrExists = types.ErrExists
 	// ErrOutOfRange means that an index or an offset is not within the value.
-	ErrOutOfRange = errors.New("inred: index or offset out of range")
+	ErrOutOfRange = types.ErrOutOfRange
 	// ErrNotInteger means that the stored value is not a 64-bit integer.
-	ErrNotInteger = errors.New("inred: value is not an integer")
+	ErrNotInteger = types.ErrNotInteger
 	// ErrNotFloat means that the stored value is not a number.
-	ErrNotFloat = errors.New("inred: value is not a number")
+	ErrNotFloat = types.ErrNotFloat
 	// ErrOverflow means that the result would not fit in an int64.
-	ErrOverflow = errors.New("inred: integer would overflow")
+	ErrOverflow = types.ErrOverflow
 	// ErrNaN means that the result would be NaN, or infinite where that is not allowed.
-	ErrNaN = errors.New("inred: result would not be a number")
+	ErrNaN = types.ErrNaN
 )
 
 // Errors about arguments.
 var (
 	// ErrInvalid wraps a description of arguments that make no sense.
-	ErrInvalid = errors.New("inred: invalid argument")
+	ErrInvalid = types.ErrInvalid
 	// ErrInvalidTTL means that a TTL is not positive, or a deadline out of range.
 	ErrInvalidTTL = errors.New("inred: invalid TTL or deadline")
 	// ErrTooLarge means that a key, a value or a result would pass 512 MiB.
@@ -47,7 +47,7 @@ var (
 	// after evicting all that the policy allows.
 	ErrOutOfMemory = keyspace.ErrOutOfMemory
 	// ErrNotTracked means that the eviction policy does not keep that figure.
-	ErrNotTracked = errors.New("inred: the eviction policy does not track that")
+	ErrNotTracked = types.ErrNotTracked
 	// ErrNotDurable means that a write was applied, but its log then failed.
 	ErrNotDurable = keyspace.ErrNotDurable
 	// ErrLogFailed means that a write was refused because the log failed earlier.
@@ -61,4 +61,7 @@ var (
 	errCount      = invalid("count must not be negative")
 )
 
-func invalid(why string) error { return fmt.Errorf("%w: %s", ErrInvalid, why) }
+func invalid(why string) error { return types.Invalid(why) }
+
+// only drops a result that the caller has no use for.
+func only[T any](_ T, err error) error { return err }

@@ -2,6 +2,7 @@ package inred
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
@@ -27,7 +28,6 @@ type EventArgs struct {
 
 // Events receives changes to keys from now on, in the order in which they
 // happened, expiry and eviction included. Without a subscriber they cost nothing.
-// Closing the subscription uses the store, so it must not happen inside Atomic.
 func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 	sub := new(Subscription[Event])
 	if err := sub.init(args.Backlog); err != nil {
@@ -36,7 +36,7 @@ func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 	ks, kinds := s.scope.Keyspace(), slices.Clone(args.Kinds)
 	listener := &keyspace.Listener{Interest: keyspace.Events}
 	for _, kind := range kinds {
-		listener.Interest |= keyspace.InterestIn(kind)
+		listener.Interest |= keyspace.InterestIn(keyspace.Event(kind))
 	}
 	var mu sync.Mutex // orders offers and the end
 	ended := false
@@ -57,8 +57,8 @@ func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 	sub.cancel = func() { end(nil) }
 	listener.Closed = func() { end(ErrClosed) }
 	listener.Changed = func(c keyspace.Change) {
-		wanted := (len(kinds) == 0 || slices.Contains(kinds, c.Event)) && (args.Match == "" || glob.Match(args.Match, c.Name))
-		if c.Lost > 0 || (wanted && !offer(Event{c.Name, c.Event})) {
+		wanted := (len(kinds) == 0 || slices.Contains(kinds, EventKind(c.Event))) && (args.Match == "" || glob.Match(args.Match, c.Name))
+		if c.Lost > 0 || (wanted && !offer(Event{c.Name, EventKind(c.Event)})) {
 			end(ErrSlowSubscriber)
 		}
 	}
@@ -66,4 +66,153 @@ func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 		return nil, err
 	}
 	return sub, nil
+}
+
+// EventKind is Redis's name for a change to a key.
+type EventKind string
+
+// Events of any key.
+const (
+	EventDel        EventKind = "del"
+	EventExpired    EventKind = "expired"
+	EventEvicted    EventKind = "evicted"
+	EventExpire     EventKind = "expire"
+	EventPersist    EventKind = "persist"
+	EventRenameFrom EventKind = "rename_from"
+	EventRenameTo   EventKind = "rename_to"
+	EventCopyTo     EventKind = "copy_to"
+	EventRestore    EventKind = "restore"
+)
+
+// Events that are raised only for those who name them.
+const (
+	EventNew         EventKind = "new"
+	EventKeyMiss     EventKind = "keymiss"
+	EventOverwritten EventKind = "overwritten"
+	EventTypeChanged EventKind = "type_changed"
+)
+
+// Events of strings, bitmaps and HyperLogLogs.
+const (
+	EventSet         EventKind = "set"
+	EventSetRange    EventKind = "setrange"
+	EventAppend      EventKind = "append"
+	EventIncrBy      EventKind = "incrby"
+	EventIncrByFloat EventKind = "incrbyfloat"
+	EventSetBit      EventKind = "setbit"
+	EventPFAdd       EventKind = "pfadd"
+)
+
+// Events of hashes.
+const (
+	EventHSet         EventKind = "hset"
+	EventHDel         EventKind = "hdel"
+	EventHIncrBy      EventKind = "hincrby"
+	EventHIncrByFloat EventKind = "hincrbyfloat"
+	EventHExpire      EventKind = "hexpire"
+	EventHPersist     EventKind = "hpersist"
+	EventHExpired     EventKind = "hexpired"
+)
+
+// Events of lists.
+const (
+	EventLPush     EventKind = "lpush"
+	EventRPush     EventKind = "rpush"
+	EventLPop      EventKind = "lpop"
+	EventRPop      EventKind = "rpop"
+	EventLInsert   EventKind = "linsert"
+	EventLSet      EventKind = "lset"
+	EventLRem      EventKind = "lrem"
+	EventLTrim     EventKind = "ltrim"
+	EventSortStore EventKind = "sortstore"
+)
+
+// Events of sets.
+const (
+	EventSAdd        EventKind = "sadd"
+	EventSRem        EventKind = "srem"
+	EventSPop        EventKind = "spop"
+	EventSInterStore EventKind = "sinterstore"
+	EventSUnionStore EventKind = "sunionstore"
+	EventSDiffStore  EventKind = "sdiffstore"
+)
+
+// Events of sorted sets and places.
+const (
+	EventZAdd             EventKind = "zadd"
+	EventZIncr            EventKind = "zincr"
+	EventZRem             EventKind = "zrem"
+	EventZRemRangeByRank  EventKind = "zremrangebyrank"
+	EventZRemRangeByScore EventKind = "zremrangebyscore"
+	EventZRemRangeByLex   EventKind = "zremrangebylex"
+	EventZPopMin          EventKind = "zpopmin"
+	EventZPopMax          EventKind = "zpopmax"
+	EventZRangeStore      EventKind = "zrangestore"
+	EventZInterStore      EventKind = "zinterstore"
+	EventZUnionStore      EventKind = "zunionstore"
+	EventZDiffStore       EventKind = "zdiffstore"
+	EventGeoSearchStore   EventKind = "geosearchstore"
+)
+
+// Events of streams.
+const (
+	EventXAdd                 EventKind = "xadd"
+	EventXDel                 EventKind = "xdel"
+	EventXTrim                EventKind = "xtrim"
+	EventXSetID               EventKind = "xsetid"
+	EventXGroupCreate         EventKind = "xgroup-create"
+	EventXGroupSetID          EventKind = "xgroup-setid"
+	EventXGroupDestroy        EventKind = "xgroup-destroy"
+	EventXGroupCreateConsumer EventKind = "xgroup-createconsumer"
+	EventXGroupDelConsumer    EventKind = "xgroup-delconsumer"
+)
+
+// Events of Bloom filters.
+const (
+	EventBFReserve EventKind = "bf.reserve"
+	EventBFAdd     EventKind = "bf.add"
+)
+
+// Cause says why a value left the store.
+type Cause uint8
+
+// The causes of a Removal.
+const (
+	// Dropped is no removal. It reports that the listener fell about 65,000
+	// removals behind, so that some were dropped.
+	Dropped Cause = 0
+
+	Deleted  = Cause(keyspace.Deleted)  // by a command, or by losing its last element
+	Replaced = Cause(keyspace.Replaced) // by a command that stores a whole new value
+	Expired  = Cause(keyspace.Expired)
+	Evicted  = Cause(keyspace.Evicted)
+	Renamed  = Cause(keyspace.Renamed) // the value lives on under another key
+)
+
+// String returns the cause in lower case, such as "evicted".
+func (c Cause) String() string {
+	if c > Renamed {
+		return "unknown"
+	}
+	return [...]string{"dropped", "deleted", "replaced", "expired", "evicted", "renamed"}[c]
+}
+
+// A Removal tells Options.OnRemove that a value has left the store.
+type Removal struct {
+	Key   string
+	Cause Cause
+	Type  Type
+	Value string // if it was a string
+	Lost  int    // how many changes Dropped stands for
+}
+
+func removalListener(onRemove func(Removal)) *keyspace.Listener {
+	return &keyspace.Listener{Interest: keyspace.Removals, Changed: func(c keyspace.Change) {
+		r := Removal{Key: strings.Clone(c.Name), Cause: Cause(c.Cause), Lost: c.Lost}
+		if e := c.Entry(); e != nil {
+			r.Type = typeOf(e)
+			r.Value, _ = e.Text()
+		}
+		onRemove(r)
+	}}
 }

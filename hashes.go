@@ -1,19 +1,18 @@
 package inred
 
 import (
-	"errors"
+	"cmp"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/hash"
 )
 
 // A Field is a field of a hash and its value.
 type Field struct{ Name, Value string }
-
-func fieldsOf(pairs []string) []Field { return view.Pairs[Field](pairs) }
 
 func checkPairs(pairs []string) error {
 	if len(pairs) == 0 || len(pairs)%2 != 0 {
@@ -28,43 +27,20 @@ func (c *commands) HSet(key string, pairs ...string) (int, error) {
 	if err := checkPairs(pairs); err != nil {
 		return 0, err
 	}
-	return upsert(c, key, roomFor(pairs...), func(k *keyspace.Key, h *hash.Hash) (int, error) {
-		added := h.SetPairs(pairs, k.Limits())
-		k.Changed(EventHSet).Log("HSET").Text(pairs...)
-		return added, nil
-	})
+	return hash.HSet(&c.scope, key, pairs)
 }
 
 // HSetNX sets a field only if it is new, and reports whether it was.
 func (c *commands) HSetNX(key, field, value string) (bool, error) {
-	return upsert(c, key, roomFor(field, value), func(k *keyspace.Key, h *hash.Hash) (bool, error) {
-		added := h.Add(field, value, k.Limits())
-		if added {
-			k.Changed(EventHSet).Log("HSET").Text(field, value)
-		}
-		return added, nil
-	})
+	return hash.HSetNX(&c.scope, key, field, value)
 }
 
 // HGet returns a field's value.
-func (c *commands) HGet(key, field string) (string, error) {
-	return read(c, key, ErrNotFound, func(h *hash.Hash) (string, error) { return found(h.Get(field)) })
-}
+func (c *commands) HGet(key, field string) (string, error) { return hash.HGet(&c.scope, key, field) }
 
 // HMGet returns the values of several fields.
 func (c *commands) HMGet(key string, fields ...string) ([]Maybe[string], error) {
-	values := make([]Maybe[string], len(fields))
-	return values, only(read(c, key, nil, func(h *hash.Hash) (int, error) { return fill(values)(h.GetMany(fields)), nil }))
-}
-
-// fill returns a function that puts values in dst, and counts those found.
-func fill(dst []Maybe[string]) func(values []string, found []bool) int {
-	return func(values []string, found []bool) (n int) {
-		for i := range dst {
-			dst[i], n = Maybe[string]{values[i], found[i]}, n+oneIf(found[i])
-		}
-		return n
-	}
+	return maybes(hash.HMGet(&c.scope, key, fields))
 }
 
 // HGetAll returns all fields and their values.
@@ -80,61 +56,47 @@ func (c *commands) HGetAll(key string) (map[string]string, error) {
 // HPairs is HGetAll as name, value, name, value, which is quicker than a map,
 // and keeps the order of a small hash.
 func (c *commands) HPairs(key string) ([]string, error) {
-	return read(c, key, nil, func(h *hash.Hash) ([]string, error) { return h.Pairs(), nil })
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) ([]string, error) { return h.Pairs(), nil })
 }
 
 // HKeys returns the names of all fields.
 func (c *commands) HKeys(key string) ([]string, error) {
-	return read(c, key, nil, func(h *hash.Hash) ([]string, error) { return h.Fields(), nil })
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) ([]string, error) { return h.Fields(), nil })
 }
 
 // HVals returns the values of all fields.
 func (c *commands) HVals(key string) ([]string, error) {
-	return read(c, key, nil, func(h *hash.Hash) ([]string, error) { return h.Values(), nil })
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) ([]string, error) { return h.Values(), nil })
 }
 
 // HLen returns the number of fields.
-func (c *commands) HLen(key string) (int, error) { return length[*hash.Hash](c, key) }
+func (c *commands) HLen(key string) (int, error) {
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) (int, error) { return h.Len(), nil })
+}
 
 // HExists reports whether a field exists.
 func (c *commands) HExists(key, field string) (bool, error) {
-	return read(c, key, nil, func(h *hash.Hash) (bool, error) { return h.Contains(field), nil })
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) (bool, error) { return h.Contains(field), nil })
 }
 
 // HStrLen returns the length of a field's value, or 0.
 func (c *commands) HStrLen(key, field string) (int, error) {
-	return read(c, key, nil, func(h *hash.Hash) (int, error) { return h.StrLen(field), nil })
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) (int, error) { return h.StrLen(field), nil })
 }
 
 // HDel deletes fields and returns how many existed.
 func (c *commands) HDel(key string, fields ...string) (int, error) {
-	return removeFrom(c, key, fields, (*hash.Hash).Delete, EventHDel, "HDEL")
+	return hash.HDel(&c.scope, key, fields)
 }
 
 // HGetDel is HMGet that deletes the fields.
 func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error) {
-	values := make([]Maybe[string], len(fields))
-	return values, only(edit(c, key, nil, func(k *keyspace.Key, h *hash.Hash) (none, error) {
-		if fill(values)(h.GetDelete(fields)) > 0 {
-			k.Changed(EventHDel).Log("HDEL").Text(fields...)
-		}
-		return none{}, nil
-	}))
+	return maybes(hash.HGetDel(&c.scope, key, fields))
 }
 
 // HIncrBy adds to a field's integer, which starts at zero, and returns the sum.
 func (c *commands) HIncrBy(key, field string, delta int64) (int64, error) {
-	return upsert(c, key, roomFor(field), func(k *keyspace.Key, h *hash.Hash) (int64, error) {
-		n, err := h.IncrBy(field, delta, k.Limits())
-		switch {
-		case errors.Is(err, hash.ErrHashOverflow):
-			return 0, ErrOverflow
-		case err != nil:
-			return 0, ErrNotInteger
-		}
-		k.Changed(EventHIncrBy).Log("HINCRBY").Text(field).Int(delta)
-		return n, nil
-	})
+	return hash.HIncrBy(&c.scope, key, field, delta)
 }
 
 // HIncrByFloat is IncrByFloat for a field.
@@ -144,43 +106,112 @@ func (c *commands) HIncrByFloat(key, field string, delta float64) (float64, erro
 
 // HIncrByDecimal is IncrByDecimal for a field.
 func (c *commands) HIncrByDecimal(key, field, delta string) (string, error) {
-	return upsert(c, key, roomFor(field, delta), func(k *keyspace.Key, h *hash.Hash) (string, error) {
-		sum, err := h.IncrByFloat(field, delta, k.Limits())
-		if err != nil {
-			return "", arithmeticError(err)
-		}
-		if k.Changed(EventHIncrByFloat).Logged() {
-			k.Log("HSET").Text(field, sum)
-			if deadline := h.Deadline(field); deadline != hash.FieldPersistent {
-				logFieldDeadline(k, deadline, []string{field})
-			}
-		}
-		return sum, nil
-	})
+	return hash.HIncrByFloat(&c.scope, key, field, delta)
 }
 
 // HRandField returns up to count distinct fields at random. If count is negative
 // it returns exactly -count, which may repeat; more than a million of those, and
 // than the hash has, is ErrTooLarge.
 func (c *commands) HRandField(key string, count int) ([]string, error) {
-	return read(c, key, nil, func(h *hash.Hash) ([]string, error) { return picked(h.Random(count, false)) })
+	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) ([]string, error) { return types.Picked(h.Random(count, false)) })
 }
 
 // HRandFieldWithValues is HRandField with the values.
 func (c *commands) HRandFieldWithValues(key string, count int) ([]Field, error) {
-	pairs, err := read(c, key, nil, func(h *hash.Hash) ([]string, error) { return picked(h.Random(count, true)) })
-	return fieldsOf(pairs), err
+	pairs, err := hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) ([]string, error) { return types.Picked(h.Random(count, true)) })
+	return view.Pairs[Field](pairs), err
 }
 
 // HScan is Scan for the fields of a hash. A compact hash comes in one step.
 func (c *commands) HScan(key string, cursor uint64, args ScanArgs) ([]Field, uint64, error) {
-	return scanObject(c, key, args, func(f Field) string { return f.Name }, func(h *hash.Hash, count int) ([]Field, uint64) {
+	return scanCollection(c, &hash.Reader, key, args, func(f Field) string { return f.Name }, func(h hash.Hash, count int) ([]Field, uint64) {
 		pairs, next := h.Scan(cursor, count)
-		return fieldsOf(pairs), next
+		return view.Pairs[Field](pairs), next
 	})
 }
 
 // HScanAll is ScanAll for the fields of a hash.
 func (c *commands) HScanAll(key string, args ScanArgs) iter.Seq2[Field, error] {
 	return scanAll(args, func(cursor uint64, args ScanArgs) ([]Field, uint64, error) { return c.HScan(key, cursor, args) })
+}
+
+// FieldStatus is what became of one field's TTL. The numbers are Redis's.
+type FieldStatus int
+
+// The outcomes of HExpire and HPersist.
+const (
+	FieldMissing    FieldStatus = hash.FieldMissing
+	FieldPersistent FieldStatus = hash.FieldPersistent // it had no TTL to remove
+	FieldUnchanged  FieldStatus = hash.FieldUnchanged  // the condition did not hold
+	FieldChanged    FieldStatus = hash.FieldChanged
+	FieldDeleted    FieldStatus = hash.FieldDeleted // its deadline had come already
+)
+
+// HExpire gives fields a TTL, under one condition or zero. A TTL of zero deletes
+// them. It is also HPEXPIRE.
+func (c *commands) HExpire(key string, ttl time.Duration, condition Condition, fields ...string) ([]FieldStatus, error) {
+	if ttl < 0 {
+		return nil, ErrInvalidTTL
+	}
+	return c.expireFields(key, types.In(ttl), condition, fields)
+}
+
+// HExpireAt is HExpire with a deadline. It is also HPEXPIREAT.
+func (c *commands) HExpireAt(key string, at time.Time, condition Condition, fields ...string) ([]FieldStatus, error) {
+	if ms := types.UnixMilli(at); (ms < 0 && !c.scope.AllowsEarly()) || ms > hash.MaxFieldDeadline {
+		return nil, ErrInvalidTTL
+	}
+	return c.expireFields(key, types.At(at), condition, fields)
+}
+
+func (c *commands) expireFields(key string, when types.When, condition Condition, fields []string) ([]FieldStatus, error) {
+	if condition > LT || condition&(condition-1) != 0 {
+		return nil, invalid("a field's TTL takes one of NX, XX, GT and LT")
+	}
+	statuses, err := hash.HExpire(&c.scope, key, when, types.Condition(condition), fields)
+	return view.As[FieldStatus](statuses), err
+}
+
+// HPersist removes the TTLs of fields.
+func (c *commands) HPersist(key string, fields ...string) ([]FieldStatus, error) {
+	statuses, err := hash.HPersist(&c.scope, key, fields)
+	return view.As[FieldStatus](statuses), err
+}
+
+// HTTL is TTL for fields. It is also HPTTL.
+func (c *commands) HTTL(key string, fields ...string) ([]Maybe[time.Duration], error) {
+	return maybes(hash.HDeadlines(&c.scope, key, fields, types.Remaining))
+}
+
+// HExpireTime is ExpireTime for fields. It is also HPEXPIRETIME.
+func (c *commands) HExpireTime(key string, fields ...string) ([]Maybe[time.Time], error) {
+	return maybes(hash.HDeadlines(&c.scope, key, fields, types.TimeOf))
+}
+
+// checkForFields is check with the narrower range of a field's deadline.
+func (c *commands) checkForFields(x Expiry) error {
+	if !x.At.IsZero() && types.UnixMilli(x.At) > hash.MaxFieldDeadline {
+		return ErrInvalidTTL
+	}
+	return c.check(x)
+}
+
+// HGetEx is HMGet that changes the fields' TTLs.
+func (c *commands) HGetEx(key string, expiry Expiry, fields ...string) ([]Maybe[string], error) {
+	if err := c.checkForFields(expiry); err != nil {
+		return nil, err
+	}
+	return maybes(hash.HGetEx(&c.scope, key, types.Expiry(expiry), fields))
+}
+
+// HSetEx is HSet with an expiry for the fields, and a condition that all of them
+// must meet: NX, XX or zero. It reports whether it set them.
+func (c *commands) HSetEx(key string, condition Condition, expiry Expiry, pairs ...string) (bool, error) {
+	if condition > XX {
+		return false, invalid("HSetEx takes NX or XX")
+	}
+	if err := cmp.Or(checkPairs(pairs), c.checkForFields(expiry)); err != nil {
+		return false, err
+	}
+	return hash.HSetEx(&c.scope, key, types.Condition(condition), types.Expiry(expiry), pairs)
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/list"
 )
 
@@ -17,19 +17,12 @@ const (
 	Right Side = true
 )
 
-// sideWords are what differs between the commands of the two ends.
-type sideWords struct {
-	side              list.Side
-	push, pop, insert string
-	pushed, popped    EventKind
+func (s Side) inner() list.Side {
+	if s == Right {
+		return list.Right
+	}
+	return list.Left
 }
-
-var sides = [...]sideWords{
-	{list.Left, "LPUSH", "LPOP", "BEFORE", EventLPush, EventLPop},
-	{list.Right, "RPUSH", "RPOP", "AFTER", EventRPush, EventRPop},
-}
-
-func (s Side) words() *sideWords { return &sides[oneIf(bool(s))] }
 
 // LPush adds values, one after another, at the front of a list, and returns its length.
 func (c *commands) LPush(key string, values ...string) (int, error) {
@@ -55,32 +48,14 @@ func (c *commands) push(key string, side Side, create bool, values []string) (in
 	if len(values) == 0 {
 		return 0, errNoElements
 	}
-	push := func(k *keyspace.Key, l *list.List) (int, error) {
-		w := side.words()
-		n := l.Push(k.Limits(), w.side, values...)
-		k.Changed(w.pushed).Log(w.push).Text(values...)
-		return n, nil
-	}
-	if create {
-		return upsert(c, key, roomFor(values...), push)
-	}
-	return grow(c, key, roomFor(values...), nil, push)
+	return list.Push(&c.scope, key, side.inner(), create, values)
 }
 
 // LPop removes and returns the first element of a list.
-func (c *commands) LPop(key string) (string, error) { return Left.pop(*c, key) }
+func (c *commands) LPop(key string) (string, error) { return list.Left.Pop(c.scope, key) }
 
 // RPop removes and returns the last element of a list.
-func (c *commands) RPop(key string) (string, error) { return Right.pop(*c, key) }
-
-func (s Side) pop(c commands, key string) (string, error) {
-	return edit(&c, key, ErrNotFound, func(k *keyspace.Key, l *list.List) (string, error) {
-		w := s.words()
-		value, _ := l.Pop(k.Limits(), w.side)
-		k.Changed(w.popped).Log(w.pop)
-		return value, nil
-	})
-}
+func (c *commands) RPop(key string) (string, error) { return list.Right.Pop(c.scope, key) }
 
 // LPopCount is LPop for up to count elements.
 func (c *commands) LPopCount(key string, count int) ([]string, error) {
@@ -96,18 +71,7 @@ func (c *commands) popCount(key string, side Side, count int) ([]string, error) 
 	if count < 0 {
 		return nil, errCount
 	}
-	return edit(c, key, ErrNotFound, func(k *keyspace.Key, l *list.List) ([]string, error) {
-		w := side.words()
-		values := l.PopN(k.Limits(), w.side, count)
-		if count > 0 {
-			k.Changed(w.popped).Log(w.pop).Int(int64(len(values)))
-		}
-		return values, nil
-	})
-}
-
-func (s Side) popUpTo(count int) popper[[]string] {
-	return func(c commands, key string) ([]string, error) { return c.popCount(key, s, count) }
+	return list.PopN(&c.scope, key, side.inner(), count)
 }
 
 // LMPop pops up to count elements from the first of the lists that exists.
@@ -115,7 +79,7 @@ func (c *commands) LMPop(side Side, count int, keys ...string) (key string, valu
 	if count <= 0 {
 		return "", nil, errPositive
 	}
-	return popNow(c, keys, side.popUpTo(count))
+	return side.inner().PopUpTo(count).First(&c.scope, keys)
 }
 
 // BLPop is LPop on the first of the lists that exists, and waits until one does
@@ -123,12 +87,12 @@ func (c *commands) LMPop(side Side, count int, keys ...string) (key string, valu
 // either returned or left in its list, whenever ctx ends. Inside Atomic it does
 // not wait, and gives ErrNotFound.
 func (c *commands) BLPop(ctx context.Context, keys ...string) (key, value string, err error) {
-	return popWaiting(ctx, c, list.Kind, keys, Left.pop)
+	return types.Popper[string](list.Left.Pop).Await(ctx, &c.scope, list.Kind, keys)
 }
 
 // BRPop is BLPop at the back.
 func (c *commands) BRPop(ctx context.Context, keys ...string) (key, value string, err error) {
-	return popWaiting(ctx, c, list.Kind, keys, Right.pop)
+	return types.Popper[string](list.Right.Pop).Await(ctx, &c.scope, list.Kind, keys)
 }
 
 // BLMPop is LMPop that waits as BLPop does.
@@ -136,105 +100,56 @@ func (c *commands) BLMPop(ctx context.Context, side Side, count int, keys ...str
 	if count <= 0 {
 		return "", nil, errPositive
 	}
-	return popWaiting(ctx, c, list.Kind, keys, side.popUpTo(count))
+	return side.inner().PopUpTo(count).Await(ctx, &c.scope, list.Kind, keys)
 }
 
 // LMove pops an element from one list, pushes it on another or the same, and returns it.
 func (c *commands) LMove(src, dst string, from, to Side) (string, error) {
-	c.scope.Unshare(src, dst)
-	return c.move(src, dst, from, to)
+	return list.LMove(&c.scope, src, dst, from.inner(), to.inner())
 }
 
 // BLMove is LMove that waits as BLPop does. Moving a job to a worker's own list
 // keeps it safe until it is done.
 func (c *commands) BLMove(ctx context.Context, src, dst string, from, to Side) (string, error) {
-	c.scope.Unshare(src, dst)
-	wait := keyspace.Wait{Keys: []string{src}, Also: []string{dst}, Type: list.Kind, Mode: keyspace.Write}
-	return await(ctx, c, wait, func(c commands, _ []string) (string, error) { return c.move(src, dst, from, to) })
-}
-
-func (c *commands) move(src, dst string, from, to Side) (string, error) {
-	pop, push := from.words(), to.words()
-	return pair(c, src, keyspace.Write, dst, func(p keyspace.Pair) (string, error) {
-		if p.Source.Entry() == nil {
-			return "", ErrNotFound
-		}
-		return change(p.Source, 0, func(source *keyspace.Key, l *list.List) (string, error) {
-			moveTo := func(k *keyspace.Key, target *list.List) (string, error) {
-				value, _ := l.Move(k.Limits(), target, pop.side, push.side)
-				k.Changed(push.pushed).Log(push.push).Text(value)
-				source.Changed(pop.popped).Log(pop.pop)
-				return value, nil
-			}
-			if src == dst {
-				return moveTo(source, l)
-			}
-			room := 0
-			if source.Bounded() {
-				value, _ := l.Index(-oneIf(from == Right))
-				room = roomFor(value)
-			}
-			return changeOrCreate(p.Target(keyspace.Write), room, moveTo)
-		})
-	})
+	return list.BLMove(ctx, &c.scope, src, dst, from.inner(), to.inner())
 }
 
 // LLen returns the length of a list.
-func (c *commands) LLen(key string) (int, error) { return length[*list.List](c, key) }
+func (c *commands) LLen(key string) (int, error) {
+	return c.scope.ViewObject(key, nil, func(l *list.List) (int, error) { return l.Len(), nil })
+}
 
 // LIndex returns an element of a list. Here and in the other list commands a
 // negative index counts from the back, where -1 is the last.
 func (c *commands) LIndex(key string, index int) (string, error) {
-	return read(c, key, ErrNotFound, func(l *list.List) (string, error) { return found(l.Index(index)) })
+	return c.scope.ViewObject(key, ErrNotFound, func(l *list.List) (string, error) { return types.Found(l.Index(index)) })
 }
 
 // LRange returns the elements from start to stop inclusive.
 func (c *commands) LRange(key string, start, stop int) ([]string, error) {
-	return read(c, key, nil, func(l *list.List) ([]string, error) { return l.Range(start, stop), nil })
+	return c.scope.ViewObject(key, nil, func(l *list.List) ([]string, error) { return l.Range(start, stop), nil })
 }
 
 // LSet replaces an element. The error is ErrOutOfRange if the list has no such index.
 func (c *commands) LSet(key string, index int, value string) error {
-	return only(grow(c, key, roomFor(value), ErrNotFound, func(k *keyspace.Key, l *list.List) (none, error) {
-		if !l.Set(k.Limits(), index, value) {
-			return none{}, ErrOutOfRange
-		}
-		k.Changed(EventLSet).Log("LSET").Int(int64(index)).Text(value)
-		return none{}, nil
-	}))
+	return list.LSet(&c.scope, key, index, value)
 }
 
 // LInsert adds a value beside the first element that equals pivot, and returns
 // the length: 0 if there is no list, and -1 if there is no such element.
 func (c *commands) LInsert(key string, side Side, pivot, value string) (int, error) {
-	return grow(c, key, roomFor(value), nil, func(k *keyspace.Key, l *list.List) (int, error) {
-		n := l.Insert(k.Limits(), side.words().side, pivot, value)
-		if n > 0 {
-			k.Changed(EventLInsert).Log("LINSERT").Text(side.words().insert, pivot, value)
-		}
-		return n, nil
-	})
+	return list.LInsert(&c.scope, key, side.inner(), pivot, value)
 }
 
 // LRem removes elements that equal value, and returns how many: the first count
 // of them, the last -count, or all if count is zero.
 func (c *commands) LRem(key string, count int, value string) (int, error) {
-	return edit(c, key, nil, func(k *keyspace.Key, l *list.List) (int, error) {
-		n := l.Remove(k.Limits(), count, value)
-		if n > 0 {
-			k.Changed(EventLRem).Log("LREM").Int(int64(max(count, -n))).Text(value) // Redis refuses the least integer
-		}
-		return n, nil
-	})
+	return list.LRem(&c.scope, key, count, value)
 }
 
 // LTrim keeps only the elements from start to stop inclusive.
 func (c *commands) LTrim(key string, start, stop int) error {
-	return only(edit(c, key, nil, func(k *keyspace.Key, l *list.List) (int, error) {
-		n := l.Trim(k.Limits(), start, stop)
-		k.Changed(EventLTrim).Log("LTRIM").Int(int64(start)).Int(int64(stop))
-		return n, nil
-	}))
+	return list.LTrim(&c.scope, key, start, stop)
 }
 
 // LPosArgs are the options of LPOS.
@@ -248,7 +163,7 @@ func (c *commands) LPos(key, value string, args LPosArgs) (int, error) {
 	if args.MaxLen < 0 {
 		return 0, errCount
 	}
-	return read(c, key, ErrNotFound, func(l *list.List) (int, error) { return found(l.Pos(value, cmp.Or(args.Rank, 1), args.MaxLen)) })
+	return c.scope.ViewObject(key, ErrNotFound, func(l *list.List) (int, error) { return types.Found(l.Pos(value, cmp.Or(args.Rank, 1), args.MaxLen)) })
 }
 
 // LPosCount is LPos for up to count matches, or for all if count is zero.
@@ -256,7 +171,7 @@ func (c *commands) LPosCount(key, value string, count int, args LPosArgs) ([]int
 	if count < 0 || args.MaxLen < 0 {
 		return nil, errCount
 	}
-	return read(c, key, nil, func(l *list.List) ([]int, error) {
+	return c.scope.ViewObject(key, nil, func(l *list.List) ([]int, error) {
 		return l.Positions(value, cmp.Or(args.Rank, 1), count, args.MaxLen), nil
 	})
 }

@@ -162,7 +162,7 @@ func (s *Store) SetMaxKeys(n int) error {
 
 // SetPolicy changes the eviction policy. The new one starts with no history.
 func (s *Store) SetPolicy(p Policy) error {
-	return s.configure(func(settings *keyspace.Settings) { settings.Policy = evict.Kind(p) })
+	return s.configure(func(settings *keyspace.Settings) { settings.Policy, settings.EvictCopies = evict.Kind(p), false })
 }
 
 // SetThresholds replaces all the thresholds.

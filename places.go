@@ -2,7 +2,6 @@ package inred
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/inred-go/inred/geo"
 	"github.com/inred-go/inred/internal/types/zset"
@@ -38,24 +37,17 @@ func (c *commands) GeoAddIf(key string, condition Condition, places ...Place) (a
 
 // GeoPos returns the positions of members, to within 0.34 metres of those added.
 func (c *commands) GeoPos(key string, members ...string) ([]Maybe[geo.Point], error) {
-	return fromScores(c, key, members, geo.FromScore)
+	return maybes(zset.ZMScore(&c.scope, key, members, geo.FromScore))
 }
 
 // GeoHash returns the standard geohashes of members.
 func (c *commands) GeoHash(key string, members ...string) ([]Maybe[string], error) {
-	return fromScores(c, key, members, func(score float64) string { return geo.FromScore(score).Geohash() })
+	return maybes(zset.ZMScore(&c.scope, key, members, func(score float64) string { return geo.FromScore(score).Geohash() }))
 }
 
 // GeoDist returns the metres between two members.
 func (c *commands) GeoDist(key, member1, member2 string) (float64, error) {
-	return read(c, key, ErrNotFound, func(z *zset.SortedSet) (float64, error) {
-		a, okA := z.Score(member1)
-		b, okB := z.Score(member2)
-		if !okA || !okB {
-			return 0, ErrNotFound
-		}
-		return geo.Distance(geo.FromScore(a), geo.FromScore(b)), nil
-	})
+	return zset.GeoDist(&c.scope, key, member1, member2)
 }
 
 // A GeoQuery describes a search. Lengths are in metres: multiply by
@@ -77,37 +69,7 @@ type GeoQuery struct {
 // GeoSearch returns the places in an area. If the key exists and FromMember is
 // not in it, the error is ErrNotFound.
 func (c *commands) GeoSearch(key string, q GeoQuery) ([]geo.Hit[string], error) {
-	if q.Radius != 0 && q.isBox() {
-		return nil, invalid("a GeoQuery takes a radius or a box, not both")
-	}
-	return read(c, key, nil, q.search)
-}
-
-func (q *GeoQuery) isBox() bool { return q.Box || q.Width != 0 || q.Height != 0 }
-
-func (q *GeoQuery) search(z *zset.SortedSet) ([]geo.Hit[string], error) {
-	centre := q.From
-	if q.FromMember != nil {
-		score, ok := z.Score(*q.FromMember)
-		if !ok {
-			return nil, ErrNotFound
-		}
-		centre = geo.FromScore(score)
-	}
-	query := geo.Query{Order: q.Order, Count: q.Count, Any: q.Any, WithDistance: true}
-	if q.isBox() {
-		query.Area = geo.Box(centre, q.Width, q.Height)
-	} else {
-		query.Area = geo.Circle(centre, q.Radius)
-	}
-	hits, err := geo.Search(nil, func(low, high float64, yield func(string, float64) bool) { z.Between(low, high)(yield) }, query)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
-	}
-	for i := 0; z.Packed() != nil && i < len(hits); i++ {
-		hits[i].Member = strings.Clone(hits[i].Member)
-	}
-	return hits, nil
+	return zset.GeoSearch(&c.scope, key, zset.GeoQuery(q))
 }
 
 // GeoSearchStore stores the places that GeoSearch finds in dst, and returns how
@@ -117,14 +79,5 @@ func (c *commands) GeoSearchStore(dst, src string, q GeoQuery, distanceUnit floa
 	if !(distanceUnit >= 0) {
 		return 0, invalid("distanceUnit must not be negative")
 	}
-	return batchTo(c, dst, []string{src}, func(c commands) (int, error) {
-		hits, err := c.GeoSearch(src, q)
-		elements := make([]Z, len(hits))
-		for i, hit := range hits {
-			if elements[i] = (Z{Member: hit.Member, Score: hit.Score}); distanceUnit != 0 {
-				elements[i].Score = hit.Distance / distanceUnit
-			}
-		}
-		return c.storeScored(dst, elements, err, EventGeoSearchStore)
-	})
+	return zset.GeoSearchStore(&c.scope, dst, src, zset.GeoQuery(q), distanceUnit)
 }

@@ -1,35 +1,23 @@
 package inred
 
 import (
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/keyspace"
-	"github.com/inred-go/inred/internal/engine/pubsub"
+	"github.com/inred-go/inred/internal/types"
 )
 
 // Store is one Redis database inside your process. It is safe for concurrent use.
 type Store struct{ commands }
 
 // commands are the methods that Store and Tx share.
-type commands struct {
-	scope keyspace.Scope
-	hub   *pubsub.Hub
-}
-
-func (c *commands) within(scope keyspace.Scope) commands {
-	inner := *c
-	inner.scope = scope
-	return inner
-}
+type commands struct{ scope keyspace.Scope }
 
 func (c *commands) keyspaceScope() *keyspace.Scope { return &c.scope }
 
 func init() {
 	bridge.Scope = func(tx bridge.Tx) *keyspace.Scope {
 		return tx.(interface{ keyspaceScope() *keyspace.Scope }).keyspaceScope()
-	}
-	bridge.Hub = func(s bridge.Store) *pubsub.Hub { return s.(*Store).hub }
-	bridge.Within = func(s bridge.Store, scope keyspace.Scope) bridge.Tx {
-		return &Tx{s.(*Store).within(scope)}
 	}
 }
 
@@ -40,7 +28,7 @@ func New(opts Options) (*Store, error) {
 		return nil, err
 	}
 	ks := keyspace.New(settings, opts.Pinned, opts.Now)
-	s := &Store{commands{scope: ks.Scope(), hub: new(pubsub.Hub)}}
+	s := &Store{commands{ks.Scope()}}
 	if opts.OnRemove != nil {
 		err = ks.Listen(removalListener(opts.OnRemove))
 	}
@@ -51,7 +39,6 @@ func New(opts Options) (*Store, error) {
 // return ErrClosed, except Close, which only waits for the first. A store that is
 // dropped without Close is collected like any other value, unless it has a log.
 func (s *Store) Close() error {
-	s.hub.Close(ErrClosed)
 	return s.scope.Keyspace().Close()
 }
 
@@ -73,11 +60,17 @@ func (st Stats) HitRatio() float64 { return float64(st.Hits) / float64(max(st.Hi
 // Stats returns the counters, which are zero once the store is closed.
 func (s *Store) Stats() Stats {
 	st, _ := s.scope.Stats(false)
-	return Stats(st)
+	return Stats{Hits: st.Hits, Misses: st.Misses, Expired: st.Expired, Evicted: st.Evicted, Keys: st.Keys, Bytes: st.Bytes}
 }
 
 // Maybe is one of several results, any of which may be missing.
 type Maybe[T any] struct {
 	Value T
 	Found bool
+}
+
+var _ = types.Maybe[int](Maybe[int]{}) // so that slices of the two can be viewed as each other
+
+func maybes[T any](results []types.Maybe[T], err error) ([]Maybe[T], error) {
+	return view.As[Maybe[T]](results), err
 }

@@ -2,24 +2,15 @@ package inred
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/streams"
 	"github.com/inred-go/inred/stream"
 )
 
 // The stream commands also return the errors of package stream.
-
-func timeOf(k *keyspace.Key) time.Time { return time.UnixMilli(k.Now()) }
-
-func logIDs(log *keyspace.Effect, ids ...stream.ID) *keyspace.Effect {
-	for i := 0; log != nil && i < len(ids); i++ {
-		log.Text(ids[i].String())
-	}
-	return log
-}
 
 // XAdd appends an entry, given as name, value, name, value, to a stream, and returns its ID.
 func (c *commands) XAdd(key string, fields ...string) (stream.ID, error) {
@@ -34,87 +25,50 @@ type XAddArgs struct {
 
 // XAddArgs is XAdd with options.
 func (c *commands) XAddArgs(key string, args XAddArgs, fields ...string) (stream.ID, error) {
-	add := func(k *keyspace.Key, s *streams.Stream) (stream.ID, error) {
-		id, trimmed, err := s.Under(k.Limits()).AddWith(timeOf(k), args.AddOptions, fields...)
-		if err == nil {
-			logIDs(k.Changed(EventXAdd).Log("XADD"), id).Text(fields...)
-			reportTrim(k, s, trimmed)
-		}
-		return id, err
-	}
-	if args.NoMkStream {
-		return grow(c, key, roomFor(fields...), ErrNotFound, add)
-	}
-	return upsert(c, key, roomFor(fields...), add)
-}
-
-func reportTrim(k *keyspace.Key, s *streams.Stream, trimmed int) {
-	if trimmed > 0 {
-		k.Changed(EventXTrim).Log("XTRIM").Text("MAXLEN").Int(int64(s.Len()))
-	}
+	return streams.XAdd(&c.scope, key, args.AddOptions, !args.NoMkStream, fields)
 }
 
 // XTrim removes a stream's oldest entries, and returns how many.
 func (c *commands) XTrim(key string, trim stream.Trim) (int, error) {
-	return edit(c, key, nil, func(k *keyspace.Key, s *streams.Stream) (int, error) {
-		trimmed, err := s.Under(k.Limits()).Trim(trim)
-		reportTrim(k, s, trimmed)
-		return trimmed, err
-	})
+	return streams.XTrim(&c.scope, key, trim)
 }
 
 // XDel removes entries, and returns how many existed.
 func (c *commands) XDel(key string, ids ...stream.ID) (int, error) {
-	return edit(c, key, nil, func(k *keyspace.Key, s *streams.Stream) (int, error) {
-		n := s.Delete(ids...)
-		if n > 0 {
-			logIDs(k.Changed(EventXDel).Log("XDEL"), ids...)
-		}
-		return n, nil
-	})
+	return streams.XDel(&c.scope, key, ids)
 }
 
 // XSetID sets the last ID of a stream, which new entries must follow.
 func (c *commands) XSetID(key string, id stream.ID, opts stream.SetIDOptions) error {
-	return only(edit(c, key, ErrNotFound, func(k *keyspace.Key, s *streams.Stream) (none, error) {
-		if err := s.SetID(id, opts); err != nil {
-			return none{}, err
-		}
-		log := logIDs(k.Adjusted(EventXSetID).Log("XSETID"), id)
-		if opts.EntriesAdded != nil {
-			log.Text("ENTRIESADDED").Int(*opts.EntriesAdded)
-		}
-		if !opts.MaxDeletedID.IsZero() {
-			logIDs(log.Text("MAXDELETEDID"), opts.MaxDeletedID)
-		}
-		return none{}, nil
-	}))
+	return streams.XSetID(&c.scope, key, id, opts)
 }
 
 // XLen returns the number of entries.
-func (c *commands) XLen(key string) (int, error) { return length[*streams.Stream](c, key) }
+func (c *commands) XLen(key string) (int, error) {
+	return c.scope.ViewObject(key, nil, func(s *streams.Stream) (int, error) { return s.Len(), nil })
+}
 
 // XRange returns up to count entries from start to end inclusive, or all if count
 // is zero. The whole stream runs from stream.ID{} to stream.MaxID().
 func (c *commands) XRange(key string, start, end stream.ID, count int) ([]stream.Entry, error) {
-	return read(c, key, nil, func(s *streams.Stream) ([]stream.Entry, error) { return s.Range(start, end, count), nil })
+	return c.scope.ViewObject(key, nil, func(s *streams.Stream) ([]stream.Entry, error) { return s.Range(start, end, count), nil })
 }
 
 // XRevRange is XRange from end back to start.
 func (c *commands) XRevRange(key string, end, start stream.ID, count int) ([]stream.Entry, error) {
-	return read(c, key, nil, func(s *streams.Stream) ([]stream.Entry, error) { return s.RevRange(end, start, count), nil })
+	return c.scope.ViewObject(key, nil, func(s *streams.Stream) ([]stream.Entry, error) { return s.RevRange(end, start, count), nil })
 }
 
 // XInfoStream describes a stream.
 func (c *commands) XInfoStream(key string) (stream.Info, error) {
-	return read(c, key, ErrNotFound, func(s *streams.Stream) (stream.Info, error) { return s.Info(), nil })
+	return c.scope.ViewObject(key, ErrNotFound, func(s *streams.Stream) (stream.Info, error) { return s.Info(), nil })
 }
 
 // XInfoStreamFull describes a stream with its groups and consumers. Each list of
 // entries is cut at count, unless that is zero.
 func (c *commands) XInfoStreamFull(key string, count int) (stream.FullInfo, error) {
 	now := c.now()
-	return read(c, key, ErrNotFound, func(s *streams.Stream) (stream.FullInfo, error) { return s.FullInfo(now, count), nil })
+	return c.scope.ViewObject(key, ErrNotFound, func(s *streams.Stream) (stream.FullInfo, error) { return s.FullInfo(now, count), nil })
 }
 
 func (c *commands) now() time.Time { return time.UnixMilli(c.scope.Now()) }
@@ -133,62 +87,130 @@ type XEntries struct {
 	Entries []stream.Entry
 }
 
+// The two pairs must stay alike, for slices of them to be viewed as each other.
+var _, _ = streams.From(XFrom{}), streams.Entries(XEntries{})
+
+func entries(read []streams.Entries, err error) ([]XEntries, error) {
+	return view.As[XEntries](read), err
+}
+
 // XRead returns up to count entries, or all if that is zero, from each of the
 // streams that has any. If none has, the error is ErrNotFound.
 func (c *commands) XRead(count int, from ...XFrom) ([]XEntries, error) {
-	r := newStreamRead(count, from)
-	return batch(c, keyspace.Read, r.keys, func(c commands) ([]XEntries, error) { return r.try(c, nil) })
+	return entries(streams.NewRead(count, view.As[streams.From](from)).Now(&c.scope))
 }
 
 // XReadBlock is XRead that waits until there is an entry or ctx ends.
 func (c *commands) XReadBlock(ctx context.Context, count int, from ...XFrom) ([]XEntries, error) {
-	r := newStreamRead(count, from)
-	return await(ctx, c, keyspace.Wait{Keys: r.keys, Type: streams.Kind, Mode: keyspace.Read}, r.try)
+	return entries(streams.NewRead(count, view.As[streams.From](from)).Await(ctx, &c.scope))
 }
 
-type streamRead struct {
-	count int
-	from  []XFrom
-	keys  []string
+// XGroupCreate adds a consumer group to a stream that exists.
+func (c *commands) XGroupCreate(key, group string, at stream.Position) error {
+	return streams.XGroupCreate(&c.scope, key, group, at, false)
 }
 
-func newStreamRead(count int, from []XFrom) *streamRead {
-	r := &streamRead{count: count, from: slices.Clone(from), keys: make([]string, len(from))}
-	for i, f := range from {
-		r.keys[i] = f.Key
-	}
-	return r
+// XGroupCreateMkStream is XGroupCreate that creates a missing stream.
+func (c *commands) XGroupCreateMkStream(key, group string, at stream.Position) error {
+	return streams.XGroupCreate(&c.scope, key, group, at, true)
 }
 
-func (r *streamRead) try(c commands, _ []string) (results []XEntries, err error) {
-	found, err := lookup[*streams.Stream](&c, r.keys)
-	for i, s := range found {
-		// What "new" and "last" mean is fixed at the first try.
-		f := &r.from[i]
-		if f.New || f.Last {
-			*f = XFrom{Key: f.Key, After: startOf(s, f.Last)}
-		}
-		if s == nil {
-			continue
-		}
-		if entries := s.Read(f.After, r.count); len(entries) > 0 {
-			results = append(results, XEntries{f.Key, entries})
-		}
-	}
-	if err == nil && results == nil {
-		err = ErrNotFound
-	}
-	return results, err
+// XGroupSetID moves a group to another place in its stream.
+func (c *commands) XGroupSetID(key, group string, at stream.Position) error {
+	return streams.XGroupSetID(&c.scope, key, group, at)
 }
 
-// startOf returns the ID that only new entries follow, or those and the last one.
-func startOf(s *streams.Stream, withLast bool) (id stream.ID) {
-	switch {
-	case s == nil:
-	case withLast && s.Len() > 0:
-		id, _ = s.RevRange(stream.MaxID(), stream.ID{}, 1)[0].ID.Prev()
-	default:
-		id = s.LastID()
+// XGroupDestroy removes a group, and reports whether it existed.
+func (c *commands) XGroupDestroy(key, group string) (bool, error) {
+	return streams.XGroupDestroy(&c.scope, key, group)
+}
+
+// XGroupCreateConsumer adds a consumer to a group, and reports whether it is new.
+func (c *commands) XGroupCreateConsumer(key, group, consumer string) (bool, error) {
+	return streams.XGroupCreateConsumer(&c.scope, key, group, consumer)
+}
+
+// XGroupDelConsumer removes a consumer, and returns how many entries were pending for it.
+func (c *commands) XGroupDelConsumer(key, group, consumer string) (int, error) {
+	return streams.XGroupDelConsumer(&c.scope, key, group, consumer)
+}
+
+// XReadGroupArgs describe a read by a consumer.
+type XReadGroupArgs struct {
+	Group, Consumer string
+	Keys            []string
+	// History is nil, or has an element for each of Keys. Where that is Found, the
+	// read returns the consumer's own pending entries after the ID, not new ones.
+	History []Maybe[stream.ID]
+	Count   int  // the most entries from each stream; all if zero
+	NoAck   bool // do not make the entries pending
+}
+
+func (a *XReadGroupArgs) read() (streams.GroupRead, error) {
+	if a.History != nil && len(a.History) != len(a.Keys) {
+		return streams.GroupRead{}, invalid("History needs an element for each key")
 	}
-	return id
+	history := view.As[types.Maybe[stream.ID]](a.History)
+	return streams.GroupRead{Group: a.Group, Consumer: a.Consumer, Keys: a.Keys, History: history, Count: a.Count, NoAck: a.NoAck}, nil
+}
+
+// XReadGroup delivers entries that a group has not delivered yet. They stay
+// pending until XAck. If there are none, the error is ErrNotFound; if a stream
+// or its group is missing, it is stream.ErrNoGroup. Even a read that finds nothing
+// creates the consumer. Pending entries take memory, so a full store may refuse
+// the read with ErrOutOfMemory: give a Count, or NoAck.
+func (c *commands) XReadGroup(args XReadGroupArgs) ([]XEntries, error) {
+	r, err := args.read()
+	if err != nil {
+		return nil, err
+	}
+	return entries(r.Now(&c.scope))
+}
+
+// XReadGroupBlock is XReadGroup that waits as BLPop does.
+func (c *commands) XReadGroupBlock(ctx context.Context, args XReadGroupArgs) ([]XEntries, error) {
+	r, err := args.read()
+	if err != nil {
+		return nil, err
+	}
+	return entries(r.Await(ctx, &c.scope))
+}
+
+// XAck ends the pending state of entries, and returns how many were pending.
+func (c *commands) XAck(key, group string, ids ...stream.ID) (int, error) {
+	return streams.XAck(&c.scope, key, group, ids)
+}
+
+// XClaim hands pending entries to a consumer, and returns those that it took.
+func (c *commands) XClaim(key, group, consumer string, opts stream.ClaimOptions, ids ...stream.ID) ([]stream.Entry, error) {
+	d, err := streams.XClaim(&c.scope, key, group, consumer, opts, ids)
+	return d.Entries, err
+}
+
+// XAutoClaim hands a consumer the entries that have been pending too long. Call
+// it again from the result's Next until that is zero.
+func (c *commands) XAutoClaim(key, group, consumer string, opts stream.AutoClaimOptions) (stream.Delivery, error) {
+	return streams.XAutoClaim(&c.scope, key, group, consumer, opts)
+}
+
+// XPending counts a group's pending entries.
+func (c *commands) XPending(key, group string) (stream.PendingSummary, error) {
+	return c.scope.ViewObject(key, stream.ErrNoGroup, func(s *streams.Stream) (stream.PendingSummary, error) { return s.PendingSummary(group) })
+}
+
+// XPendingExt lists a group's pending entries.
+func (c *commands) XPendingExt(key, group string, opts stream.PendingOptions) ([]stream.PendingEntry, error) {
+	now := c.now()
+	return c.scope.ViewObject(key, stream.ErrNoGroup, func(s *streams.Stream) ([]stream.PendingEntry, error) { return s.Pending(now, group, opts) })
+}
+
+// XInfoGroups describes a stream's groups.
+func (c *commands) XInfoGroups(key string) ([]stream.GroupInfo, error) {
+	return c.scope.ViewObject(key, ErrNotFound, func(s *streams.Stream) ([]stream.GroupInfo, error) { return s.Groups(), nil })
+}
+
+// XInfoConsumers describes a group's consumers.
+func (c *commands) XInfoConsumers(key, group string) ([]stream.ConsumerInfo, error) {
+	now := c.now()
+	return c.scope.ViewObject(key, ErrNotFound, func(s *streams.Stream) ([]stream.ConsumerInfo, error) { return s.Consumers(now, group) })
 }

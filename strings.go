@@ -1,42 +1,18 @@
 package inred
 
 import (
+	"cmp"
+	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types"
+	"github.com/inred-go/inred/internal/types/str"
+	"github.com/inred-go/inred/internal/types/str/lcs"
+	"github.com/inred-go/inred/sds"
 )
-
-// copies is Entry.Value for one call that may name a key many times. It copies a
-// string that changes in place only once, so that arguments cannot multiply it.
-type copies map[*keyspace.Entry]string
-
-func (seen *copies) valueOf(e *keyspace.Entry) (string, bool) {
-	if value, ok := (*seen)[e]; ok {
-		return value, true
-	}
-	value, err := e.Value()
-	if err == nil && e.Object() != nil {
-		if *seen == nil {
-			*seen = copies{}
-		}
-		(*seen)[e] = value
-	}
-	return value, err == nil
-}
-
-// readString runs fn on a key's string, or on an empty one if it is missing.
-// The string is valid only during fn.
-func readString[R any](c *commands, key string, fn func(s string, exists bool) (R, error)) (R, error) {
-	return open(c, key, keyspace.Read, func(k *keyspace.Key) (r R, err error) {
-		s, err := k.Entry().View()
-		if err != nil {
-			return r, err
-		}
-		return fn(s, k.Entry() != nil)
-	})
-}
 
 // Get returns a key's string. It takes no lock and makes no copy, unless the
 // value has been edited in place, as by Append or SetBit.
@@ -44,63 +20,29 @@ func (c *commands) Get(key string) (string, error) { return c.scope.Get(key) }
 
 // AppendGet appends a key's string to dst. After an error it returns dst as it was.
 func (c *commands) AppendGet(dst []byte, key string) ([]byte, error) {
-	out, err := glimpse(c, key, keyspace.Read, func(g keyspace.Glimpse) ([]byte, error) {
-		if g.Entry == nil {
-			return nil, ErrNotFound
-		}
-		if _, ok := g.Entry.Counter(); ok {
-			return strconv.AppendInt(dst, g.Counter, 10), nil
-		}
-		s, err := g.Entry.View()
-		return append(dst, s...), err
-	})
-	if err != nil {
-		return dst, err
-	}
-	return out, nil
+	return c.scope.AppendGet(dst, key)
 }
 
 // GetEx returns a key's string and changes its TTL.
 func (c *commands) GetEx(key string, expiry Expiry) (string, error) {
-	if err := expiry.check(&c.scope); err != nil {
+	if err := c.check(expiry); err != nil {
 		return "", err
 	}
-	return c.getThen(key, func(k *keyspace.Key) {
-		if expiry.timed() {
-			expireKey(k, expiry.deadline(k.Op))
-		} else if expiry.Persist {
-			persistKey(k)
-		}
-	})
+	return str.GetEx(&c.scope, key, types.Expiry(expiry))
 }
 
 // GetDel returns a key's string and deletes the key.
-func (c *commands) GetDel(key string) (string, error) {
-	return c.getThen(key, func(k *keyspace.Key) { k.Delete() })
-}
-
-func (c *commands) getThen(key string, then func(*keyspace.Key)) (string, error) {
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (string, error) {
-		k.CountRead()
-		value, err := k.Entry().Value()
-		if err == nil {
-			then(k)
-		} else if k.Entry() == nil {
-			k.Vacant()
-		}
-		return value, err
-	})
-}
+func (c *commands) GetDel(key string) (string, error) { return str.GetDel(&c.scope, key) }
 
 // Set stores a string with no TTL, in place of whatever the key held.
-func (c *commands) Set(key, value string) error { return c.set(key, value, 0) }
+func (c *commands) Set(key, value string) error { return str.Set(&c.scope, key, value, 0) }
 
 // SetEx is Set with a TTL, which must be positive. It is also PSETEX.
 func (c *commands) SetEx(key, value string, ttl time.Duration) error {
 	if ttl <= 0 {
 		return ErrInvalidTTL
 	}
-	return c.set(key, value, ttl)
+	return str.Set(&c.scope, key, value, ttl)
 }
 
 // SetBytes stores a copy of value, with a TTL unless that is zero.
@@ -108,46 +50,7 @@ func (c *commands) SetBytes(key string, value []byte, ttl time.Duration) error {
 	if ttl < 0 {
 		return ErrInvalidTTL
 	}
-	return c.set(key, view.String(value), ttl)
-}
-
-func (c *commands) set(key, value string, ttl time.Duration) error {
-	k, e, err := c.scope.SetOrOpen(key, value, millis(ttl))
-	if k == nil {
-		return err
-	}
-	var deadline int64
-	if ttl != 0 {
-		deadline = after(k.Op, ttl)
-	}
-	return k.Close(putString(k, e, value, deadline, expireLast))
-}
-
-// eventOrder says where the event of a new deadline goes among those of a write.
-type eventOrder uint8
-
-const (
-	expireNever eventOrder = iota // the deadline is not the command's own
-	expireLast
-	expireFirst // as in Redis's MSETEX
-)
-
-// putString stores e, which holds value.
-func putString(k *keyspace.Key, e *keyspace.Entry, value string, deadline int64, order eventOrder) error {
-	if err := k.Put(e, deadline); err != nil {
-		return err
-	}
-	if order == expireFirst && deadline != 0 {
-		k.Notify(EventExpire)
-	}
-	log := k.Changed(EventSet).Log("SET").Text(value)
-	if deadline != 0 {
-		log.Text("PXAT").Int(deadline)
-		if order == expireLast {
-			k.Notify(EventExpire)
-		}
-	}
-	return nil
+	return str.Set(&c.scope, key, view.String(value), ttl)
 }
 
 // SetArgs are the options of SET.
@@ -166,60 +69,20 @@ type SetResult struct {
 
 // SetArgs is Set with options.
 func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err error) {
-	if err := args.Expiry.check(&c.scope); err != nil {
+	switch err := c.check(args.Expiry); {
+	case err != nil:
 		return r, err
-	}
-	if args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0 || args.If > IfNe {
+	case args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0 || args.If > IfNe:
 		return r, invalid("SetArgs takes one of NX, XX, IfEq and IfNe")
-	}
-	if args.Match != "" && args.If < IfEq {
+	case args.Match != "" && args.If < IfEq:
 		return r, invalid("Match needs IfEq or IfNe")
 	}
-	k, e, err := c.scope.OpenToSet(key, value, args.Expiry.timed())
-	if err != nil {
-		return r, err
-	}
-	defer func() { err = k.Close(err) }()
+	var old *types.Maybe[string]
 	if args.Get {
-		if k.CountRead(); k.Entry() != nil {
-			if r.Old.Value, err = k.Entry().Value(); err != nil {
-				return r, err
-			}
-			r.Old.Found = true
-		}
+		old = (*types.Maybe[string])(&r.Old)
 	}
-	if ok, err := args.If.allowsValue(k.Entry(), args.Match); !ok {
-		return r, err
-	}
-	if err := storeString(k, e, value, &args.Expiry, expireLast); err != nil {
-		return SetResult{}, err
-	}
-	r.Stored = true
-	return r, nil
-}
-
-func storeString(k *keyspace.Key, e *keyspace.Entry, value string, expiry *Expiry, order eventOrder) error {
-	switch deadline := expiry.deadline(k.Op); {
-	case expiry.Keep:
-		return putString(k, e, value, k.Deadline(), expireNever)
-	case deadline != 0 && k.Reached(deadline) && order == expireLast: // MSETEX leaves the key to expire
-		k.Delete()
-		return nil
-	default:
-		return putString(k, e, value, deadline, order)
-	}
-}
-
-// allowsValue reports whether a key, whose entry may be nil, meets the condition.
-func (c Condition) allowsValue(e *keyspace.Entry, match string) (bool, error) {
-	if e == nil {
-		return c&(XX|IfEq) == 0, nil
-	}
-	if c&(IfEq|IfNe) == 0 {
-		return c != NX, nil
-	}
-	s, err := e.View()
-	return err == nil && (s == match) == (c == IfEq), err
+	r.Stored, err = str.SetIf(&c.scope, key, value, types.Condition(args.If), args.Match, types.Expiry(args.Expiry), old)
+	return r, err
 }
 
 // SetNX stores a string only if the key is missing, with a TTL unless that is
@@ -241,9 +104,122 @@ func (c *commands) DelEx(key string, condition Condition, match string) (bool, e
 	if condition != IfEq && condition != IfNe {
 		return false, invalid("DelEx takes IfEq or IfNe")
 	}
-	return open(c, key, keyspace.Write, func(k *keyspace.Key) (bool, error) {
-		k.CountRead()
-		ok, err := condition.allowsValue(k.Entry(), match)
-		return ok && k.Delete(), err
+	return str.DelEx(&c.scope, key, types.Condition(condition), match)
+}
+
+// Append adds to the end of a key's string, and returns the new length.
+func (c *commands) Append(key, value string) (int, error) { return str.Append(&c.scope, key, value) }
+
+// SetRange overwrites a key's string from offset on, padding it with zeros to
+// get there, and returns the new length.
+func (c *commands) SetRange(key string, offset int64, value string) (int, error) {
+	if offset < 0 {
+		return 0, ErrOutOfRange
+	}
+	return str.SetRange(&c.scope, key, offset, value)
+}
+
+// GetRange returns the bytes from start to end inclusive, where -1 is the last.
+func (c *commands) GetRange(key string, start, end int64) (string, error) {
+	return str.Read(&c.scope, key, func(s string, _ bool) string {
+		from, to := sds.Bounds(len(s), start, end)
+		return strings.Clone(s[from:to])
 	})
+}
+
+// StrLen returns the length of a key's string.
+func (c *commands) StrLen(key string) (int, error) {
+	return str.Read(&c.scope, key, func(s string, _ bool) int { return len(s) })
+}
+
+// MGet returns the strings of several keys, all at one instant. A key of
+// another type counts as missing. On a large store it is several times faster
+// than a Get for each.
+func (c *commands) MGet(keys ...string) ([]Maybe[string], error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	return maybes(str.MGet(&c.scope, keys))
+}
+
+// MSet stores strings, given as key, value, key, value, all at one instant.
+func (c *commands) MSet(pairs ...string) error { return only(c.MSetEx(0, Expiry{}, pairs...)) }
+
+// MSetNX is MSet only if none of the keys exists, and reports whether it stored them.
+func (c *commands) MSetNX(pairs ...string) (bool, error) { return c.MSetEx(NX, Expiry{}, pairs...) }
+
+// MSetEx is MSet with an expiry, and a condition that every key must meet: NX,
+// XX or zero. It reports whether it stored the strings.
+func (c *commands) MSetEx(condition Condition, expiry Expiry, pairs ...string) (bool, error) {
+	if condition > XX {
+		return false, cmp.Or(checkPairs(pairs), invalid("MSetEx takes NX or XX"))
+	}
+	if err := cmp.Or(checkPairs(pairs), c.check(expiry)); err != nil {
+		return false, err
+	}
+	return str.MSet(&c.scope, types.Condition(condition), types.Expiry(expiry), pairs)
+}
+
+// IncrBy adds to a key's integer, which starts at zero, and returns the sum.
+// The key keeps its TTL.
+func (c *commands) IncrBy(key string, delta int64) (int64, error) {
+	return str.IncrBy(&c.scope, key, delta)
+}
+
+// Incr is IncrBy with 1.
+func (c *commands) Incr(key string) (int64, error) { return c.IncrBy(key, 1) }
+
+// Decr is IncrBy with -1.
+func (c *commands) Decr(key string) (int64, error) { return c.IncrBy(key, -1) }
+
+// DecrBy is IncrBy that subtracts.
+func (c *commands) DecrBy(key string, delta int64) (int64, error) {
+	if delta == math.MinInt64 {
+		return 0, ErrOverflow
+	}
+	return c.IncrBy(key, -delta)
+}
+
+// IncrByFloat adds to a key's number, which starts at zero, and returns the
+// sum. It computes as Redis does, so 0.1 plus 0.2 is stored as "0.3".
+func (c *commands) IncrByFloat(key string, delta float64) (float64, error) {
+	return parseSum(c.IncrByDecimal(key, formatDelta(delta)))
+}
+
+// IncrByDecimal is IncrByFloat on text, for the digits that a float64 lacks.
+func (c *commands) IncrByDecimal(key, delta string) (string, error) {
+	return str.IncrByFloat(&c.scope, key, delta)
+}
+
+func formatDelta(delta float64) string { return strconv.FormatFloat(delta, 'g', -1, 64) }
+
+func parseSum(sum string, err error) (float64, error) {
+	f, _ := strconv.ParseFloat(sum, 64) // infinite beyond float64, and zero after an error
+	return f, err
+}
+
+// LCSMatch is a stretch of a common subsequence that is unbroken in both strings.
+type LCSMatch struct {
+	A, B int // where it starts in each
+	Len  int
+}
+
+// LCS returns the longest common subsequence of two keys' strings, and those of
+// its matches that have at least minMatch bytes, last one first. If the product
+// of the lengths passes about 2^27, the error is ErrTooLarge.
+func (c *commands) LCS(key1, key2 string, minMatch int) (string, []LCSMatch, error) {
+	var matches []lcs.Match
+	common, err := str.LCS(&c.scope, key1, key2, func(a, b string) (common string, err error) {
+		common, matches, err = lcs.Find(a, b, minMatch)
+		return common, err
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	return common, append([]LCSMatch{}, view.As[LCSMatch](matches)...), nil
+}
+
+// LCSLen returns only the length of LCS, in less time and memory.
+func (c *commands) LCSLen(key1, key2 string) (int, error) {
+	return str.LCS(&c.scope, key1, key2, lcs.Len)
 }

@@ -33,7 +33,6 @@ type Options struct {
 }
 
 func (o Options) withDefaults() (Options, error) {
-	o.Store.Policy = cmp.Or(o.Store.Policy, inred.NoEviction)
 	o.RewriteMinBytes = cmp.Or(o.RewriteMinBytes, 64<<20)
 	o.RewritePercent = cmp.Or(o.RewritePercent, 100)
 	o.Logger = cmp.Or(o.Logger, slog.Default())

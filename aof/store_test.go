@@ -190,7 +190,7 @@ func TestTimePassesWhileClosed(t *testing.T) {
 func TestLoadsAndServedWaitersAreLogged(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := mustOpen(t, t.TempDir(), Options{})
-		must(s.LoadFile(t.Context(), "../testdata/store-12.rdb", inred.LoadOptions{}))
+		must(s.LoadFile(t.Context(), "../test/store/testdata/store-12.rdb", inred.LoadOptions{}))
 		go func() { must(s.BLMove(t.Context(), "jobs", "taken", inred.Left, inred.Left)) }()
 		synctest.Wait()
 		must(s.RPush("jobs", "1", "2"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/types/govalue"
 )
@@ -59,7 +60,8 @@ func (c *Cache[V]) ifCurrent(name string, it *item[V], fn func(*keyspace.Key)) {
 func (c *Cache[V]) slide(key string, it *item[V]) {
 	c.ifCurrent(c.Key(key), it, func(k *keyspace.Key) {
 		if life := it.ttl + c.stale; k.Left() < life {
-			if k.SetDeadline(k.Now() + life); it.opts.Codec != nil {
+			_ = k.SetDeadline(number.Deadline(k.Now() + life)) // a box has room for one
+			if it.opts.Codec != nil {
 				k.LogAside("PEXPIREAT").Int(k.Deadline())
 			}
 		}

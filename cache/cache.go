@@ -75,6 +75,11 @@ func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
 	if c.claimed, free = ks.Claim(c.prefix); !free {
 		return nil, invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
 	}
+	if opts.hasLoader() {
+		if err := ks.MarkCopies(c.prefix); err != nil {
+			return nil, err
+		}
+	}
 	open, cancel := context.WithCancel(context.Background())
 	c.term.open, c.term.timeout, c.countHits = open, opts.LoadTimeout, ks.Settings().CountHits
 	if err := ks.Listen(&keyspace.Listener{Closed: cancel}); err != nil {
@@ -129,11 +134,8 @@ func (c *Cache[V]) set(key string, value *V, ttl time.Duration) error {
 	}
 	defer r.payer.settle()
 	c.mayExist(key)
-	k, err := c.scope.Open(name, keyspace.Write)
-	if err != nil {
-		return err
-	}
-	return k.Close(r.put(k))
+	_, err = c.scope.Update(name, func(k *keyspace.Key) (struct{}, error) { return struct{}{}, r.put(k) })
+	return err
 }
 
 // Delete forgets keys, and keeps loads of them that began earlier from being

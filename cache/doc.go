@@ -19,13 +19,13 @@
 //	|--------------- TTL, less jitter ---|------------|
 //	| served              | RefreshAhead |  StaleFor  |
 //
-// A load in flight is a ticket on its key. Callers join a load by finding the
-// ticket, and any write or delete of the key, through the cache or not, voids it.
+// A load in flight is a watch on its key. Callers join a load by finding the
+// watch, and any write or delete of the key, through the cache or not, voids it.
 // So does a caller who finds it after LoadTimeout.
 //
 // # Invariants
 //
-//  1. A key has at most one load whose ticket is not void.
-//  2. A load stores its result only if its ticket is not void.
+//  1. A key has at most one load whose watch is not void.
+//  2. A load stores its result only if its watch is not void.
 //  3. Loaders, codecs and size functions run under no lock.
 package cache

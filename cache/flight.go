@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/goroutine"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
@@ -38,7 +40,8 @@ const (
 
 // A flight is one load of one key.
 type flight[V any] struct {
-	ticket  keyspace.Ticket
+	watch   keyspace.Watch
+	task    goroutine.Task // so that a wait for a loader that waits for its caller fails
 	name    string
 	stage   atomic.Int32
 	waiters atomic.Int32
@@ -58,22 +61,18 @@ func (c *Cache[V]) keyOf(f *flight[V]) string { return f.name[len(c.prefix):] }
 
 func (c *Cache[V]) newFlight(k *keyspace.Key, name string) *flight[V] {
 	f := &flight[V]{name: name}
-	f.ticket.Load, f.ticket.Owner = true, f
+	f.watch.Load = f
 	f.ctx.deadline = c.term.deadline()
-	k.Leave(&f.ticket)
+	k.Watch(&f.watch)
 	return f
 }
 
 // flightOf returns the key's flight, or nil. It voids one that is overdue, since
 // a loader that ignores its context may never return.
 func (c *Cache[V]) flightOf(k *keyspace.Key) *flight[V] {
-	t := k.Loading()
-	if t == nil {
-		return nil
-	}
-	f := t.Owner.(*flight[V]) // no other cache has this name
-	if f.overdue() {
-		k.Vacant()
+	f, _ := k.Loading().(*flight[V]) // no other cache has this name
+	if f != nil && f.overdue() {
+		k.VoidLoads()
 		return nil
 	}
 	return f
@@ -100,7 +99,9 @@ func (c *Cache[V]) await(ctx context.Context, f *flight[V]) (V, error) {
 			s.pause()
 			defer s.resume()
 		}
-		if err := c.wait(ctx, f); err != nil {
+		var gaveUp error
+		deadlock := f.task.Wait(func() { gaveUp = c.wait(ctx, f) })
+		if err := cmp.Or(deadlock, gaveUp); err != nil {
 			f.waiters.Add(-1)
 			return c.orStale(f.name, err)
 		}
@@ -159,6 +160,9 @@ func keepOnStack([]byte) {}
 func (c *Cache[V]) fly(ctx context.Context, flights ...*flight[V]) {
 	var err error
 	returned := false
+	for _, f := range flights {
+		f.task.Start()
+	}
 	shared := &flights[0].ctx
 	shared.parent, shared.term = ctx, &c.term
 	defer func() {
@@ -227,7 +231,7 @@ func (c *Cache[V]) conclude(f *flight[V], value *V, ttl time.Duration, found boo
 	switch {
 	case !found:
 		if f.err = ErrNotFound; c.opts.NotFoundTTL > 0 {
-			f.record = record{entry: c.scope.NewObject(f.name, absence{}), life: c.shorten(c.opts.NotFoundTTL)}
+			f.record = record{entry: c.scope.NewObject(f.name, absence{}, true), life: c.shorten(c.opts.NotFoundTTL)}
 		}
 	case ttl < 0:
 		f.value = new(V)
@@ -258,34 +262,41 @@ func (c *Cache[V]) land(f *flight[V]) {
 	}
 	defer func() {
 		f.record.payer.settle()
-		if f.stage.Store(landed); f.done != nil {
+		f.task.Finish()
+		f.stage.Store(landed)
+		if f.done != nil {
 			close(f.done)
 		}
 	}()
-	k, refused := c.scope.Open(f.name, keyspace.Write)
-	if refused != nil {
-		k, _ = c.scope.Open(f.name, keyspace.Inspect) // nil if closed, with no ticket to take back
+	kept := false
+	_, _ = c.scope.Update(f.name, func(k *keyspace.Key) (none struct{}, err error) { // a value that the log lost is loaded again
+		err = c.keep(k, f)
+		if kept = err == nil; kept {
+			k.Unwatch(&f.watch)
+		}
+		return none, err
+	})
+	if kept {
+		return
 	}
-	if k != nil {
-		k.Reclaim(&f.ticket)
-		c.keep(k, f, refused == nil)
-		_ = k.Close(nil) // a value that the log lost is loaded again
+	if !f.failed() {
+		c.counts.discarded.Add(1)
 	}
+	_, _ = c.scope.Update(f.name, func(k *keyspace.Key) (bool, error) { return !f.watch.Void() && k.Delete(), nil }) // what it holds is out of date
+	c.scope.Unwatch(&f.watch, []string{f.name})
 }
 
-func (c *Cache[V]) keep(k *keyspace.Key, f *flight[V], writable bool) {
-	if f.err != nil && !errors.Is(f.err, ErrNotFound) {
-		return
-	}
-	if f.ticket.Void() || !writable {
+func (f *flight[V]) failed() bool { return f.err != nil && !errors.Is(f.err, ErrNotFound) }
+
+func (c *Cache[V]) keep(k *keyspace.Key, f *flight[V]) error {
+	switch {
+	case f.failed():
+	case f.watch.Void():
 		c.counts.discarded.Add(1)
-		return
+	case f.record.entry != nil:
+		return f.record.put(k)
+	default:
+		k.Delete() // whatever the key holds is known to be out of date
 	}
-	if f.record.entry != nil {
-		if f.record.put(k) == nil {
-			return
-		}
-		c.counts.discarded.Add(1)
-	}
-	k.Delete() // whatever the key holds is known to be out of date
+	return nil
 }

@@ -85,7 +85,7 @@ func (c *Cache[V]) shorten(ttl time.Duration) int64 {
 }
 
 func (c *Cache[V]) newItem(name string, value *V, ttl int64) (record, *item[V], error) {
-	e, it, own := keyspace.NewValue[item[V]](&c.scope, name)
+	e, it, own := c.scope.NewValue[item[V]](name)
 	it.value, it.opts, it.ttl = *value, &c.opts, ttl
 	held, by, err := c.measure(e.Name(), it)
 	switch {
@@ -137,7 +137,7 @@ func (r *record) put(k *keyspace.Key) error {
 	if err := k.Put(r.entry, deadline); err != nil {
 		return err
 	}
-	k.Changed(inred.EventSet)
+	k.Changed(keyspace.Event(inred.EventSet))
 	if r.encoded != nil {
 		snapshot.LogValue(k, rdb.Value{Object: &govalue.Encoded{Data: *r.encoded}})
 	} else if replaces {
@@ -168,7 +168,7 @@ func (c *Cache[V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, 
 			k.Delete()
 			_ = k.Close(nil) // a deletion that the log lost is made again
 		default:
-			_ = k.Update(decoded) // or else it is decoded again next time
+			_ = k.Rewrite(decoded) // or else it is decoded again next time
 			return k, decoded.Object(), nil
 		}
 	}

@@ -69,7 +69,7 @@ func (c *Cache[V]) catchUp() {
 		if r, _, err := c.newItem(name, &it.value, it.ttl); err == nil {
 			c.ifCurrent(name, it, func(k *keyspace.Key) {
 				if k.Entry().Object() == it {
-					_ = k.Update(r.entry) // a store that may not evict keeps the value as it was counted
+					_ = k.Rewrite(r.entry) // a store that may not evict keeps the value as it was counted
 				}
 			})
 			r.payer.settle()

@@ -91,7 +91,7 @@ func (c *copier) add(r keyspace.Record) error {
 		c.opts.Skip(err)
 		return nil
 	}
-	dump, err := snapshot.Dump(snapshot.ValueOf(r.Entry))
+	dump, err := snapshot.DumpRecord(&r)
 	if err == nil && kind == govalue.Kind {
 		dump, err = asString(dump)
 	}

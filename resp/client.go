@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/engine/pubsub"
@@ -97,7 +96,7 @@ func newClient(s *Server, id int64, conn net.Conn) *client {
 	}
 	scope := c.debt.scopeFor(bridge.Scope(s.store).Keyspace())
 	c.call = command.Call{
-		Tx: bridge.Within(s.store, scope).(*inred.Tx), Table: s.table, Client: c,
+		Tx: command.TxIn(scope), Table: s.table, Client: c,
 		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.stats.reset,
 	}
 	return c

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
@@ -65,7 +64,7 @@ func (c *client) withAllKeys(fn func(*inred.Tx) error) (err error) {
 		return err
 	}
 	defer func() { err = batch.End(err) }()
-	return fn(bridge.Within(c.server.store, batch).(*inred.Tx))
+	return fn(command.TxIn(batch))
 }
 
 // reload works key by key, so that a failure loses nothing.

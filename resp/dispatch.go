@@ -41,7 +41,7 @@ func (c *client) dispatch(cmd *command.Command, err error) {
 	if c.replies != replyOn {
 		c.silence()
 	}
-	if c.debt.latest.Ticket != 0 {
+	if c.debt.latest.Offset != 0 {
 		c.owe()
 	}
 	if c.tracking && !c.multi && (cmd == nil || cmd.Name != "client|caching") {

@@ -13,12 +13,12 @@ const maxOwed = 1 << 20
 // A debt is the writes whose replies are made, but which may not be in the log
 // yet. They share one wait, just before the replies are sent.
 type debt struct {
-	latest  keyspace.Debt // left by the running command
+	latest  keyspace.Receipt // left by the running command
 	replies []owedReply
 }
 
 type owedReply struct {
-	keyspace.Debt
+	keyspace.Receipt
 	start, end int // in call.Buf
 }
 
@@ -34,10 +34,10 @@ func (d *debt) scopeFor(ks *keyspace.Keyspace) keyspace.Scope {
 func (c *client) owe() {
 	d := &c.debt
 	d.replies = append(d.replies, owedReply{d.latest, c.start, len(c.call.Buf)})
-	if d.latest.Ticket-d.replies[0].Ticket > maxOwed {
+	if d.latest.Offset-d.replies[0].Offset > maxOwed {
 		c.settle()
 	}
-	d.latest.Ticket = 0
+	d.latest.Offset = 0
 }
 
 // settle waits for the log, and puts an error in place of each reply whose write

@@ -35,7 +35,6 @@ type report struct {
 	server   *Server
 	store    keyspace.Stats
 	settings keyspace.Settings
-	expiring int64
 	logged   bool
 }
 
@@ -72,7 +71,7 @@ var sections = []struct {
 	{"Cluster", func(r *report) { r.count("cluster_enabled", 0) }},
 	{"Keyspace", func(r *report) {
 		if r.store.Keys > 0 {
-			r.text("db0", fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", r.store.Keys, r.expiring))
+			r.text("db0", fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", r.store.Keys, r.store.Expiring))
 		}
 	}},
 }
@@ -99,14 +98,10 @@ func (c *client) info(call *command.Call) error {
 	return nil
 }
 
-func (r *report) survey(scope *keyspace.Scope) error {
-	batch, err := scope.BeginAll(keyspace.Inspect)
-	if err != nil {
-		return err
-	}
-	r.store, err = batch.Stats(false)
-	r.expiring, r.settings, r.logged = batch.Expiring(), batch.Keyspace().Settings(), batch.Keyspace().Logged()
-	return batch.End(err)
+func (r *report) survey(scope *keyspace.Scope) (err error) {
+	r.settings, r.logged = scope.Keyspace().Settings(), scope.Keyspace().Logged()
+	r.store, err = scope.Stats(false)
+	return err
 }
 
 func (r *report) process() {

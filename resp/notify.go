@@ -8,6 +8,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/pubsub"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // classes is a value of notify-keyspace-events, with a bit for each letter.
@@ -68,20 +69,8 @@ func classOf(event inred.EventKind) byte {
 		return 'o'
 	case inred.EventTypeChanged:
 		return 'c'
-	case inred.EventSet, inred.EventSetRange, inred.EventSetBit, inred.EventAppend, inred.EventIncrBy, inred.EventIncrByFloat, inred.EventPFAdd:
-		return '$'
-	case inred.EventRPush, inred.EventRPop, inred.EventSortStore:
-		return 'l'
-	case inred.EventGeoSearchStore:
-		return 'z'
 	}
-	switch initial := event[0]; initial { // the rest are named after their type
-	case 'l', 's', 'h', 'z':
-		return initial
-	case 'x':
-		return 't'
-	}
-	return 'd'
+	return value.ClassOf(string(event))
 }
 
 // A notifier publishes keyspace events.
@@ -124,7 +113,7 @@ func (s *Server) publishEvent(change keyspace.Change) {
 		return
 	}
 	set := classes(s.notifier.classes.Load())
-	if !set.has(classOf(change.Event)) {
+	if !set.has(classOf(inred.EventKind(change.Event))) {
 		return
 	}
 	if set.has('K') {

@@ -84,7 +84,7 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 	}
 	opts.MaxBacklog = cmp.Or(opts.MaxBacklog, 32<<20)
 	s := &Server{
-		store: store, hub: bridge.Hub(store), table: plainTable(), opts: opts, started: time.Now(),
+		store: store, hub: &bridge.Scope(store).Keyspace().Hub, table: plainTable(), opts: opts, started: time.Now(),
 		clients: map[int64]*client{}, listeners: map[*net.Listener]struct{}{}, closed: make(chan struct{}),
 	}
 	if opts.Scripts != nil {

@@ -12,11 +12,11 @@ import (
 // maxTracked is how many keys a connection may cache. One more invalidates another.
 const maxTracked = 1 << 17
 
-// A tracker serves a client-side cache, by leaving a ticket on each key read.
+// A tracker serves a client-side cache, by leaving a watch on each key read.
 type tracker struct {
 	optIn, optOut bool
 	flipped       bool // CLIENT CACHING applies to the next command or transaction
-	tickets       map[string]*keyspace.Ticket
+	watches       map[string]*keyspace.Watch
 }
 
 func (c *client) setTracking(call *command.Call) error {
@@ -37,7 +37,7 @@ func (c *client) setTracking(call *command.Call) error {
 	switch state := call.Args[2]; {
 	case command.Is(state, "off"):
 		c.tracking = false
-		if !c.multi { // a transaction lacks the locks, so its tickets lapse later
+		if !c.multi { // a transaction lacks the locks, so its watches lapse later
 			c.untrack()
 		}
 	case !command.Is(state, "on"):
@@ -77,14 +77,14 @@ func (c *client) track(tx *inred.Tx, cmd *command.Command, args []string) {
 	if cmd.Flags&command.ReadOnly == 0 || t.optIn != t.flipped {
 		return
 	}
-	if t.tickets == nil {
-		t.tickets = map[string]*keyspace.Ticket{}
+	if t.watches == nil {
+		t.watches = map[string]*keyspace.Watch{}
 	}
 	for _, key := range cmd.Keys(args) {
-		if old := t.tickets[key]; old == nil || old.Void() {
+		if old := t.watches[key]; old == nil || old.Void() {
 			key = strings.Clone(key)
-			t.tickets[key] = &keyspace.Ticket{Voided: func() { c.invalidate(key) }}
-			_ = bridge.Scope(tx).Watch(t.tickets[key], []string{key}) // the command will fail likewise
+			t.watches[key] = &keyspace.Watch{Voided: func() { c.invalidate(key) }}
+			_ = bridge.Scope(tx).Watch(t.watches[key], []string{key}) // the command will fail likewise
 		}
 	}
 }
@@ -105,20 +105,20 @@ func (c *client) invalidate(key string) {
 
 // trimTracked forgets keys, at random, down to the bound.
 func (c *client) trimTracked() {
-	for len(c.tracker.tickets) > maxTracked {
-		for key, ticket := range c.tracker.tickets {
-			if !c.scope().Unwatch(ticket, []string{key}) {
+	for len(c.tracker.watches) > maxTracked {
+		for key, watch := range c.tracker.watches {
+			if !c.scope().Unwatch(watch, []string{key}) {
 				c.invalidate(key)
 			}
-			delete(c.tracker.tickets, key)
+			delete(c.tracker.watches, key)
 			break
 		}
 	}
 }
 
 func (c *client) untrack() {
-	for key, ticket := range c.tracker.tickets {
-		c.scope().Unwatch(ticket, []string{key})
+	for key, watch := range c.tracker.watches {
+		c.scope().Unwatch(watch, []string{key})
 	}
 	c.tracking, c.tracker = false, tracker{}
 }

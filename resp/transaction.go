@@ -35,7 +35,7 @@ type transaction struct {
 	flags   command.Flags // of any step
 	spoiled bool          // a step was refused
 
-	ticket  *keyspace.Ticket
+	watch   *keyspace.Watch
 	watched map[string]struct{}
 }
 
@@ -103,15 +103,10 @@ func (c *client) mayQueue(cmd *command.Command) error {
 	case cmd.Flags&command.DenyOOM == 0:
 		return nil
 	}
-	scope := c.scope()
-	if settings := scope.Keyspace().Settings(); settings.MaxMemory == 0 && settings.MaxKeys == 0 {
-		return nil
+	if c.scope().Full() {
+		return inred.ErrOutOfMemory
 	}
-	batch, err := scope.Begin(keyspace.Inspect, c.call.Args[len(c.call.Args)-1:]) // any one lock will do
-	if err != nil {
-		return err
-	}
-	return batch.End(batch.AdmitAny())
+	return nil
 }
 
 func (c *client) abandon(call *command.Call) error {
@@ -147,7 +142,7 @@ func (c *client) exec(call *command.Call) (err error) {
 		return aborted(err)
 	}
 	outside := call.Tx
-	call.Tx = bridge.Within(c.server.store, batch).(*inred.Tx)
+	call.Tx = command.TxIn(batch)
 	defer func() { call.Tx, err = outside, batch.End(err) }()
 	if c.tx.flags&command.DenyOOM != 0 {
 		if err := batch.AdmitAny(); err != nil {
@@ -191,8 +186,8 @@ func (c *client) watch(call *command.Call) error {
 		return command.Error("ERR WATCH inside MULTI is not allowed")
 	}
 	tx := &c.tx
-	if tx.ticket == nil {
-		tx.ticket, tx.watched = new(keyspace.Ticket), map[string]struct{}{}
+	if tx.watch == nil {
+		tx.watch, tx.watched = new(keyspace.Watch), map[string]struct{}{}
 	}
 	var fresh []string
 	for _, key := range call.Args[1:] {
@@ -201,7 +196,7 @@ func (c *client) watch(call *command.Call) error {
 		}
 	}
 	if c.watched = len(tx.watched); len(fresh) > 0 {
-		if err := c.scope().Watch(tx.ticket, fresh); err != nil {
+		if err := c.scope().Watch(tx.watch, fresh); err != nil {
 			return err
 		}
 	}
@@ -212,9 +207,9 @@ func (c *client) watch(call *command.Call) error {
 // unwatch ends the watch, and reports whether one of its keys has changed.
 func (c *client) unwatch(scope *keyspace.Scope) (changed bool) {
 	tx := &c.tx
-	if tx.ticket != nil {
-		changed = scope.Unwatch(tx.ticket, slices.Collect(maps.Keys(tx.watched)))
-		tx.ticket, tx.watched, c.watched = nil, nil, 0
+	if tx.watch != nil {
+		changed = scope.Unwatch(tx.watch, slices.Collect(maps.Keys(tx.watched)))
+		tx.watch, tx.watched, c.watched = nil, nil, 0
 	}
 	return changed
 }

@@ -41,7 +41,7 @@ func New(store *inred.Store, opts Options) (*Engine, error) {
 }
 
 // Eval runs a script atomically, with keys as KEYS and args as ARGV. As in
-// Redis, a script that fails is not rolled back.
+// Redis, a script that fails is not rolled back; one that a limit stops is.
 func (e *Engine) Eval(source string, keys []string, args ...string) (Reply, error) {
 	return e.reply(request{script: source, keys: keys, args: args})
 }

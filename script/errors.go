@@ -8,7 +8,7 @@ import (
 )
 
 // Causes of an Error, for errors.Is. What a script wrote before it was stopped
-// stays written.
+// is undone.
 var (
 	// ErrNoScript means that no cached script has the digest.
 	ErrNoScript = errors.New("script: not in the cache")

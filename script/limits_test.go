@@ -45,6 +45,21 @@ func TestTheDeadlineStopsEveryLoop(t *testing.T) {
 	require.LessOrEqual(t, runtime.NumGoroutine(), goroutines)
 }
 
+func TestOnlyAStoppedScriptIsUndone(t *testing.T) {
+	s, e := newEngine(t, inred.Options{}, script.Options{Timeout: 50 * time.Millisecond, MaxMemory: 1 << 20})
+	const writes = `redis.call('incr', 'n') redis.call('rpush', 'list', 'v') `
+	for _, ending := range []string{`error('failed')`, `while true do end`, `return ('v'):rep(1e7)`} {
+		_, err := e.Eval(writes+ending, nil)
+		require.Error(t, err)
+		require.Equal(t, "11", eval(t, e, `return redis.call('get', 'n') .. redis.call('llen', 'list')`), ending)
+	}
+
+	// Inside EXEC, the commands around it stay.
+	p := serveEngine(t, s, e, resp.Options{})()
+	p.do("MULTI", ";", "INCR", "n", ";", "EVAL", writes+`while true do end`, "0", ";", "INCR", "n", ";", "EXEC")
+	require.Equal(t, "31", eval(t, e, `return redis.call('get', 'n') .. redis.call('llen', 'list')`))
+}
+
 func TestTheMemoryLimitStopsEveryGrowth(t *testing.T) {
 	for _, source := range []string{
 		`return ('x'):rep(1e12)`,

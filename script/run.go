@@ -57,7 +57,7 @@ type running struct {
 func newRunner(store *inred.Store, opts Options) *runner {
 	scope := bridge.Scope((*inred.Tx)(store))
 	r := &runner{keyspace: scope.Keyspace(), logs: opts.Logger != nil}
-	r.call.Tx = bridge.Within(store, *scope).(*inred.Tx)
+	r.call.Tx = command.TxIn(*scope)
 	r.call.Limit = int(min(opts.MaxMemory, command.DefaultLimit, math.MaxInt/4))
 	r.scope = bridge.Scope(r.call.Tx)
 	r.machine = environment().NewMachine(lua.Limits{
@@ -85,13 +85,22 @@ func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []log
 	if req.readOnly && s.flags.declared && !s.flags.noWrites {
 		return nil, refusal("ERR Can not execute a script with write flag using *_ro command.")
 	}
+	scope.Full()                                // collects the dead keys that would make it so
 	batch, err := scope.BeginAll(keyspace.Read) // each write asks for itself whether the log works
 	if err != nil {
 		return nil, err
 	}
+	// A script's own error keeps its writes, as in Redis. One that our limits stop
+	// had no say in where, so it is undone.
+	stopped := false
+	batch.KeepUndo()
 	defer func() {
 		r.leave()
-		err = batch.End(err)
+		if stopped {
+			err = batch.Abort(err)
+		} else {
+			err = batch.End(err)
+		}
 	}()
 	r.running = running{outer: outer, readOnly: req.readOnly || s.flags.noWrites}
 	r.full = batch.AdmitAny() != nil && !s.flags.allowOOM
@@ -101,6 +110,7 @@ func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []log
 	*r.scope, r.call.Table, r.call.Client, r.call.RESP3 = batch, outer.Table, outer.Client, false
 	r.phase.Store(reading)
 	if failure := r.machine.Run(s.chunk, req.keys, req.args, finish); failure != nil {
+		stopped = failure.Stopped != nil
 		return r.lines, r.explain(failure, s)
 	}
 	return r.lines, r.returned

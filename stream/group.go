@@ -206,3 +206,9 @@ func (g *group) disown(id ID, c *consumer) {
 	c.pending.remove(id)
 	g.members += c.pending.size()
 }
+
+// HasConsumer reports whether a group exists and has a consumer of this name.
+func (s *Stream) HasConsumer(group, consumer string) bool {
+	g := s.groups.get(group)
+	return g != nil && g.consumers.get(consumer) != nil
+}

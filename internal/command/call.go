@@ -69,3 +69,10 @@ func (c *Call) Run(cmd *Command) error {
 func (c *Call) scope() *keyspace.Scope { return bridge.Scope(c.Tx) }
 
 func (c *Call) wrongArity() error { return WrongArity(c.cmd.Name) }
+
+// TxIn returns a Tx whose commands run in a scope.
+func TxIn(scope keyspace.Scope) *inred.Tx {
+	tx := new(inred.Tx)
+	*bridge.Scope(tx) = scope
+	return tx
+}

@@ -105,7 +105,7 @@ func ByteSize(value string) (int64, error) {
 func parsePolicy(value string) (func(*settings), error) {
 	kind, ok := evict.Parse(value)
 	if ok {
-		return func(s *settings) { s.Policy = kind }, nil
+		return func(s *settings) { s.Policy, s.EvictCopies = kind, false }, nil
 	}
 	var names []string
 	for kind = 0; kind.Valid(); kind++ {

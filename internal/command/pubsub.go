@@ -3,8 +3,6 @@ package command
 import (
 	"strings"
 
-	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/pubsub"
 )
 
@@ -33,11 +31,11 @@ const (
 	sharded = channelKind(pubsub.Shard)
 )
 
-func (c *Call) hub() *pubsub.Hub { return bridge.Hub((*inred.Store)(c.Tx)) }
+func (c *Call) hub() *pubsub.Hub { return &c.scope().Keyspace().Hub }
 
 // publish clones, because subscribers keep what they receive.
 func (kind channelKind) publish(c *Call) error {
-	return c.count(c.hub().Publish(pubsub.Kind(kind), strings.Clone(c.Args[1]), strings.Clone(c.Args[2])))
+	return c.count(c.scope().Publish(pubsub.Kind(kind), strings.Clone(c.Args[1]), strings.Clone(c.Args[2])))
 }
 
 func (kind channelKind) channels(c *Call) error {

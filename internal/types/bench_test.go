@@ -22,7 +22,7 @@ func BenchmarkLarge(b *testing.B) {
 			c := s.filled(r, "member:%d", n, lim)
 			if z, ok := c.(*zset.SortedSet); ok {
 				for i := range n {
-					_, _, _ = z.Incr(fmt.Sprint("member:", i), r.Float64(), zset.AddOptions{}, lim)
+					z.Incr(fmt.Sprint("member:", i), r.Float64(), 0, lim)
 				}
 			}
 			for _, order := range []string{"whole", "version"} {

@@ -71,7 +71,7 @@ func TestFlatReadsAndWritesDoNotAllocate(t *testing.T) {
 	h.SetPairs([]string{"f", "text", "g", "more"}, lim)
 	s.AddAll([]string{"a", "b"}, lim)
 	ints.AddAll([]string{"1", "70000"}, lim)
-	_, _, _ = z.Incr("ada", 1.5, zset.AddOptions{}, lim)
+	z.Incr("ada", 1.5, 0, lim)
 	formOf := func(c value.Flat) string {
 		b, _ := c.AppendFlat(nil, math.MaxInt)
 		return string(b)

@@ -71,14 +71,14 @@ var subjects = []subject{{
 }, {
 	kind: zset.Kind,
 	add: func(c collection, r *rand.Rand, name string, lim *value.Limits) {
-		_, _, _ = c.(*zset.SortedSet).Add([]zset.Scored{{Member: name, Score: float64(r.IntN(50)) / 2}}, zset.AddOptions{}, lim)
+		c.(*zset.SortedSet).Add([]zset.Scored{{Member: name, Score: float64(r.IntN(50)) / 2}}, 0, lim)
 	},
 	change: func(c collection, r *rand.Rand, name string, lim *value.Limits) {
 		switch z := c.(*zset.SortedSet); r.IntN(4) {
 		case 0:
 			z.Remove(name)
 		case 1:
-			_, _, _ = z.Incr(name, -1.25, zset.AddOptions{}, lim)
+			z.Incr(name, -1.25, 0, lim)
 		case 2:
 			z.Pop(1+r.IntN(2), r.IntN(2) == 0)
 		case 3:

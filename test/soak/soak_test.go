@@ -53,7 +53,25 @@ type soak struct {
 
 var policies = []inred.Policy{inred.Adaptive, inred.AllKeysLRU, inred.Adaptive, inred.AllKeysLFU, inred.Adaptive, inred.AllKeysRandom}
 
-func TestSoak(t *testing.T) {
+func TestSoak(t *testing.T) { runSoak(t) }
+
+// Background work and lock holders must get their share beside goroutines that never block.
+func TestSoakOnBusyProcessors(t *testing.T) {
+	if *long == 0 {
+		t.Skip("needs -long")
+	}
+	var stopped atomic.Bool
+	defer stopped.Store(true)
+	for range 4 * runtime.GOMAXPROCS(0) {
+		go func() {
+			for !stopped.Load() {
+			}
+		}()
+	}
+	runSoak(t)
+}
+
+func runSoak(t *testing.T) {
 	k := &soak{t: t, dir: t.TempDir(), bound: 2 << 20, encodings: map[string]bool{}}
 	length, round := 2*time.Second, 200*time.Millisecond
 	if *long > 0 {

@@ -2,29 +2,48 @@ package keyspace
 
 import (
 	"sync/atomic"
-
-	"github.com/inred-go/inred/internal/base/alloc"
 )
 
-// A class says which policies may evict an entry.
+// A class says which policies may evict an entry. Its lowest bit is set if the
+// entry has a deadline.
 type class uint8
 
 const (
-	classPersistent class = iota
-	classVolatile
-	classPinned
-	classes
+	classString   class = 0
+	classOriginal class = 2 // a collection or a sketch, which is probably no copy of anything
+	classCopy     class = 4 // a value that a loader can fetch again
+	classPinned   class = 6
+	classes             = 8
 )
 
-func classOf(s shape, deadline int64) class {
-	switch {
+func classOf(s shape, deadline int64) (c class) {
+	switch form := s.form(); {
 	case s.has(pinned):
-		return classPinned
-	case deadline != 0:
-		return classVolatile
+		c = classPinned
+	case form == formFlat || form == formMutable:
+		c = classOriginal
+	case form == formImmutable && s.has(copied):
+		c = classCopy
 	}
-	return classPersistent
+	if deadline != 0 {
+		c++
+	}
+	return c
 }
+
+func (e *Entry) class() class { return classOf(e.shape, e.Deadline()) }
+
+// A classSet has a bit for each class.
+type classSet uint8
+
+const (
+	allClasses     classSet = 0xff
+	untimedClasses classSet = 0x55
+	copyClasses    classSet = 3 << classCopy
+	pinnedClasses  classSet = 3 << classPinned
+)
+
+func (s classSet) has(c class) bool { return s>>(c%classes)&1 != 0 }
 
 type tally struct{ bytes, keys int64 }
 
@@ -54,10 +73,11 @@ func (s *sharedTally) add(t tally, sign int64) {
 
 // totals span the shards. They are kept only while there is a policy.
 type totals struct {
-	used     sharedTally // entries and tables; the bytes only under MaxMemory
-	held     sharedTally // entries that the policy may not evict
-	reserved sharedTally // for writes of such entries that are under way
-	_        [cacheLine]byte
+	used      sharedTally // entries and tables; the bytes only under MaxMemory
+	protected sharedTally // entries that the policy may not evict
+	reserved  sharedTally // for writes of such entries that are under way
+	originals sharedTally // entries of classOriginal, if the policy spares them
+	_         [cacheLine]byte
 }
 
 // A weight is what an entry adds to the tallies. Absence is the zero weight.
@@ -71,13 +91,8 @@ func (e *Entry) weigh() weight {
 	if e == nil {
 		return weight{}
 	}
-	w := weight{tally: tally{keys: 1}, class: classOf(e.shape, e.Deadline())}
-	if !e.shape.has(boxed) {
-		w.bytes = int64(alloc.Bytes(e.shape.flatSize()))
-		return w
-	}
-	w.bytes = int64(e.boxedSize())
-	if e.shape.has(perishable) && e.partDeadline() != 0 {
+	w := weight{tally: tally{int64(e.Size()), 1}, class: e.class()}
+	if e.partDeadline() != 0 {
 		w.perishing = 1
 	}
 	return w
@@ -90,6 +105,9 @@ func (e *Entry) weighsAs(old *Entry, deadline int64) bool {
 
 // reweigh brings the tallies and the expiry schedule up to date with the key.
 func (k *Key) reweigh() {
+	if k.entry != nil && k.entry.shape.form() == formMutable {
+		k.entry.noteParts()
+	}
 	sh, old, now := k.shard, k.weight, k.entry.weigh()
 	k.edited = false
 	if e := k.entry; e != nil && (e.Deadline() != 0 || now.perishing != 0) {
@@ -128,28 +146,39 @@ func (ks *Keyspace) retally(c *config, sh *shard, old, now weight) tally {
 	if c.MaxMemory == 0 {
 		change.bytes = 0 // nobody reads that total
 	}
-	if c.held[old.class] {
-		ks.totals.held.add(old.tally, -1)
+	if c.protected.has(old.class) || c.protected.has(now.class) {
+		ks.totals.protected.add(now.within(c.protected).minus(old.within(c.protected)), 1)
 	}
-	if c.held[now.class] {
-		ks.totals.held.add(now.tally, 1)
+	if spared := c.spared(); spared.has(old.class) || spared.has(now.class) {
+		ks.totals.originals.add(now.within(spared).minus(old.within(spared)), 1)
 	}
 	return change
 }
 
-// used returns what a shard holds beyond what an empty one does.
-func (sh *shard) used() tally {
-	t := tally{bytes: int64(sh.overhead - emptyOverhead)}
-	for _, class := range sh.tallies {
-		t = t.plus(class)
+func (w weight) within(set classSet) tally {
+	if set.has(w.class) {
+		return w.tally
 	}
-	return t
+	return tally{}
 }
 
-func (sh *shard) held(c *config) (t tally) {
-	for class, held := range c.held {
-		if held {
-			t = t.plus(sh.tallies[class])
+// spared returns the classes that the policy evicts only down to half of the bound.
+func (c *config) spared() classSet {
+	if c.sparesOriginals {
+		return 1 << classOriginal
+	}
+	return 0
+}
+
+// used returns what a shard holds beyond what an empty one does.
+func (sh *shard) used() tally {
+	return sh.sum(allClasses).plus(tally{bytes: int64(sh.overhead - emptyOverhead)})
+}
+
+func (sh *shard) sum(set classSet) (t tally) {
+	for c := range class(classes) {
+		if set.has(c) {
+			t = t.plus(sh.tallies[c])
 		}
 	}
 	return t
@@ -161,12 +190,17 @@ func (sh *shard) forget() {
 	sh.groups.reset()
 }
 
-// recount sets the totals from the shards, which must all be locked.
-func (ks *Keyspace) recount(c *config) {
-	var used, held tally
-	for i := range ks.shards {
-		used, held = used.plus(ks.shards[i].used()), held.plus(ks.shards[i].held(c))
+// sums returns what the totals should be. All the shards must be locked.
+func (ks *Keyspace) sums(c *config) (used, protected, originals tally) {
+	for sh := range ks.each(allShards) {
+		used, protected, originals = used.plus(sh.used()), protected.plus(sh.sum(c.protected)), originals.plus(sh.sum(c.spared()))
 	}
+	return used, protected, originals
+}
+
+func (ks *Keyspace) recount(c *config) {
+	used, protected, originals := ks.sums(c)
 	ks.totals.used.store(used)
-	ks.totals.held.store(held)
+	ks.totals.protected.store(protected)
+	ks.totals.originals.store(originals)
 }

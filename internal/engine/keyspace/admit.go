@@ -21,17 +21,17 @@ func (ks *Keyspace) over(c *config) bool {
 	return c.policy != nil && !c.replaying && ks.used(c).exceeds(c.bound)
 }
 
-// floor returns what would remain if everything evictable were evicted.
+// floor returns what the protected keys take.
 func (ks *Keyspace) floor(c *config) tally {
-	held := ks.totals.held.load()
-	if held.keys == 0 {
+	protected := ks.totals.protected.load()
+	if protected.keys == 0 {
 		return tally{}
 	}
-	if used := ks.used(c); used.keys <= held.keys {
+	if used := ks.used(c); used.keys <= protected.keys {
 		return used
 	}
-	held.bytes += held.keys * keyOverhead
-	return held
+	protected.bytes += protected.keys * keyOverhead
+	return protected
 }
 
 // room returns how far the table may grow without forcing keys out.
@@ -43,67 +43,124 @@ func (ks *Keyspace) room(c *config) int {
 	return int(min(max(c.MaxMemory-ks.used(c).bytes, alwaysAffordable), math.MaxInt))
 }
 
-// fits reports whether the keyspace can take on more, if need be by evicting.
-// What cannot be evicted later is reserved until the call ends, so that two
-// writers cannot both count on the same room.
-func (op *Op) fits(more tally, reserve bool) error {
+// A Plan adds up what a write will store, so that it is refused whole or not at all.
+type Plan struct {
+	more      tally // that must stay until the write ends, apart from originals
+	originals tally // the same for those
+	displaced tally // originals that the write replaces
+	largest   int64 // entry
+	reserve   bool  // some of it can never be evicted
+}
+
+// add notes that an entry, or nil, will give way to one of size bytes.
+func (p *Plan) add(c *config, old *Entry, size int, to class) {
+	w, more := old.weigh(), tally{int64(size), 1}
+	switch {
+	case old != nil && c.protected.has(w.class):
+		more = more.minus(w.tally)
+	case w.class == classOriginal:
+		p.displaced = p.displaced.plus(w.tally)
+	}
+	if to == classOriginal && c.sparesOriginals {
+		p.originals = p.originals.plus(more)
+	} else {
+		p.more = p.more.plus(more)
+	}
+	p.largest, p.reserve = max(p.largest, int64(size)), p.reserve || c.protected.has(to)
+}
+
+// Add notes that a key, whose entry is old or nil, will have the entry e.
+func (p *Plan) Add(s *Scope, old, e *Entry) {
+	p.add(s.op.config, old, e.Size(), classOf(e.shape, 0))
+}
+
+// least returns what would remain after a write if all else that can be were evicted.
+func (ks *Keyspace) least(c *config, p *Plan) tally {
+	need := ks.floor(c).plus(p.more)
+	if !c.sparesOriginals {
+		return need
+	}
+	all := ks.totals.originals.load().plus(p.originals).minus(p.displaced)
+	need.bytes += max(p.originals.bytes, min(all.bytes+all.keys*keyOverhead, c.bound.bytes/2))
+	need.keys += max(p.originals.keys, min(all.keys, c.bound.keys/2))
+	return need
+}
+
+// fits checks that the keyspace can take a write, if need be by evicting. What
+// cannot be evicted later is reserved until the locks go, so that two writers
+// cannot both count on the same room.
+func (op *op) fits(p Plan) error {
 	ks, c := op.ks, op.config
+	p.more.bytes = max(p.more.bytes, 0)
+	more := p.more.plus(p.originals)
 	if c.replaying || (more.bytes <= 0 && more.keys <= 0) {
 		return nil
 	}
-	more.bytes = max(more.bytes, 0)
-	roomFor := func(need tally) bool {
-		need = need.plus(ks.floor(c))
+	roomFor := func(others tally) bool {
+		need := ks.least(c, &p).plus(others)
 		return (more.bytes == 0 || need.bytes <= c.bound.bytes) && (more.keys == 0 || need.keys <= c.bound.keys)
 	}
-	for reserved := &ks.totals.reserved; roomFor(more); runtime.Gosched() {
-		if !reserve {
+	for reserved := &ks.totals.reserved; roomFor(tally{}); runtime.Gosched() {
+		if !p.reserve {
 			return nil
 		}
 		op.reserved, op.emitted = op.reserved.plus(more), true
-		if roomFor(tally{reserved.bytes.Add(more.bytes), reserved.keys.Add(more.keys)}) {
+		if roomFor(tally{reserved.bytes.Add(more.bytes), reserved.keys.Add(more.keys)}.minus(more)) {
 			return nil
 		}
 		// A reservation outlasts its write, so it may have been counted twice.
 		// Give up this call's, and look again when the others have ended.
-		reserved.add(op.reserved, -1)
-		op.reserved = tally{}
+		op.unreserve()
 	}
 	return ErrOutOfMemory
 }
 
+func (op *op) unreserve() {
+	op.ks.totals.reserved.add(op.reserved, -1)
+	op.reserved = tally{}
+}
+
 // admit checks that the key's entry may come to take size bytes.
 func (k *Key) admit(size int, to class) error {
-	more := tally{int64(size), 1}
-	if k.admitted {
-		if more.bytes > k.config.bound.bytes && !k.config.replaying && !k.exempt {
-			return ErrOutOfMemory
-		}
+	c, old := k.config, k.entry
+	switch {
+	case k.admitted:
+		return k.fitsAlone(int64(size))
+	case old != nil && size <= old.Size():
 		return nil
+	case old != nil && c.protected.has(old.class()) && !c.protected.has(to) && size <= old.Size()+deadlineRoom(size):
+		return nil // a TTL is what lets a full keyspace evict the key
 	}
-	if old := k.entry; old != nil {
-		from := classOf(old.shape, old.Deadline())
-		oldSize := int64(old.Size())
-		if more.bytes <= oldSize {
-			return nil
-		}
-		if k.config.held[from] {
-			more = tally{bytes: more.bytes - oldSize}
-		}
+	var plan Plan
+	plan.add(c, old, size, to)
+	return k.fits(plan)
+}
+
+// deadlineRoom is the most that a deadline adds to an entry: one size class.
+func deadlineRoom(size int) int { return max(16, size/8) }
+
+// fitsAlone is all that is asked of an entry in a batch that has been admitted.
+func (op *op) fitsAlone(size int64) error {
+	if size > op.config.bound.bytes && !op.config.replaying && !op.exempt {
+		return ErrOutOfMemory
 	}
-	return k.fits(more, k.config.held[to])
+	return nil
 }
 
 // Admit checks that the key's object may grow by about this many bytes.
 func (k *Key) Admit(growth int) error {
 	const newBox = 128
+	if growth == TooLarge {
+		return ErrTooLarge
+	}
+	k.declared += growth
 	if k.config.policy == nil {
 		return nil
 	}
 	if e := k.entry; e != nil {
-		return k.admit(e.Size()+growth, classOf(e.shape, e.Deadline()))
+		return k.admit(e.Size()+growth, classOf(e.shape&pinned|formMutable, e.Deadline()))
 	}
-	return k.admit(newBox+len(k.name)+growth, classOf(k.ks.flags(k.name), 0))
+	return k.admit(newBox+len(k.name)+growth, classOf(k.ks.flags(k.name)|formMutable, 0))
 }
 
 // Reserve is Admit for a batch in which only this key grows. After that no step
@@ -114,60 +171,45 @@ func (k *Key) Reserve(growth int) error {
 	return err
 }
 
-// A Plan adds up what a batch will store, so that it is refused whole or not
-// at all.
-type Plan struct {
-	more    tally
-	largest int64 // entry
-	reserve bool
-}
-
-// Add notes that a key, whose entry is old or nil, will take size bytes.
-func (p *Plan) Add(s *Scope, name string, old *Entry, size int) {
-	c := s.op.config
-	more := tally{int64(size), 1}
-	if old != nil && c.held[classOf(old.shape, old.Deadline())] {
-		more = tally{bytes: int64(size - old.Size())}
-	}
-	p.more, p.largest = p.more.plus(more), max(p.largest, int64(size))
-	p.reserve = p.reserve || c.held[classOf(s.ks.flags(name), 0)]
-}
-
 // Bounded reports whether a batch needs a Plan.
 func (s *Scope) Bounded() bool { return s.op.Bounded() }
 
 // Bounded reports whether anything can be refused for memory.
-func (op *Op) Bounded() bool { return op.config.policy != nil }
+func (op *op) Bounded() bool { return op.config.policy != nil }
 
-// Admit checks the plan. After that no step of the batch is refused for memory.
+// Admit checks a batch's plan. After that no step is refused for memory.
 func (s *Scope) Admit(p Plan) error {
 	op := s.op
-	if max(p.more.bytes, p.largest) > op.config.bound.bytes && !op.config.replaying && !op.exempt {
-		return ErrOutOfMemory
+	err := op.fitsAlone(max(p.more.bytes, p.largest))
+	if err == nil && !op.admitted && op.Bounded() {
+		err = op.fits(p)
 	}
-	if !op.admitted && op.config.policy != nil {
-		if err := op.fits(p.more, p.reserve); err != nil {
-			return err
+	op.admitted = op.admitted || err == nil
+	return err
+}
+
+// Full reports whether what cannot be evicted has passed the bound. Outside a
+// batch it first collects the dead keys that make it so.
+func (s *Scope) Full() bool {
+	for room := (reclaimer{}); ; {
+		if c := s.ks.config.Load(); c.policy == nil || c.replaying || !s.ks.floor(c).exceeds(c.bound) {
+			return false
+		}
+		if !room.retry(s, ErrOutOfMemory) {
+			return true
 		}
 	}
-	op.admitted = true
-	return nil
 }
 
 // AdmitAny lets a batch whose steps are not known store what it likes. It
-// returns ErrOutOfMemory if what cannot be evicted has passed the bound already.
+// returns ErrOutOfMemory if the keyspace is Full already.
 func (s *Scope) AdmitAny() error {
-	op := s.op
-	op.admitted = true
-	if c := op.config; c.policy != nil && !c.replaying && op.ks.floor(c).exceeds(c.bound) {
+	s.op.admitted = true
+	if s.Full() {
 		return ErrOutOfMemory
 	}
 	return nil
 }
-
-// Exempt says whether the batch's steps may store anything at all, however
-// full the keyspace is. It must be turned off before the batch ends.
-func (s *Scope) Exempt(on bool) { s.op.admitted, s.op.exempt = true, on }
 
 // Pinned reports whether a name has a pinned prefix.
 func (ks *Keyspace) Pinned(name string) bool { return ks.flags(name).has(pinned) }

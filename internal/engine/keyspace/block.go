@@ -3,9 +3,8 @@ package keyspace
 import (
 	"container/list"
 	"context"
-	"math/bits"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/inred-go/inred/internal/engine/value"
 )
@@ -13,39 +12,58 @@ import (
 // A Wait describes a blocking read.
 type Wait struct {
 	Keys []string    // to wait on
-	Also []string    // that Try uses too
-	Type *value.Kind // that one of the keys must come to hold
-	Gone bool        // losing that type is also worth a try
+	Also []string    // that the read uses too
+	Kind *value.Kind // that one of the keys must come to hold
+	Gone bool        // losing that kind is also worth a try
 	Mode Mode
-	// Try attempts the read on some of the keys, and reports whether the wait
-	// is over. It may run on the goroutine of the writer who fills a key.
-	Try func(s Scope, keys []string) bool
 }
 
 type waiter struct {
 	Wait
+	try    func(s Scope, keys []string) (over bool)
 	places []*list.Element // in each key's queue; nil once the wait is over
 	done   chan error
 }
 
-// Block waits until Try succeeds, first come, first served. A writer serves the
-// waiters before it returns, so what Try takes is never lost to a cancellation.
-// Within a batch Block tries only once.
-func (s *Scope) Block(ctx context.Context, wait Wait) error {
-	if len(wait.Keys) == 0 {
+// Block calls try on the keys, and again on each one that changes, until it
+// returns something other than ErrNotFound. Waiters are served in the order in
+// which they came, by the writer, before its call returns. So what try takes is
+// never lost to a cancellation. Within a batch Block tries only once.
+func (s *Scope) Block[R any](ctx context.Context, wait Wait, try func(s Scope, keys []string) (R, error)) (R, error) {
+	for room := (reclaimer{}); ; {
+		var last struct {
+			r   R
+			err error
+		}
+		last.err = ErrNotFound
+		w := &waiter{Wait: wait, try: func(s Scope, keys []string) bool {
+			last.r, last.err = try(s, keys)
+			return !errors.Is(last.err, ErrNotFound)
+		}}
+		if err := s.block(ctx, w); err != nil {
+			return last.r, err
+		}
+		if !room.retry(s, last.err) {
+			return last.r, last.err
+		}
+	}
+}
+
+func (s *Scope) block(ctx context.Context, w *waiter) error {
+	if len(w.Keys) == 0 {
 		return ErrNoKeys
 	}
-	batch, err := s.beginInTurn(&wait)
+	batch, inTurn, err := s.beginInTurn(&w.Wait)
 	if err != nil {
 		return err
 	}
-	if wait.Try(batch, wait.Keys) || s.InBatch() {
+	if (inTurn && w.try(batch, w.Keys)) || s.InBatch() {
 		return batch.End(nil)
 	}
 	if err := ctx.Err(); err != nil {
 		return batch.End(err)
 	}
-	w := &waiter{Wait: wait, done: make(chan error, 1)}
+	w.done = make(chan error, 1)
 	batch.op.enqueue(w)
 	_ = batch.End(nil) // a failed log shows when the waiter is served
 	select {
@@ -59,21 +77,29 @@ func (s *Scope) Block(ctx context.Context, wait Wait) error {
 	}
 }
 
-// beginInTurn locks the keys once those who came earlier have had their turn.
-func (s *Scope) beginInTurn(wait *Wait) (Scope, error) {
+// beginInTurn locks the keys once those who came earlier have had their turn. If
+// they are waiting for a hold to end, it reports that the caller must queue behind them.
+func (s *Scope) beginInTurn(wait *Wait) (_ Scope, inTurn bool, _ error) {
 	for {
 		batch, err := s.Begin(wait.Mode, wait.Keys, wait.Also)
 		if err != nil || s.InBatch() {
-			return batch, err
+			return batch, true, err
 		}
-		op := batch.op
+		op, stalled := batch.op, false
 		for _, name := range wait.Keys {
-			if in := op.inspect(name).interest(); in != nil && in.ready {
+			switch list := op.inspect(name).waitlist(); {
+			case list == nil || !list.ready:
+			case list.stalled:
+				stalled = true
+			default:
 				op.ready, op.emitted = append(op.ready, name), true
 			}
 		}
 		if len(op.ready) == 0 {
-			return batch, nil
+			if stalled { // the other keys may have something already
+				op.ready, op.emitted = append(op.ready, wait.Keys...), true
+			}
+			return batch, !stalled, nil
 		}
 		_ = batch.End(nil) // the waiters learn of a failed log
 	}
@@ -81,25 +107,27 @@ func (s *Scope) beginInTurn(wait *Wait) (Scope, error) {
 
 // Awaited reports whether anyone may be waiting on the batch's keys.
 func (s *Scope) Awaited() bool {
-	for rest := s.op.shards; rest != 0; rest &= rest - 1 {
-		if s.ks.shards[bits.TrailingZeros64(rest)%shardCount].interests.Len() != 0 {
+	for sh := range s.ks.each(s.op.locked) {
+		if sh.waitlists.Len() != 0 {
 			return true
 		}
 	}
 	return false
 }
 
-func (op *Op) inspect(name string) *Key { return op.open(op.ks.hash(name), name, Inspect) }
+func (op *op) inspect(name string) *Key { return op.open(op.ks.hash(name), name, Inspect) }
 
-func (op *Op) enqueue(w *waiter) {
+func kindBit(kind *value.Kind) uint64 { return 1 << (kind.ID() % 64) }
+
+func (op *op) enqueue(w *waiter) {
 	for _, name := range w.Keys {
 		var place *list.Element
-		in := op.inspect(name).addInterest()
-		if last := in.waiters.Back(); last == nil || last.Value != w { // else the key is named twice
-			place = in.waiters.PushBack(w)
-			in.types |= 1 << w.Type.ID()
+		queue := op.inspect(name).addWaitlist()
+		if last := queue.waiters.Back(); last == nil || last.Value != w { // else the key is named twice
+			place = queue.waiters.PushBack(w)
+			queue.kinds |= kindBit(w.Kind)
 			if w.Gone {
-				in.removals++
+				queue.removals++
 			}
 		}
 		w.places = append(w.places, place)
@@ -113,97 +141,117 @@ func (ks *Keyspace) dequeue(w *waiter) {
 		}
 		hash := ks.hash(w.Keys[i])
 		sh := ks.shardOf(hash)
-		in := sh.interest(hash, w.Keys[i])
-		if in.waiters.Remove(place); w.Gone {
-			in.removals--
+		queue := sh.waitlist(hash, w.Keys[i])
+		queue.waiters.Remove(place)
+		if w.Gone {
+			queue.removals--
 		}
-		if in.waiters.Len() == 0 {
-			in.ready, in.types = false, 0
+		if queue.waiters.Len() == 0 {
+			queue.ready, queue.stalled, queue.kinds = false, false, 0
 		}
-		sh.tidy(in)
+		sh.tidy(queue)
 	}
 	w.places = nil
 }
 
 // withdraw ends a wait, and reports false if something else has ended it first.
 func (s *Scope) withdraw(w *waiter) bool {
-	batch, err := s.Begin(Inspect, w.Keys)
+	op, err := s.lockBesideHolds(w.Keys)
 	if err != nil {
 		return false
 	}
 	waiting := w.places != nil
 	s.ks.dequeue(w)
-	_ = batch.End(nil) // nothing was logged
+	if waiting && op.nearHold { // those behind it may have been waiting for its keys
+		op.ready, op.emitted = append(op.ready, w.Keys...), true
+	}
+	_ = op.end(nil) // nothing of its own was logged
 	return waiting
 }
 
-func (k *Key) markReady(in *interest) {
-	if in.waiters.Len() > 0 && (len(k.ready) == 0 || k.ready[len(k.ready)-1] != k.name) {
-		in.ready = true
-		k.ready, k.emitted = append(k.ready, strings.Clone(k.name)), true
+func (op *op) markReady(queue *waitlist) {
+	if n := len(op.ready); queue.waiters.Len() > 0 && (n == 0 || op.ready[n-1] != string(queue.name)) {
+		queue.ready = true
+		op.ready, op.emitted = append(op.ready, string(queue.name)), true
 	}
 }
 
 // wakesFor reports whether a key's entry, or nil, is worth a try.
-func (w *waiter) wakesFor(e *Entry) bool { return w.Gone || (e != nil && e.Kind() == w.Type) }
+func (w *waiter) wakesFor(e *Entry) bool { return w.Gone || (e != nil && e.Kind() == w.Kind) }
 
 // mayWake is false if none of the waiters wakes for an entry, or for nil.
-func (in *interest) mayWake(e *Entry) bool {
-	return in.removals > 0 || (e != nil && in.types&(1<<e.Kind().ID()) != 0)
+func (queue *waitlist) mayWake(e *Entry) bool {
+	return queue.removals > 0 || (e != nil && queue.kinds&kindBit(e.Kind()) != 0)
 }
 
-// serve lets a key's waiters try in turn, and appends those that are done.
-func (ks *Keyspace) serve(name string, served []*waiter, rest *aftermath) []*waiter {
-	scope := ks.Scope()
-	keys := []string{name}
+// serve lets a key's waiters try in turn, and appends those that are done. If a
+// key that they need is held, it leaves the rest to the end of that hold.
+func (ks *Keyspace) serve(name string, served []*waiter, rest *followUp) []*waiter {
+	scope, hash, keys := ks.Scope(), ks.hash(name), []string{name}
 	var w *waiter // the next to try, whose keys are then locked too
 	for {
 		var others, also []string
 		if w != nil {
 			others, also = w.Keys, w.Also
 		}
-		batch, err := scope.Begin(Inspect, keys, others, also)
+		op, err := scope.lockBesideHolds(keys, others, also)
 		if err != nil {
 			return served
 		}
-		op := batch.op
-		k := op.inspect(name)
-		in, e := k.interest(), k.entry
 		var next *list.Element
-		switch {
-		case in == nil || !in.mayWake(e):
-		case w == nil || w.places == nil:
-			next = in.waiters.Front()
-		default:
-			next = w.places[slices.Index(w.Keys, name)].Next()
-			if w.wakesFor(e) && w.Try(batch, keys) {
-				ks.dequeue(w)
-				served = append(served, w)
+		queue := ks.shardOf(hash).waitlist(hash, name)
+		if queue != nil && !op.stall(queue, keys, others, also) {
+			switch e := op.inspect(name).entry; {
+			case !queue.mayWake(e):
+			case w == nil || w.places == nil:
+				next = queue.waiters.Front()
+			default:
+				next = w.places[slices.Index(w.Keys, name)].Next()
+				if w.wakesFor(e) && w.try(Scope{ks: ks, op: op}, keys) {
+					ks.dequeue(w)
+					served = append(served, w)
+				}
 			}
+			queue.ready = next != nil
 		}
 		// This loop sees to whatever the try did to its own key.
 		op.ready = slices.DeleteFunc(op.ready, func(other string) bool { return other == name })
 		if next != nil {
 			w = next.Value.(*waiter)
-		} else if in != nil {
-			in.ready = false
 		}
-		if op.release(rest); next == nil {
+		op.release(rest)
+		if next == nil {
 			return served
 		}
 	}
 }
 
+// stall reports whether one of the keys is held, and if so has the queue served
+// when that hold ends.
+func (op *op) stall(queue *waitlist, lists ...[]string) bool {
+	queue.stalled = false
+	if op.nearHold && queue.waiters.Len() > 0 {
+		if h, sh := op.firstBlocker(Write, lists...); h != nil {
+			queue.ready, queue.stalled = true, true
+			if !slices.Contains(sh.stalled, string(queue.name)) {
+				sh.stalled = append(sh.stalled, string(queue.name))
+			}
+		}
+	}
+	return queue.stalled || queue.waiters.Len() == 0
+}
+
 // dismissWaiters ends every wait in a closing shard.
 func (sh *shard) dismissWaiters() {
-	for in := range sh.interests.All() {
-		in.voidTickets(true, true)
-		for place := in.waiters.Front(); place != nil; place = place.Next() {
+	for queue := range sh.waitlists.All() {
+		queue.voidWatches()
+		queue.voidLoads()
+		for place := queue.waiters.Front(); place != nil; place = place.Next() {
 			if w := place.Value.(*waiter); w.places != nil {
 				w.places = nil
 				w.done <- ErrClosed
 			}
 		}
 	}
-	sh.interests.Clear()
+	sh.waitlists.Clear()
 }

@@ -16,7 +16,6 @@ const (
 	EventDel         Event = "del"
 	EventExpired     Event = "expired"
 	EventEvicted     Event = "evicted"
-	EventHExpired    Event = "hexpired"
 	EventNew         Event = "new"
 	EventKeyMiss     Event = "keymiss"
 	EventOverwritten Event = "overwritten"
@@ -101,7 +100,7 @@ func (k *Key) Notify(event Event) {
 	}
 }
 
-func (op *Op) emit(c Change) { op.changes, op.emitted = append(op.changes, c), true }
+func (op *op) emit(c Change) { op.changes, op.emitted = append(op.changes, c), true }
 
 func (k *Key) replaced(old *Entry) {
 	if k.config.interest&Removals != 0 {
@@ -140,13 +139,24 @@ func (q *changeQueue) push(changes []Change) {
 	}
 	lost := &q.waiting[len(q.waiting)-1].Lost
 	for _, c := range changes {
-		if *lost++; c.flushed != nil {
+		*lost++
+		if c.flushed != nil {
 			*lost += c.flushed.Len() - 1
 		}
 	}
 }
 
+// deliver tells the listeners of the changes that are waiting, but never from
+// inside a hold, whose keys a listener could not use.
 func (ks *Keyspace) deliver() {
+	if MayHold() {
+		go ks.deliverInBackground()
+	} else {
+		ks.deliverHere()
+	}
+}
+
+func (ks *Keyspace) deliverHere() {
 	q := &ks.changes
 	q.mu.Lock()
 	if q.delivering || len(q.waiting) == 0 {

@@ -5,7 +5,7 @@ import "fmt"
 // Check returns the first broken invariant, or nil. It holds every lock while
 // it looks at every key, so it is for tests.
 func (ks *Keyspace) Check() error {
-	op, err := ks.lock(allShards, Inspect)
+	op, err := ks.begin(allShards, Inspect)
 	if err != nil {
 		return err
 	}
@@ -13,21 +13,19 @@ func (ks *Keyspace) Check() error {
 }
 
 func (ks *Keyspace) check(c *config) error {
-	var used, held tally
 	for i := range ks.shards {
-		sh := &ks.shards[i]
-		if err := ks.checkShard(sh); err != nil {
+		if err := ks.checkShard(&ks.shards[i]); err != nil {
 			return fmt.Errorf("shard %d: %w", i, err)
 		}
-		used, held = used.plus(sh.used()), held.plus(sh.held(c))
 	}
 	t := &ks.totals
+	used, protected, originals := ks.sums(c)
 	if c.MaxMemory == 0 {
 		used.bytes = t.used.bytes.Load() // not kept without a bound on it
 	}
-	if c.policy != nil && (t.used.load() != used || t.held.load() != held || t.reserved.load() != tally{}) {
-		return fmt.Errorf("invariant 3: %v used, %v held and %v reserved, but the shards use %v and hold %v",
-			t.used.load(), t.held.load(), t.reserved.load(), used, held)
+	got := [...]tally{t.used.load(), t.protected.load(), t.originals.load(), t.reserved.load()}
+	if want := [...]tally{used, protected, originals, {}}; c.policy != nil && got != want {
+		return fmt.Errorf("invariant 3: the totals are %v, but the shards add up to %v", got, want)
 	}
 	return nil
 }

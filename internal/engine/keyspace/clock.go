@@ -58,7 +58,7 @@ func (ks *Keyspace) Time() time.Time {
 
 // Now returns the time in Unix milliseconds. Within a batch it stands still.
 func (s *Scope) Now() int64 {
-	if s.op != nil && s.guard.open() {
+	if s.op != nil && s.Err() == nil {
 		return s.op.Now()
 	}
 	return s.ks.clock.now()
@@ -82,19 +82,19 @@ func (m *moment) kills(e *Entry, c *clock) bool {
 }
 
 // Now returns the time of the whole call.
-func (op *Op) Now() int64 { return op.now.read(&op.ks.clock) }
+func (op *op) Now() int64 { return op.now.read(&op.ks.clock) }
 
 // passed reports whether something with this deadline is dead. As in Redis, it
 // lives through the deadline's own millisecond.
-func (op *Op) passed(deadline int64) bool {
+func (op *op) passed(deadline int64) bool {
 	return deadline != never && !op.config.replaying && op.Now() > deadline
 }
 
 // Reached reports whether a deadline that is being set leaves no time to live.
-func (op *Op) Reached(deadline int64) bool { return deadline <= op.Horizon() }
+func (op *op) Reached(deadline int64) bool { return deadline <= op.Horizon() }
 
 // Horizon returns the latest deadline that is Reached.
-func (op *Op) Horizon() int64 {
+func (op *op) Horizon() int64 {
 	if op.config.replaying {
 		return math.MinInt64
 	}

@@ -5,25 +5,23 @@ import (
 	"github.com/inred-go/inred/internal/engine/evict"
 )
 
-// A cache's commonest write needs no Op while nobody would hear of it: there is
+// A cache's commonest write needs no op while nobody would hear of it: there is
 // then no step before the change and nothing to emit after it.
 
-// observed reports whether a snapshot, a ticket or a blocked reader may care
-// about a change to the shard.
-func (sh *shard) observed() bool { return sh.save != nil || sh.interests.Len() != 0 }
+// observed reports whether any other call may care about a change to the shard.
+func (sh *shard) observed() bool {
+	return sh.save != nil || sh.waitlists.Len() != 0 || len(sh.holds) != 0 || sh.listings != nil
+}
 
-// SetOrOpen stores a string, with a TTL in milliseconds unless that is zero, and
-// returns no Key. If the write needs every step, it is OpenToSet instead.
-func (s *Scope) SetOrOpen(name, value string, ttl int64) (*Key, *Entry, error) {
-	hash, e := s.ks.prepareSet(name, value, ttl != 0)
-	if e == nil {
-		return nil, nil, ErrTooLarge
-	}
+// TrySet stores a string, with a TTL in milliseconds unless that is zero. If the
+// write needs every step it changes nothing, and returns an entry for Put.
+func (s *Scope) TrySet(name, text string, ttl int64) (unstored *Entry) {
+	hash := s.ks.expect(name) // the entry is made while its bucket comes from memory
+	e := s.NewString(name, text, ttl != 0)
 	if s.op == nil && s.ks.config.Load().unobserved && s.ks.setDirectly(hash, e, ttl) {
-		return nil, nil, nil
+		return nil
 	}
-	k, err := s.open(hash, name, Write)
-	return k, e, err
+	return e
 }
 
 // setDirectly puts e in the table, or changes nothing and returns false.
@@ -46,12 +44,13 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	same := old != nil && e.weighsAs(old, deadline)
 	var w weight
 	if !same {
-		if w = e.weigh(); c.policy != nil && (c.held[w.class] || w.plus(ks.floor(c)).exceeds(c.bound)) {
+		w = e.weigh()
+		if c.policy != nil && (c.protected.has(w.class) || ks.least(c, &Plan{more: w.tally}).exceeds(c.bound)) {
 			sh.mu.Unlock()
 			return false
 		}
 	}
-	bump(&sh.writes)
+	sh.beginWrite()
 	if old == nil {
 		ks.insert(c, sh, hash, e)
 	} else {
@@ -63,7 +62,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	if deadline != 0 {
 		ks.schedule(sh, hash, deadline)
 	}
-	sh.finishWrite()
+	sh.endWrite()
 	if same {
 		sh.mu.Unlock()
 	} else {
@@ -88,7 +87,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 		victim = entryOf(w)
 		// Waiting for a second lock out of order could deadlock.
 		if sh := ks.shardOf(hash); victim != nil && (sh == home || sh.mu.TryLock()) {
-			if !sh.observed() && c.evictable(victim) && !now.kills(victim, &ks.clock) {
+			if !sh.observed() && ks.evictable(c, victim) && !now.kills(victim, &ks.clock) {
 				change, victim = change.plus(ks.evictDirectly(c, sh, hash, victim)), nil
 			}
 			if sh != home {
@@ -99,7 +98,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 	ks.totals.used.add(change, 1)
 	home.mu.Unlock()
 	if ks.over(c) {
-		rest := aftermath{over: true, own: own}
+		rest := followUp{over: true, own: own}
 		if victim != nil {
 			ks.evictOne(hash, victim, &rest)
 		}
@@ -109,11 +108,11 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 
 // evictDirectly removes e if it is still there, and returns the change in use.
 func (ks *Keyspace) evictDirectly(c *config, sh *shard, hash uint64, e *Entry) (change tally) {
-	bump(&sh.writes)
+	sh.beginWrite()
 	if sh.table.Delete(hash, e) {
 		sh.evicted++
 		change = ks.retally(c, sh, e.weigh(), weight{})
 	}
-	sh.finishWrite()
+	sh.endWrite()
 	return change
 }

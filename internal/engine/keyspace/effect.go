@@ -1,21 +1,23 @@
 package keyspace
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/evict"
 )
 
 // A Journal records every change as Redis commands that repeat it.
 type Journal interface {
 	// Append takes one call's commands in Redis's protocol, within MULTI and
 	// EXEC if there are several. It runs under the call's locks, and must
-	// neither wait for a disk nor keep the bytes. The ticket counts all the
+	// neither wait for a disk nor keep the bytes. The offset counts all the
 	// bytes appended so far.
-	Append(commands []byte) (ticket uint64)
+	Append(commands []byte) (offset uint64)
 	// Await returns once the commands are as durable as the journal promises.
-	Await(ticket uint64) error
+	Await(offset uint64) error
 	// Err returns why the journal can take no more, or nil.
 	Err() error
 	// Close follows the last Append.
@@ -25,7 +27,13 @@ type Journal interface {
 // Replay runs load while nothing expires, is evicted or is refused for memory.
 // If that succeeds, all later changes go to the journal that it returns.
 func (ks *Keyspace) Replay(load func() (Journal, error)) error {
-	if err := ks.reconfigure(func(c *config) { c.replaying = true }); err != nil {
+	err := ks.reconfigure(func(c *config) {
+		c.replaying = true
+		if c.Policy == evict.Default { // what is logged is meant to last
+			c.Policy, c.EvictCopies = evict.NoEviction, true
+		}
+	})
+	if err != nil {
 		return err
 	}
 	journal, err := load()
@@ -34,6 +42,36 @@ func (ks *Keyspace) Replay(load func() (Journal, error)) error {
 	}
 	return ks.reconfigure(func(c *config) { c.replaying, c.journal = false, journal })
 }
+
+// A Receipt stands for a write that the journal has taken, and nobody has awaited yet.
+type Receipt struct {
+	journal Journal
+	Offset  uint64
+}
+
+// Await returns once the write, and all before it, are as durable as the journal promises.
+func (r Receipt) Await() error {
+	if cause := r.journal.Await(r.Offset); cause != nil {
+		return fmt.Errorf("%w: %w", ErrNotDurable, cause)
+	}
+	return nil
+}
+
+// Deferring returns a scope for one goroutine, whose writes fill in a receipt
+// instead of waiting for the journal, so that many can share one wait. The caller
+// must await the receipt before it acknowledges a write. A write that wakes a
+// reader or has listeners to tell still waits.
+func (ks *Keyspace) Deferring(r *Receipt) Scope { return Scope{ks: ks, receipt: r} }
+
+// passReceipt tells a call that has just begun where to put its receipt.
+func (s *Scope) passReceipt(op *op) {
+	if s.receipt != nil && op.effects.awaited {
+		op.effects.receipt = s.receipt
+	}
+}
+
+// Logged reports whether there is a journal. That is settled before the keyspace is used.
+func (ks *Keyspace) Logged() bool { return ks.config.Load().journal != nil }
 
 const (
 	multi = "*1\r\n$5\r\nMULTI\r\n"
@@ -48,7 +86,7 @@ type Effect struct {
 	count    int // where the last command's count of arguments is
 	args     int
 	awaited  bool
-	owed     *Debt // if the caller awaits the journal later
+	receipt  *Receipt // if the caller awaits the journal later
 }
 
 // Log starts a command that repeats the change, with the key as its first argument.
@@ -63,12 +101,12 @@ func (k *Key) Log(command string) *Effect {
 func (k *Key) LogAside(command string) *Effect { return k.effect(command, false).Text(k.name) }
 
 // LogBare starts a command that has no arguments yet.
-func (op *Op) LogBare(command string) *Effect { return op.effect(command, true) }
+func (op *op) LogBare(command string) *Effect { return op.effect(command, true) }
 
 // Logged reports whether there is a journal.
-func (op *Op) Logged() bool { return op.config.journal != nil }
+func (op *op) Logged() bool { return op.config.journal != nil }
 
-func (op *Op) effect(command string, awaited bool) *Effect {
+func (op *op) effect(command string, awaited bool) *Effect {
 	if op.config.journal == nil {
 		return nil
 	}
@@ -86,6 +124,9 @@ func (op *Op) effect(command string, awaited bool) *Effect {
 
 // finish writes the last command's count, for which one digit was left.
 func (e *Effect) finish() {
+	if e.args == 0 {
+		return
+	}
 	var digits [number.MaxIntLen]byte
 	count := strconv.AppendInt(digits[:0], int64(e.args), 10)
 	if len(count) > 1 {
@@ -94,29 +135,31 @@ func (e *Effect) finish() {
 		copy(e.buf[e.count+len(count):], e.buf[e.count+1:end])
 	}
 	copy(e.buf[e.count:], count)
+	e.args = 0
 }
 
 // commit hands the commands to the journal, and reports whether to await them.
-func (e *Effect) commit(j Journal) (ticket uint64, awaited bool) {
+func (e *Effect) commit(j Journal) (offset uint64, awaited bool) {
 	const keptBytes = 4 << 10
 	switch {
 	case e.commands == 0 && !e.awaited:
 		return 0, false
 	case e.commands == 0:
-		ticket = j.Append(nil)
+		offset = j.Append(nil)
 	case e.commands == 1:
 		e.finish()
-		ticket = j.Append(e.buf[len(multi):])
+		offset = j.Append(e.buf[len(multi):])
 	default:
 		e.finish()
 		e.buf = append(e.buf, exec...)
-		ticket = j.Append(e.buf)
+		offset = j.Append(e.buf)
 	}
 	awaited = e.awaited
-	if *e = (Effect{buf: e.buf[:0]}); cap(e.buf) > keptBytes {
+	*e = Effect{buf: e.buf[:0]}
+	if cap(e.buf) > keptBytes {
 		e.buf = nil
 	}
-	return ticket, awaited
+	return offset, awaited
 }
 
 // Text adds arguments.

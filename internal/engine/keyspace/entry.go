@@ -26,18 +26,20 @@ const (
 	valueShift = lengthBits
 	startShift = 2 * lengthBits // of the key's offset, in words of 8 bytes
 
-	kindShort   shape = 0 << 25
-	kindCounter shape = 1 << 25
-	kindLong    shape = 2 << 25
-	kindObject  shape = 3 << 25
-	kindMask    shape = 3 << 25
-	boxed       shape = 2 << 25 // either of the last two
+	formShort     shape = 0 << 25
+	formCounter   shape = 1 << 25
+	formFlat      shape = 2 << 25 // a byte for the kind, then a value.Flat's bytes
+	formLong      shape = 4 << 25
+	formImmutable shape = 5 << 25
+	formMutable   shape = 6 << 25
+	formMask      shape = 7 << 25
+	boxed         shape = 4 << 25 // any of the last three
 
-	timed      shape = 1 << 27 // has room for a deadline
-	pinned     shape = 1 << 28
-	text       shape = 1 << 29 // never reports the int encoding
-	longKey    shape = 1 << 30 // the box holds a string header, not the key's bytes
-	perishable shape = 1 << 31 // the object is a hash, whose parts can expire
+	timed   shape = 1 << 28 // has room for a deadline
+	pinned  shape = 1 << 29
+	longKey shape = 1 << 30 // the box holds a string header, not the key's bytes
+	text    shape = 1 << 31 // a string that never reports the int encoding
+	copied  shape = 1 << 31 // an immutable value that a loader can fetch again
 )
 
 const (
@@ -45,54 +47,78 @@ const (
 	MaxString = 512 << 20
 
 	maxShort  = 1024
+	maxFlat   = 512 // each write copies a flat value twice
 	maxEmbstr = 44
 )
 
-func (s shape) kind() shape      { return s & kindMask }
+func (s shape) form() shape      { return s & formMask }
 func (s shape) keyLen() int      { return int(s & maxLength) }
 func (s shape) valueLen() int    { return int(s >> valueShift & maxLength) }
 func (s shape) keyStart() int    { return int(s>>startShift&7) * 8 }
 func (s shape) has(f shape) bool { return s&f != 0 }
 
-// flatSize is the size of a short string or a counter. It leaves a byte for an
-// empty key, whose address would otherwise be that of the next allocation.
+// flatSize is the size of an entry that is no box. It leaves a byte for an empty
+// key, whose address would otherwise be that of the next allocation.
 func (s shape) flatSize() int { return (s.keyStart() + max(s.keyLen()+s.valueLen(), 1) + 7) &^ 7 }
 
-func newString(key, value string, flags shape) *Entry {
-	if len(value) > maxShort || len(key) > maxLength {
-		return newBox(key, strings.Clone(value), flags|kindLong)
+func timedIf(willExpire bool) shape {
+	if willExpire {
+		return timed
 	}
-	return newFlat(key, value, flags)
+	return 0
+}
+
+func newString(key, s string, flags shape) *Entry {
+	if len(s) > maxShort || len(key) > maxLength {
+		return boxOf(key, strings.Clone(s), flags|formLong)
+	}
+	return newFlat(key, s, flags)
 }
 
 func newCounter(key string, n int64, flags shape) *Entry {
 	if len(key) > maxLength {
 		return newString(key, strconv.FormatInt(n, 10), flags)
 	}
-	e := newFlat(key, "", flags|kindCounter)
+	e := newFlat(key, "", flags|formCounter)
 	publish.Int64(e.counter(), n)
 	return e
 }
 
-func newObject(key string, o value.Object, flags shape) *Entry {
-	if _, ok := o.(value.Expiring); ok {
-		flags |= perishable
+// newObject makes an entry that points to o.
+func (ks *Keyspace) newObject(key string, o value.Object) *Entry {
+	if o.Kind().Immutable {
+		return boxOf(key, o, ks.flags(key)|ks.copiedIf(key)|formImmutable)
 	}
-	return newBox(key, o, flags|kindObject)
+	e := newBox[cell](key, ks.flags(key)|formMutable)
+	e.cell().object = o
+	e.noteParts()
+	return e
 }
 
 // renamed returns an entry that shares e's value. It has no deadline yet.
-func (e *Entry) renamed(key string, flags shape) *Entry {
-	flags |= e.shape & text
-	switch e.shape.kind() {
-	case kindShort:
-		return newString(key, e.short(), flags)
-	case kindCounter:
+func (ks *Keyspace) renamed(e *Entry, key string, willExpire bool) *Entry {
+	flags := ks.flags(key) | timedIf(willExpire)
+	switch e.shape.form() {
+	case formShort:
+		return newString(key, e.short(), flags|e.shape&text)
+	case formCounter:
 		return newCounter(key, e.counter().Load(), flags)
-	case kindLong:
-		return newBox(key, *payload[string](e), flags|kindLong)
+	case formLong:
+		return boxOf(key, *payload[string](e), flags|e.shape&text|formLong)
+	case formFlat:
+		if len(key) <= maxLength {
+			return newFlat(key, e.short(), flags|formFlat)
+		}
 	}
-	return newObject(key, e.Object(), flags)
+	return ks.newObject(key, e.Object())
+}
+
+// frozen returns an entry whose string can be read without the lock.
+func (e *Entry) frozen() *Entry {
+	if raw, ok := e.object().(value.Text); ok {
+		return newString(e.Name(), raw.View(), 0)
+	}
+	return e
 }
 
 // Deadline returns the last Unix millisecond in which the key lives, or zero.
@@ -103,38 +129,80 @@ func (e *Entry) Deadline() int64 {
 	return e.deadline().Load()
 }
 
-// Object returns the value, or nil for a string that cannot change in place.
-func (e *Entry) Object() value.Object {
-	if e.shape.kind() != kindObject {
+// object returns what a box points to, or nil if that is no object.
+func (e *Entry) object() value.Object {
+	if e.shape.form() < formImmutable {
 		return nil
 	}
 	return *payload[value.Object](e)
 }
 
-// Text returns the value if it is a string that cannot change in place.
+// Object returns the value, or nil for a plain string. For a flat value it makes a copy.
+func (e *Entry) Object() value.Object {
+	if e.shape.form() != formFlat {
+		return e.object()
+	}
+	o := e.Kind().New().(value.Flat)
+	o.SetFlat(e.short()[1:])
+	return o
+}
+
+// As returns an entry's object, or nil if there is no entry.
+func (e *Entry) As[P value.Object]() (o P, err error) {
+	if e == nil {
+		return o, nil
+	}
+	o, ok := e.Object().(P)
+	if !ok {
+		return o, ErrWrongType
+	}
+	return o, nil
+}
+
+// Flat returns the bytes of a flat value of one kind. They never change.
+func (e *Entry) Flat(kind *value.Kind) (string, bool) {
+	if e.shape.form() != formFlat {
+		return "", false
+	}
+	flat := e.short()
+	return flat[1:], flat[0] == kind.ID()
+}
+
+// Kind returns the kind of the value. It needs no lock.
+func (e *Entry) Kind() *value.Kind {
+	if o := e.object(); o != nil {
+		return o.Kind()
+	}
+	if e.shape.form() == formFlat {
+		return value.ByID(e.short()[0])
+	}
+	return value.String
+}
+
+// Text returns the value if it is a plain string, which is good for keeps.
 func (e *Entry) Text() (string, bool) {
-	switch e.shape.kind() {
-	case kindShort:
+	switch e.shape.form() {
+	case formShort:
 		return e.short(), true
-	case kindLong:
+	case formLong:
 		return *payload[string](e), true
-	case kindCounter:
+	case formCounter:
 		return strconv.FormatInt(e.counter().Load(), 10), true
 	}
 	return "", false
 }
 
-// View returns an entry's string, which is valid only while the key is open. A
-// missing key reads as empty.
+// View returns an entry's string, which is valid only while the key is open or
+// viewed. A missing key reads as empty.
 func (e *Entry) View() (string, error) {
 	if e == nil {
 		return "", nil
 	}
-	if raw, ok := e.Object().(value.Text); ok {
-		return raw.View(), nil
-	}
 	if s, ok := e.Text(); ok {
 		return s, nil
+	}
+	if raw, ok := e.object().(value.Text); ok {
+		return raw.View(), nil
 	}
 	return "", ErrWrongType
 }
@@ -144,34 +212,19 @@ func (e *Entry) Value() (string, error) {
 	if e == nil {
 		return "", ErrNotFound
 	}
-	if raw, ok := e.Object().(value.Text); ok {
-		return strings.Clone(raw.View()), nil
+	s, err := e.View()
+	if e.shape.form() == formMutable {
+		s = strings.Clone(s)
 	}
-	return e.View()
-}
-
-// Short is Text for the commonest kind of string, and small enough to inline.
-func (e *Entry) Short() (string, bool) {
-	if e.shape.kind() != kindShort {
-		return "", false
-	}
-	return e.short(), true
+	return s, err
 }
 
 // Counter returns the value if it is held as an integer.
 func (e *Entry) Counter() (int64, bool) {
-	if e.shape.kind() != kindCounter {
+	if e.shape.form() != formCounter {
 		return 0, false
 	}
 	return e.counter().Load(), true
-}
-
-// Kind returns the kind of the value.
-func (e *Entry) Kind() *value.Kind {
-	if o := e.Object(); o != nil {
-		return o.Kind()
-	}
-	return value.String
 }
 
 // Encoding returns what Redis would call the value's encoding.
@@ -191,25 +244,31 @@ func (e *Entry) Encoding() string {
 
 // Size returns the heap that the entry and its value hold.
 func (e *Entry) Size() int {
-	if e.shape.has(boxed) {
-		return e.boxedSize()
-	}
-	return alloc.Bytes(e.shape.flatSize())
-}
-
-func (e *Entry) boxedSize() int {
-	if e.shape.kind() == kindLong {
+	switch {
+	case !e.shape.has(boxed):
+		return alloc.Bytes(e.shape.flatSize())
+	case e.shape.form() == formLong:
 		return e.boxSize() + alloc.Bytes(len(*payload[string](e)))
 	}
-	return e.boxSize() + (*payload[value.Object](e)).Size()
+	return e.boxSize() + e.object().Size()
+}
+
+// noteParts copies the earliest deadline of a mutable value's parts to where
+// lock-free readers can see it.
+func (e *Entry) noteParts() {
+	if o, ok := e.cell().object.(value.Expiring); ok {
+		if due, noted := o.NextDeadline(), &e.cell().partDeadline; due != noted.Load() {
+			noted.Store(due)
+		}
+	}
 }
 
 // partDeadline returns the earliest deadline of a part of the value, or zero.
 func (e *Entry) partDeadline() int64 {
-	if !e.shape.has(perishable) {
+	if e.shape.form() != formMutable {
 		return 0
 	}
-	return (*payload[value.Object](e)).(value.Expiring).NextDeadline()
+	return e.cell().partDeadline.Load()
 }
 
 // due returns the earliest deadline of the key or of a part of it, or never.

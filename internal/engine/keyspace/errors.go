@@ -1,6 +1,10 @@
 package keyspace
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/inred-go/inred/internal/base/goroutine"
+)
 
 // The facade exports and documents these.
 var (
@@ -14,6 +18,7 @@ var (
 	ErrNoKeys      = errors.New("inred: no keys given")
 	ErrKeyNotNamed = errors.New("inred: key was not named in the call to Atomic")
 	ErrTxDone      = errors.New("inred: Tx used after its function returned")
+	ErrDeadlock    = goroutine.ErrDeadlock
 	ErrNotEmpty    = errors.New("inred: store is not empty")
 	ErrSaveBudget  = errors.New("inred: writes during the save outgrew its memory budget")
 )

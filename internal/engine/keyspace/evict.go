@@ -10,11 +10,31 @@ import (
 // space is the keyspace as a policy sees it, without locks.
 type space Keyspace
 
-func (c *config) evictable(e *Entry) bool { return !c.held[classOf(e.shape, e.Deadline())] }
+// kept returns the classes that may not be evicted now. Copies go before originals,
+// for as long as those take under half of the bound and fit beside the pinned keys.
+func (ks *Keyspace) kept(c *config) classSet {
+	t := ks.totals.originals.load()
+	if t.keys == 0 || t.exceeds(tally{(c.bound.bytes - 1) / 2, (c.bound.keys - 1) / 2}) || t.plus(ks.floor(c)).exceeds(c.bound) {
+		return c.protected
+	}
+	return c.protected | c.spared()
+}
+
+func (ks *Keyspace) evictable(c *config, e *Entry) bool {
+	class := e.class()
+	return !c.protected.has(class) && (class != classOriginal || !ks.kept(c).has(class))
+}
 
 // Len leaves out the keys that cannot be evicted. A window that was sized for
 // those too could be longer than all the rest, and so never offer a victim.
-func (s *space) Len() int { return int(max(s.totals.used.keys.Load()-s.totals.held.keys.Load(), 0)) }
+func (s *space) Len() int {
+	ks := (*Keyspace)(s)
+	n := ks.totals.used.keys.Load() - ks.totals.protected.keys.Load()
+	if ks.kept(ks.config.Load()).has(classOriginal) {
+		n -= ks.totals.originals.keys.Load()
+	}
+	return int(max(n, 0))
+}
 
 func (s *space) Find(hash uint64) *evict.Word {
 	ks := (*Keyspace)(s)
@@ -23,7 +43,7 @@ func (s *space) Find(hash uint64) *evict.Word {
 	if e != nil && ks.hash(e.Name()) != hash {
 		e = table.Find(hash, func(e *Entry) bool { return ks.hash(e.Name()) == hash })
 	}
-	if e == nil || !ks.config.Load().evictable(e) {
+	if e == nil || !ks.evictable(ks.config.Load(), e) {
 		return nil
 	}
 	return &e.word
@@ -32,12 +52,12 @@ func (s *space) Find(hash uint64) *evict.Word {
 func (s *space) Sample(dst []*evict.Word) []*evict.Word {
 	ks, hash := (*Keyspace)(s), rand.Uint64()
 	entries := ks.shardOf(hash).table.Bucket(asEntries(dst), hash)
-	if s.totals.held.keys.Load() == 0 {
+	if s.totals.protected.keys.Load() == 0 && s.totals.originals.keys.Load() == 0 {
 		return asWords(entries)
 	}
-	c := ks.config.Load()
-	kept := slices.DeleteFunc(entries[len(dst):], func(e *Entry) bool { return !c.evictable(e) })
-	return asWords(entries[:len(dst)+len(kept)])
+	kept := ks.kept(ks.config.Load())
+	offered := slices.DeleteFunc(entries[len(dst):], func(e *Entry) bool { return kept.has(e.class()) })
+	return asWords(entries[:len(dst)+len(offered)])
 }
 
 func (s *space) Prefetch(hashes [evict.LookAhead]uint64) {
@@ -52,7 +72,7 @@ func (s *space) Deadline(w *evict.Word) int64 { return entryOf(w).Deadline() }
 func (s *space) Now() int64 { return s.clock.now() }
 
 // evict removes keys, but none of the call's own, until the bound holds.
-func (ks *Keyspace) evict(rest *aftermath) {
+func (ks *Keyspace) evict(rest *followUp) {
 	const fitEvery, deliverEvery = 1 << 10, 1 << 12
 	own, written := rest.own, rest.written
 	if len(written) > 1 {
@@ -65,15 +85,20 @@ func (ks *Keyspace) evict(rest *aftermath) {
 		_, found := slices.BinarySearch(written, (*space)(ks).Hash(w))
 		return found
 	}
-	for n := 1; ; n++ {
+	for n, refused := 1, false; ; n++ {
 		c := ks.config.Load()
-		if !ks.over(c) || ks.totals.used.keys.Load() <= ks.totals.held.keys.Load() {
+		if !ks.over(c) || (*space)(ks).Len() == 0 {
 			return
 		}
-		w, hash := c.policy.Victim(spare)
+		var w *evict.Word
+		var hash uint64
+		if !refused {
+			w, hash = c.policy.Victim(spare)
+		}
 		if w == nil {
 			// The policy's own state may be what is left over the bound.
-			if c.policy.Fit(); !ks.over(c) {
+			c.policy.Fit()
+			if !ks.over(c) {
 				return
 			}
 			if w = ks.lastResort(spare); w == nil {
@@ -81,7 +106,7 @@ func (ks *Keyspace) evict(rest *aftermath) {
 			}
 			hash = (*space)(ks).Hash(w)
 		}
-		ks.evictOne(hash, entryOf(w), rest)
+		refused = ks.evictOne(hash, entryOf(w), rest)
 		if n%fitEvery == 0 {
 			c.policy.Fit()
 		}
@@ -91,13 +116,16 @@ func (ks *Keyspace) evict(rest *aftermath) {
 	}
 }
 
-// evictOne removes e, unless another call has dealt with it or made room.
-func (ks *Keyspace) evictOne(hash uint64, e *Entry, rest *aftermath) {
-	op, err := ks.lock(shardBit(hash), Inspect)
+// evictOne removes e, unless another call has dealt with it or made room. It
+// reports whether e is held, and so left for the end of the hold.
+func (ks *Keyspace) evictOne(hash uint64, e *Entry, rest *followUp) (held bool) {
+	op, err := ks.begin(shardBit(hash), Inspect)
 	if err != nil {
-		return // closed, and so no longer over any bound
+		return false // closed, and so no longer over any bound
 	}
-	if sh := ks.shardOf(hash); op.config.evictable(e) && ks.over(op.config) && sh.find(hash, e.Name()) == e {
+	sh := ks.shardOf(hash)
+	held = op.heldByOther(sh, e)
+	if !held && ks.evictable(op.config, e) && ks.over(op.config) && sh.find(hash, e.Name()) == e {
 		k := &op.key
 		k.point(sh, hash, e)
 		if op.now.kills(e, &ks.clock) {
@@ -109,6 +137,7 @@ func (ks *Keyspace) evictOne(hash uint64, e *Entry, rest *aftermath) {
 		op.grew = false
 	}
 	op.release(rest)
+	return held
 }
 
 // lastResort walks the tables for a victim when sampling has found none.
@@ -117,7 +146,7 @@ func (ks *Keyspace) lastResort(spare func(*evict.Word) bool) *evict.Word {
 	for i := range shardCount {
 		sh := &ks.shards[(start+i)%shardCount]
 		sh.mu.Lock()
-		w := sh.nextVictim(ks.config.Load(), spare)
+		w := ks.nextVictim(sh, spare)
 		sh.mu.Unlock()
 		if w != nil {
 			return w
@@ -127,15 +156,16 @@ func (ks *Keyspace) lastResort(spare func(*evict.Word) bool) *evict.Word {
 }
 
 // nextVictim walks on until it has met each evictable entry once.
-func (sh *shard) nextVictim(c *config, spare func(*evict.Word) bool) *evict.Word {
+func (ks *Keyspace) nextVictim(sh *shard, spare func(*evict.Word) bool) *evict.Word {
 	bucket := make([]*Entry, 0, 16)
-	for left := sh.used().keys - sh.held(c).keys; left > 0; {
+	kept := ks.kept(ks.config.Load())
+	for left := sh.sum(^kept).keys; left > 0; {
 		entries, next := sh.table.Scan(bucket, sh.hand)
 		for _, e := range entries {
-			if !c.evictable(e) {
+			if kept.has(e.class()) {
 				continue
 			}
-			if !spare(&e.word) {
+			if !spare(&e.word) && (len(sh.holds) == 0 || sh.holder(ks.hash(e.Name()), e.Name(), nil) == nil) {
 				return &e.word
 			}
 			left--

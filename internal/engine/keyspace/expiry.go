@@ -2,13 +2,13 @@ package keyspace
 
 import (
 	"log/slog"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 	"weak"
 
+	"github.com/inred-go/inred/internal/base/pace"
 	"github.com/inred-go/inred/internal/engine/value"
 )
 
@@ -28,19 +28,23 @@ func (k *Key) expire(limit int) {
 	e := k.entry
 	if k.passed(orNever(e.Deadline())) {
 		k.discard(Expired, EventExpired)
-		k.shard.expired++
+		if k.undo.on {
+			k.undo.expired++
+		} else {
+			k.shard.expired++
+		}
 		return
 	}
-	if !e.shape.has(perishable) || !k.passed(orNever(e.partDeadline())) {
+	if !k.passed(orNever(e.partDeadline())) {
 		return
 	}
-	parts := k.Edit().(value.Expiring)
-	gone, command, event := parts.Expire(k.Now(), limit)
-	k.effect(command, false).Text(k.name).Text(gone...)
-	k.reweigh()
-	k.signal(false)
+	o := k.Edit().(value.Expiring)
+	parts, command, event := o.Expire(k.Now(), limit)
+	k.LogAside(command).Text(parts...)
+	k.endEdit()
+	k.signalLapse()
 	k.Notify(Event(event))
-	if parts.Empty() {
+	if o.Empty() {
 		k.remove(Expired)
 		k.Notify(EventDel)
 	}
@@ -65,6 +69,7 @@ func (ks *Keyspace) schedule(sh *shard, hash uint64, due int64) {
 type sweeper struct {
 	due     atomic.Int64 // what the timer is set for
 	soonest atomic.Int64 // no key is due before this, even during a sweep
+	used    atomic.Bool  // some key has had a deadline
 
 	mu      sync.Mutex
 	run     func()
@@ -92,6 +97,7 @@ func (s *sweeper) wake(c *clock, due int64) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.used.Store(true)
 	if due < s.due.Load() {
 		s.due.Store(due)
 		s.soonest.Store(min(due, s.soonest.Load()))
@@ -120,7 +126,8 @@ func (s *sweeper) arm(c *clock) {
 func (s *sweeper) stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.stopped = true; s.timer != nil {
+	s.stopped = true
+	if s.timer != nil {
 		s.timer.Stop()
 	}
 }
@@ -152,9 +159,11 @@ func (ks *Keyspace) sweepInBackground() {
 	s.mu.Unlock()
 
 	start := time.Now()
-	due := ks.sweep(func() {
+	var pacer pace.Pacer
+	due := ks.sweep(func(bool) bool {
 		ks.deliverInBackground()
-		runtime.Gosched()
+		pacer.Step()
+		return true
 	})
 
 	s.mu.Lock()
@@ -173,35 +182,41 @@ func (ks *Keyspace) deliverInBackground() {
 			slog.Error("inred: a listener panicked", "panic", v)
 		}
 	}()
-	ks.deliver()
+	ks.deliverHere()
 }
 
 // sweep collects what is dead now, and returns when more falls due. It holds
 // one lock for one group at a time, and goes round the shards, so that no
-// other call waits long. It calls pause after each round.
-func (ks *Keyspace) sweep(pause func()) (due int64) {
+// other call waits long. After each round it tells pause whether that freed
+// anything, and stops if pause returns false.
+func (ks *Keyspace) sweep(pause func(freed bool) bool) (due int64) {
 	var next [shardCount]int // the group to look at, or -1 when done
 	now, due := ks.clock.now(), int64(never)
 	for left := shardCount; left > 0; {
-		var rest aftermath
+		var rest followUp
+		freed := false
 		for i := range ks.shards {
 			if next[i] < 0 {
 				continue
 			}
-			op, err := ks.lock(1<<i, Inspect)
+			op, err := ks.begin(1<<i, Inspect)
 			if err != nil {
 				return never
 			}
 			op.now = moment(now)
 			sh := &ks.shards[i]
-			if next[i] = op.sweepNext(sh, next[i]); next[i] < 0 {
+			next[i] = op.sweepNext(sh, next[i])
+			if next[i] < 0 {
 				due, left = min(due, sh.groups.soonest), left-1
 			}
+			freed = freed || op.writing != 0
 			op.release(&rest)
 		}
 		rest.deliver = false
 		_ = ks.settle(&rest) // a failed log refuses the next write
-		pause()
+		if !pause(freed) {
+			return now
+		}
 	}
 	if p := ks.config.Load().policy; p != nil {
 		p.Fit()
@@ -209,27 +224,64 @@ func (ks *Keyspace) sweep(pause func()) (due int64) {
 	return due
 }
 
-// sweepNext sweeps the first due group from i on. It returns where to go on,
-// or -1 if the shard has no such group.
-func (op *Op) sweepNext(sh *shard, i int) int {
+// sweepBacklog removes most of what collect would, in steps that hold nobody up.
+func (ks *Keyspace) sweepBacklog(deliver func()) {
+	if ks.mayHoldDead() {
+		ks.sweep(func(bool) bool {
+			deliver()
+			return true
+		})
+	}
+}
+
+// reclaim collects some dead keys, and reports false if there are none to collect.
+func (ks *Keyspace) reclaim() (some bool) {
+	if ks.mayHoldDead() {
+		ks.sweep(func(freed bool) bool {
+			ks.deliver()
+			some = freed
+			return !freed
+		})
+	}
+	return some
+}
+
+func (ks *Keyspace) mayHoldDead() bool {
+	due := ks.sweeper.soonest.Load()
+	return due != never && ks.clock.now() > due
+}
+
+// collect removes all that is dead and not held. All the shards must be locked.
+func (op *op) collect() {
+	for sh := range op.ks.each(allShards) {
+		for next := 0; next >= 0; {
+			next = op.sweepNext(sh, next)
+		}
+	}
+}
+
+// sweepNext sweeps the first due group from start on. It returns where to go on,
+// or -1 if the shard has nothing more to collect.
+func (op *op) sweepNext(sh *shard, start int) int {
 	g := &sh.groups
-	if !op.passed(g.soonest) {
+	if !op.passed(g.soonest) || slices.ContainsFunc(sh.holds, func(h *Hold) bool { return h.all && h != op.hold }) {
 		return -1
 	}
-	for ; i < len(g.due); i++ {
-		if op.passed(g.due[i]) {
-			op.sweepGroup(sh, uint64(i))
+	for i := start; i < len(g.due); i++ {
+		if op.passed(g.due[i]) && op.sweepGroup(sh, uint64(i)) {
 			return i
 		}
 	}
 	// Groups merge as the table shrinks, so one that is due may lie behind.
-	if g.soonest = slices.Min(g.due); op.passed(g.soonest) {
+	g.soonest = slices.Min(g.due)
+	if start > 0 && op.passed(g.soonest) {
 		return 0
 	}
 	return -1
 }
 
-func (op *Op) sweepGroup(sh *shard, group uint64) {
+// sweepGroup reports false if all that is dead in a group is held. The group then stays due.
+func (op *op) sweepGroup(sh *shard, group uint64) bool {
 	entries := make([]*Entry, 0, 6*groupKeys)
 	mask := uint64(len(sh.groups.due) - 1)
 	for cursor := group; ; {
@@ -240,7 +292,7 @@ func (op *Op) sweepGroup(sh *shard, group uint64) {
 	// Take the note first: removals may merge this group with another.
 	due, dead := int64(never), entries[:0]
 	for _, e := range entries {
-		if d := e.due(); op.passed(d) {
+		if d := e.due(); op.passed(d) && !op.heldByOther(sh, e) {
 			dead = append(dead, e)
 		} else {
 			due = min(due, d)
@@ -251,4 +303,5 @@ func (op *Op) sweepGroup(sh *shard, group uint64) {
 		op.key.point(sh, op.ks.hash(e.Name()), e)
 		op.key.expire(sweptParts)
 	}
+	return len(dead) > 0 || !op.passed(due)
 }

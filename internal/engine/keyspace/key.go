@@ -6,29 +6,33 @@ import (
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/base/publish"
 	"github.com/inred-go/inred/internal/base/view"
-	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // A Key is a name that is open under its lock, whether or not it has a value.
-// A command that changes it ends by calling Changed.
+// A command that changes it says so with Changed, and logs the change.
 type Key struct {
-	*Op
+	*op
 	shard  *shard
 	hash   uint64
 	name   string           // never the caller's memory, which so can stay on its stack
-	entry  *Entry           // nil if absent
+	entry  *Entry           // nil if missing
 	slot   dict.Slot[Entry] // of entry, if known
 	weight weight           // of entry, as last accounted for; set before it first changes
-	staged value.Object     // becomes the value if the key changes
-	edited bool             // the object may have changed since it was weighed
 	absent []byte           // backs the name of a key that has no entry
+
+	// While its object is changed:
+	draft    *draft // of a flat or a missing value
+	creating bool   // the draft of a missing value is to be stored
+	edited   bool   // a mutable value may have changed since it was weighed
+	pin      *pin   // locked, if a snapshot is reading that value
+	declared int    // growth
 }
 
 // allParts is no limit on the dead parts that opening a key collects.
 const allParts = math.MaxInt
 
 // open looks a name up, and collects what is dead in it.
-func (op *Op) open(hash uint64, name string, mode Mode) *Key {
+func (op *op) open(hash uint64, name string, mode Mode) *Key {
 	op.key.open(hash, name, mode, allParts)
 	return &op.key
 }
@@ -43,8 +47,9 @@ func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
 	}
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
-		if (e.Deadline() != 0 || sh.perishing != 0) && k.passed(e.due()) {
-			if k.expire(parts); k.entry != nil && k.passed(k.entry.due()) {
+		if e.shape.has(timed) && k.passed(e.due()) {
+			k.expire(parts)
+			if k.entry != nil && k.passed(k.entry.due()) {
 				return false
 			}
 		}
@@ -77,20 +82,12 @@ func (k *Key) CountRead() {
 	}
 }
 
-// Close ends the use of the key. It returns err, or else what went wrong in
-// settling.
+// Close ends the use of the key. It returns err, or else what went wrong afterwards.
 func (k *Key) Close(err error) error {
-	k.finish()
+	if k.edited || k.draft != nil {
+		k.endChange()
+	}
 	return k.end(err)
-}
-
-func (k *Key) finish() {
-	if k.edited {
-		k.reweigh()
-	}
-	if k.staged != nil {
-		k.staged = nil
-	}
 }
 
 // forget lets go of all that would keep a value alive.
@@ -104,7 +101,7 @@ func (k *Key) forget() {
 // Name returns the name, which is valid until Close.
 func (k *Key) Name() string { return k.name }
 
-// Entry returns the entry for reading, or nil if the key is absent.
+// Entry returns the entry for reading, or nil if the key is missing.
 func (k *Key) Entry() *Entry { return k.entry }
 
 // Deadline returns the key's deadline, or zero.
@@ -115,44 +112,60 @@ func (k *Key) Deadline() int64 {
 	return k.entry.Deadline()
 }
 
-// announce prepares the shard for a change that leaves the key's weight alone.
+// Writable reports whether a key that was opened for reading may be changed after all.
+func (k *Key) Writable() bool {
+	return k.config.refuses(Write) == nil && !k.heldByOther(k.shard, k.entry)
+}
+
+// Footprint returns the size of the key's entry and its share of the table.
+func (k *Key) Footprint() int {
+	return k.entry.Size() + (k.shard.overhead-emptyOverhead)/k.shard.table.Len()
+}
+
+// announce precedes a change that leaves the key's weight alone. It warns
+// lock-free readers, and lets whoever needs the old state take it.
 func (k *Key) announce() {
-	k.dirtying(k.shard, shardBit(k.hash))
+	k.beginWrite(k.shard, shardBit(k.hash))
 	if k.shard.save != nil {
 		k.preserve()
 	}
-	if k.batch && k.config.policy != nil {
-		k.written = append(k.written, k.hash)
-		k.emitted = true
+	if k.shard.listings != nil {
+		k.shard.serveListings()
+	}
+	if !k.batch {
+		return
+	}
+	if k.undo.on {
+		k.image()
+	}
+	if k.config.policy != nil {
+		k.written, k.emitted = append(k.written, k.hash), true
 	}
 }
 
-// before prepares the shard for any change to the key.
+// before precedes any other change to the key.
 func (k *Key) before() {
-	if k.announce(); k.edited {
+	k.announce()
+	if k.edited {
 		k.reweigh()
 	} else {
 		k.weight = k.entry.weigh()
 	}
 }
 
-// Saving reports whether a snapshot may yet read the key's value.
-func (k *Key) Saving() bool { return k.shard.save != nil }
-
-// Edit returns the key's object for changing in place.
-func (k *Key) Edit() value.Object {
-	k.before()
-	if o := k.entry.Object(); k.shard.save != nil && k.shard.save.holds(o) {
-		k.adopt(o.Clone())
+// store makes e the key's entry, without asking whether it fits.
+func (k *Key) store(e *Entry, deadline int64) {
+	if k.entry == nil || !e.weighsAs(k.entry, deadline) {
+		k.before()
+		k.link(e, deadline)
+		k.reweigh()
+		return
 	}
-	k.edited = true
-	return k.entry.Object()
-}
-
-// swap makes e the key's entry. It follows before.
-func (k *Key) swap(e *Entry, deadline int64) {
+	k.announce()
 	k.link(e, deadline)
-	k.reweigh()
+	if deadline != 0 {
+		k.ks.schedule(k.shard, k.hash, deadline)
+	}
 }
 
 func (k *Key) link(e *Entry, deadline int64) {
@@ -165,19 +178,26 @@ func (k *Key) link(e *Entry, deadline int64) {
 	default:
 		k.slot = dict.Slot[Entry]{}
 		k.ks.insert(k.config, k.shard, k.hash, e)
-		if k.config.interest&Details != 0 {
+		if k.config.interest&Details != 0 && !k.creating {
 			k.Notify(EventNew)
 		}
 	}
 	k.entry = e
 }
 
+func (k *Key) unlink() {
+	k.before()
+	k.shard.table.Delete(k.hash, k.entry)
+	k.entry = nil
+	k.reweigh()
+}
+
 // insert adds the entry of a name that the shard lacks.
 func (ks *Keyspace) insert(c *config, sh *shard, hash uint64, e *Entry) {
 	if c.policy != nil {
 		c.policy.Insert(&e.word, hash)
-		// Among many held keys no sample may find it, and a walk would be long.
-		if ks.totals.held.keys.Load() != 0 && c.evictable(e) {
+		// Among many protected keys no sample may find it, and a walk would be long.
+		if ks.totals.protected.keys.Load() != 0 && !c.protected.has(e.class()) {
 			sh.hand = hash
 		}
 	}
@@ -186,122 +206,91 @@ func (ks *Keyspace) insert(c *config, sh *shard, hash uint64, e *Entry) {
 
 // Put gives the key a new value and deadline, if that fits. An old value is
 // reported as replaced.
-func (k *Key) Put(e *Entry, deadline int64) error { return k.put(e, deadline, true) }
+func (k *Key) Put(e *Entry, deadline int64) error {
+	old := k.entry
+	err := k.put(e, deadline)
+	if err == nil && old != nil && k.config.interest != 0 {
+		k.replaced(old)
+	}
+	return err
+}
 
-// Update is Put for a value that is made from the old one. It keeps the deadline.
-func (k *Key) Update(e *Entry) error { return k.put(e, k.Deadline(), false) }
+// Rewrite is Put for a value that is made from the old one. It keeps the deadline.
+func (k *Key) Rewrite(e *Entry) error { return k.put(e, k.Deadline()) }
 
-func (k *Key) put(e *Entry, deadline int64, replaces bool) error {
+func (k *Key) put(e *Entry, deadline int64) error {
 	if deadline != 0 && !e.shape.has(timed) {
-		e = e.renamed(k.name, e.shape&pinned|timed)
+		e = k.ks.renamed(e, k.name, true)
 	}
 	old := k.entry
-	if old != nil && e.weighsAs(old, deadline) {
-		k.announce()
-		k.link(e, deadline)
-		if deadline != 0 {
-			k.ks.schedule(k.shard, k.hash, deadline)
+	if k.config.policy != nil && (old == nil || !e.weighsAs(old, deadline)) {
+		if err := k.admit(e.Size(), classOf(e.shape, deadline)); err != nil {
+			return err
 		}
-	} else {
-		if k.config.policy != nil {
-			if err := k.admit(e.Size(), classOf(e.shape, deadline)); err != nil {
-				return err
-			}
-		}
-		k.before()
-		k.swap(e, deadline)
 	}
-	if replaces && old != nil && k.config.interest != 0 {
-		k.replaced(old)
+	k.store(e, deadline)
+	if old != nil && k.shard.save != nil {
+		k.shard.save.retain(old)
 	}
 	return nil
 }
 
 // NewString makes an entry for Put. It needs no lock.
-func (s *Scope) NewString(name, value string, willExpire bool) *Entry {
-	return newString(name, value, s.ks.flags(name)|timedIf(willExpire))
-}
-
-// NewObject is NewString for an object.
-func (s *Scope) NewObject(name string, o value.Object) *Entry {
-	return newObject(name, o, s.ks.flags(name))
-}
-
-func timedIf(willExpire bool) shape {
-	if willExpire {
-		return timed
-	}
-	return 0
+func (s *Scope) NewString(name, text string, willExpire bool) *Entry {
+	return newString(name, text, s.ks.flags(name)|timedIf(willExpire))
 }
 
 // flags returns the shape of an entry that takes over from the present one.
 func (k *Key) flags() shape { return k.ks.flags(k.name) | timedIf(k.Deadline() != 0) }
 
 // NewText makes an entry for a string that is not to be seen as an integer.
-func (k *Key) NewText(value string) *Entry { return newString(k.name, value, k.flags()|text) }
-
-// NewObject makes an entry for an object.
-func (k *Key) NewObject(o value.Object) *Entry { return newObject(k.name, o, k.flags()) }
-
-// Convert moves the key's value, or its absence, into an object that Admit has
-// accepted, for changing in place. It keeps the deadline.
-func (k *Key) Convert(o value.Object) {
-	k.before()
-	k.swap(k.NewObject(o), k.Deadline())
-	k.edited = true
-}
-
-// Footprint returns the size of the key's entry and its share of the table.
-func (k *Key) Footprint() int {
-	return k.entry.Size() + (k.shard.overhead-emptyOverhead)/k.shard.table.Len()
-}
+func (k *Key) NewText(s string) *Entry { return newString(k.name, s, k.flags()|text) }
 
 // SetCounter makes the value an integer, in place if it is one already.
 func (k *Key) SetCounter(n int64) error {
-	if k.entry == nil || k.entry.shape.kind() != kindCounter {
-		return k.Update(newCounter(k.name, n, k.flags()))
+	if k.entry == nil || k.entry.shape.form() != formCounter {
+		return k.Rewrite(newCounter(k.name, n, k.flags()))
 	}
 	k.announce()
 	publish.Int64(k.entry.counter(), n)
 	return nil
 }
 
-// SetDeadline changes the deadline of a key that exists. Zero is none.
-func (k *Key) SetDeadline(deadline int64) {
-	e := k.entry
-	if deadline != 0 && e.Deadline() != 0 { // a sliding TTL changes no weight
+// SetDeadline changes the deadline of a key that exists. Zero is none. It fails
+// only if the entry has no room for a deadline, and the keyspace none for one that has.
+func (k *Key) SetDeadline(deadline int64) error {
+	switch e := k.entry; {
+	case deadline != 0 && e.Deadline() != 0: // a sliding TTL changes no weight
 		k.announce()
 		publish.Int64(e.deadline(), deadline)
 		k.ks.schedule(k.shard, k.hash, deadline)
-		return
-	}
-	if k.before(); e.shape.has(timed) {
+	case e.shape.has(timed):
+		k.before()
 		publish.Int64(e.deadline(), deadline)
 		k.reweigh()
-	} else if deadline != 0 {
-		k.swap(e.renamed(k.name, e.shape&pinned|timed), deadline)
+	case deadline != 0:
+		return k.put(e, deadline)
 	}
+	return nil
 }
 
 // remove takes the entry out and tells those who asked for removals.
 func (k *Key) remove(cause Cause) {
-	k.before()
 	e := k.entry
-	k.shard.table.Delete(k.hash, e)
-	k.entry = nil
-	k.reweigh()
+	k.unlink()
+	if k.shard.save != nil {
+		k.shard.save.retain(e)
+	}
 	if k.config.interest&Removals != 0 {
 		k.emit(Change{Cause: cause, entry: e.frozen()})
 	}
 }
 
-// Remove deletes a key that exists, as part of a change that the caller reports.
-func (k *Key) Remove() { k.remove(Deleted) }
-
 // Delete deletes the key, reports and logs that, and returns whether it existed.
+// Either way it voids the key's loads.
 func (k *Key) Delete() bool {
 	if k.entry == nil {
-		k.Vacant()
+		k.VoidLoads()
 		return false
 	}
 	k.remove(Deleted)
@@ -309,46 +298,34 @@ func (k *Key) Delete() bool {
 	return true
 }
 
-// discard removes a key that has expired or is evicted.
+// discard removes a key that has expired or is evicted. That voids no load.
 func (k *Key) discard(cause Cause, event Event) {
 	k.remove(cause)
-	k.signal(false)
+	k.signalLapse()
 	k.Notify(event)
 	k.LogAside("DEL")
 }
 
-// Stage offers an object to an absent key, which takes it at Changed. So a
-// command that turns out to change nothing leaves no trace.
-func (k *Key) Stage(o value.Object) { k.staged = o }
-
 // Changed tells watchers, blocked readers and listeners of a change.
 func (k *Key) Changed(event Event) *Key {
-	if o := k.staged; o != nil {
-		k.staged = nil
-		k.Convert(o)
+	if k.draft != nil && k.entry == nil && !k.creating {
+		k.creating = true
+		if k.config.interest&Details != 0 {
+			k.Notify(EventNew)
+		}
 	}
-	k.signal(true)
+	k.signalChange(true)
 	k.Notify(event)
 	return k
 }
 
-// Adjusted is Changed for a stream's groups and counters. As in Redis, that
-// breaks no watch unless it creates the key.
+// Adjusted is Changed for a change that, as in Redis, breaks no watch unless it
+// creates the key.
 func (k *Key) Adjusted(event Event) *Key {
-	if k.staged != nil {
+	if k.entry == nil {
 		return k.Changed(event)
 	}
-	if in := k.interest(); in != nil {
-		k.markReady(in)
-	}
+	k.signalChange(false)
 	k.Notify(event)
 	return k
-}
-
-// frozen returns an entry that a listener can read without the lock.
-func (e *Entry) frozen() *Entry {
-	if raw, ok := e.Object().(value.Text); ok {
-		return newString(e.Name(), raw.View(), 0)
-	}
-	return e
 }

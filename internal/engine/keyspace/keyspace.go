@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/base/hashing"
 	"github.com/inred-go/inred/internal/engine/evict"
+	"github.com/inred-go/inred/internal/engine/pubsub"
 	"github.com/inred-go/inred/internal/engine/value"
 )
 
@@ -18,6 +20,7 @@ const (
 	shardCount = 64 // so that a set of shards is one word
 	allShards  = math.MaxUint64
 	cacheLine  = 64
+	golden     = 0x9e3779b97f4a7c15 // spreads the bits of an address
 )
 
 // Settings can change while the keyspace is in use.
@@ -26,6 +29,8 @@ type Settings struct {
 	Policy             evict.Kind
 	Limits             value.Limits
 	CountHits          bool
+	// EvictCopies lets NoEviction give up what MarkCopies has named.
+	EvictCopies bool
 }
 
 // config is what every call consults. It is replaced, under all locks, but
@@ -34,14 +39,16 @@ type config struct {
 	Settings
 	bound     tally         // MaxMemory and MaxKeys, with no bound as the largest number
 	policy    *evict.Policy // nil if nothing needs one
-	held      [classes]bool // the classes that the policy may not evict
+	protected classSet      // that the policy may not evict
+	copies    []string      // prefixes
 	journal   Journal
 	listeners []*Listener
 	interest  Interest // of all the listeners
 	replaying bool     // nothing expires, and nothing is evicted or refused
 	closed    bool
 
-	unobserved bool // open, not replaying, and with no journal or listener
+	sparesOriginals bool
+	unobserved      bool // open, not replaying, with no journal, and nobody interested in changes
 }
 
 // Keyspace is one database. It is safe for concurrent use.
@@ -59,32 +66,39 @@ type Keyspace struct {
 	counts  counts
 	sweeper sweeper
 	changes changeQueue
-	saving  chan struct{} // holds a token during a snapshot
-	claimed sync.Map      // the prefixes of caches
+	saving  chan struct{}                 // holds a token during a snapshot
+	claimed sync.Map                      // the prefixes of caches
+	barrier atomic.Pointer[chan struct{}] // set while a call waits for all holds to end
 	closing sync.Mutex
+
+	// Hub routes published messages.
+	Hub pubsub.Hub
 }
 
 // A shard's first cache line is all that a hit reads, and few writes change it.
 type shard struct {
-	batches atomic.Uint64
+	batches sequence // of changes that take several steps
 	_       [cacheLine - 24]byte
 	table   dict.Table[Entry]
 
 	// With the table's counts, these are all that a plain write changes.
 	mu      sync.Mutex
-	writes  atomic.Uint64
+	writes  sequence // of all changes
 	evicted int64
 	tallies [classes]tally
 	expired int64
 	hand    uint64 // where the search for a victim of last resort goes on
 
-	overhead  int // the table and the groups, as last accounted for
-	perishing int // entries with a part that has a deadline
-	groups    groups
-	save      *shardSave
-	op        *Op                  // of the call whose lowest shard this is
-	interests dict.Table[interest] // who waits on which name
-	_         [32]byte
+	overhead    int // the table and the groups, as last accounted for
+	perishing   int // entries with a part that has a deadline
+	groups      groups
+	op          *op // of the call whose lowest shard this is
+	openBatches uint32
+	waitlists   dict.Table[waitlist]
+	save        *shardSave
+	holds       []*Hold
+	stalled     []string    // keys whose blocked readers wait for one of the holds
+	listings    []*[]*Entry // to fill with the entries before they change
 }
 
 // New returns an empty keyspace. Keys with a pinned prefix are never evicted.
@@ -105,7 +119,7 @@ func (ks *Keyspace) initTables() {
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.table.Init(hash)
-		sh.interests.Init(func(in *interest) uint64 { return in.hash })
+		sh.waitlists.Init(func(list *waitlist) uint64 { return list.hash })
 		sh.forget()
 	}
 }
@@ -137,12 +151,19 @@ func (sh *shard) find(hash uint64, name string) *Entry {
 
 // flags returns the shape that a name gives its entries.
 func (ks *Keyspace) flags(name string) shape {
-	for _, prefix := range ks.pinned {
-		if strings.HasPrefix(name, prefix) {
-			return pinned
-		}
+	if hasPrefix(name, ks.pinned) {
+		return pinned
 	}
 	return 0
+}
+
+func hasPrefix(name string, prefixes []string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
 }
 
 // Settings returns the current settings.
@@ -151,7 +172,7 @@ func (ks *Keyspace) Settings() Settings { return ks.config.Load().Settings }
 // Configure changes the settings, and evicts down to the new bound. The
 // function runs under every lock.
 func (s *Scope) Configure(change func(*Settings) error) error {
-	op, err := s.lockAll(Inspect)
+	op, err := s.lockWhole(allShards, Inspect, nil)
 	if err != nil {
 		return err
 	}
@@ -163,14 +184,14 @@ func (s *Scope) Configure(change func(*Settings) error) error {
 }
 
 // reconfigure needs all the locks.
-func (op *Op) reconfigure(change func(*config)) {
+func (op *op) reconfigure(change func(*config)) {
 	op.config = op.ks.setConfig(change)
 	op.grew = true
 }
 
 // reconfigure changes the configuration of an open keyspace.
 func (ks *Keyspace) reconfigure(change func(*config)) error {
-	op, err := ks.lock(allShards, Inspect)
+	op, err := ks.begin(allShards, Inspect)
 	if err != nil {
 		return err
 	}
@@ -183,22 +204,27 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	c := *old
 	change(&c)
 	c.bound = tally{orNever(c.MaxMemory), orNever(c.MaxKeys)}
-	c.held = [classes]bool{
-		classPinned:     true,
-		classPersistent: c.Policy == evict.NoEviction || c.Policy.Volatile(),
-		classVolatile:   c.Policy == evict.NoEviction,
+	kind := c.Policy
+	c.protected, c.sparesOriginals = pinnedClasses, kind <= evict.Adaptive
+	switch {
+	case kind == evict.NoEviction && c.EvictCopies:
+		c.protected, kind = allClasses&^copyClasses, evict.Default
+	case kind == evict.NoEviction:
+		c.protected = allClasses
+	case kind.Volatile():
+		c.protected |= untimedClasses
 	}
 	switch {
-	case c.MaxMemory == 0 && c.MaxKeys == 0 && c.Policy <= evict.NoEviction: // these track nothing without a bound
-		c.policy, c.held = nil, [classes]bool{}
-	case c.policy == nil || c.Policy != old.Policy:
-		c.policy = evict.New(c.Policy, (*space)(ks))
+	case c.MaxMemory == 0 && c.MaxKeys == 0 && kind <= evict.NoEviction: // these track nothing without a bound
+		c.policy, c.protected, c.sparesOriginals = nil, 0, false
+	case c.policy == nil || c.Policy != old.Policy || c.EvictCopies != old.EvictCopies:
+		c.policy = evict.New(kind, (*space)(ks))
 	}
 	c.interest = 0
 	for _, l := range c.listeners {
 		c.interest |= l.Interest
 	}
-	c.unobserved = c.journal == nil && len(c.listeners) == 0 && !c.replaying && !c.closed
+	c.unobserved = c.journal == nil && c.interest == 0 && !c.replaying && !c.closed
 	ks.recount(&c)
 	ks.config.Store(&c)
 	return &c
@@ -207,25 +233,31 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 // Close frees the data, wakes blocked readers, and closes the listeners and the
 // journal. Later calls get ErrClosed, except that Close only waits for the first.
 func (ks *Keyspace) Close() error {
+	scope := ks.Scope()
+	batch, err := scope.BeginAll(Inspect)
+	if errors.Is(err, ErrDeadlock) {
+		return err
+	}
 	ks.closing.Lock()
 	defer ks.closing.Unlock()
-	op, err := ks.lock(allShards, Inspect)
 	if err != nil {
 		return nil //nolint:nilerr // already closed
 	}
-	old := op.config
+	op, old := batch.op, batch.op.config
 	op.reconfigure(func(c *config) { *c = config{closed: true} })
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.dismissWaiters()
 		// Odd for good: readers go to the lock, and learn of the closing there.
-		bump(&sh.batches)
-		bump(&sh.writes)
+		sh.beginBatch()
+		sh.beginWrite()
+		sh.serveListings()
 		sh.table.Clear()
 		sh.forget()
 	}
 	ks.sweeper.stop()
 	_ = op.end(nil) // nothing was logged
+	ks.Hub.Close(ErrClosed)
 	for _, l := range old.listeners {
 		if l.Closed != nil {
 			l.Closed()

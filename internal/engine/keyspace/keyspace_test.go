@@ -44,13 +44,14 @@ func TestCheckFindsEachBrokenInvariant(t *testing.T) {
 			},
 		},
 		"invariant 2": {
-			func(_ *Keyspace, sh *shard) { sh.tallies[classVolatile].bytes++ },
+			func(_ *Keyspace, sh *shard) { sh.tallies[classString+1].bytes++ },
 			func(_ *Keyspace, sh *shard) { sh.overhead++ },
 			func(_ *Keyspace, sh *shard) { sh.perishing++ },
 		},
 		"invariant 3": {
 			func(ks *Keyspace, _ *shard) { ks.totals.used.bytes.Add(1) },
-			func(ks *Keyspace, _ *shard) { ks.totals.held.keys.Add(1) },
+			func(ks *Keyspace, _ *shard) { ks.totals.protected.keys.Add(1) },
+			func(ks *Keyspace, _ *shard) { ks.totals.originals.bytes.Add(1) },
 			func(ks *Keyspace, _ *shard) { ks.totals.reserved.keys.Add(1) },
 		},
 		"invariant 4": {
@@ -145,7 +146,7 @@ func TestSweepsLeaveExactlyTheLiving(t *testing.T) {
 	for len(deadlines) > 0 {
 		now += 1 + r.Int64N(20)
 		deadlines = slices.DeleteFunc(deadlines, func(d int64) bool { return d < now })
-		require.Equal(t, slices.Min(append(deadlines, never)), ks.sweep(func() {}))
+		require.Equal(t, slices.Min(append(deadlines, never)), ks.sweep(func(bool) bool { return true }))
 		require.Equal(t, len(deadlines), ks.len())
 		require.NoError(t, ks.Check())
 	}
@@ -164,13 +165,13 @@ func TestOnlyCommandsVoidALoad(t *testing.T) {
 		"another prefix":    {false, func(s *Scope) error { _, err := s.DeletePrefix("other"); return err }},
 		"eviction of stale": {false, func(s *Scope) error { setText(t, s, "other", 0); return nil }},
 	} {
-		s, load := frozenSpace(t, Settings{MaxKeys: 1}), &Ticket{Load: true}
+		s, load := frozenSpace(t, Settings{MaxKeys: 1}), &Watch{Load: true}
 		setText(t, s, "stale", 0)
 		names := []string{"absent", "stale"}
 		require.NoError(t, errors.Join(s.Watch(load, names), c.act(s)))
 		require.Equal(t, c.voids, s.Unwatch(load, names), name)
 		for i := range s.ks.shards {
-			require.Zero(t, s.ks.shards[i].interests.Len(), name)
+			require.Zero(t, s.ks.shards[i].waitlists.Len(), name)
 		}
 	}
 }

@@ -1,31 +1,54 @@
 package keyspace
 
-import "github.com/inred-go/inred/internal/base/publish"
+import (
+	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/base/publish"
+)
 
-// Take gives the target of a Pair the value and deadline of its source, which
+// Target opens the second key of UpdatePair beside its source, once. The two
+// names must differ.
+func (k *Key) Target(name string, mode Mode) *Key {
+	if k.target == nil {
+		k.target = &Key{op: k.op}
+	}
+	target := k.target
+	target.open(k.ks.hash(name), name, mode, allParts)
+	// A change to either key may move the other within the table.
+	k.slot, target.slot = dict.Slot[Entry]{}, dict.Slot[Entry]{}
+	return target
+}
+
+func (op *op) closePair() {
+	op.key.endEdit()
+	if k := op.target; k != nil {
+		k.endEdit()
+		k.forget()
+	}
+}
+
+// Take gives the target of a pair the value and deadline of its source, which
 // must exist, and reports the two events.
 func (k *Key) Take(source *Key, left, arrived Event) error {
 	e := source.entry
-	if c := k.config; c.policy != nil && !k.admitted {
+	if k.config.policy != nil && !k.admitted {
 		// Only a longer name, or a move out of the policy's reach, takes room.
-		more := tally{bytes: int64(len(k.name) - len(source.name))}
-		if !c.held[classOf(e.shape, e.Deadline())] {
-			more = tally{int64(e.Size()) + more.bytes, 1}
-		}
-		if err := k.fits(more, c.held[classOf(k.ks.flags(k.name), e.Deadline())]); err != nil {
+		size := e.Size() + len(k.name) - len(source.name)
+		var plan Plan
+		plan.add(k.config, e, size, classOf(e.shape&^pinned|k.ks.flags(k.name), e.Deadline()))
+		if err := k.fits(plan); err != nil {
 			return err
 		}
 	}
-	if e.Object() != nil && source.shard.save != nil {
-		source.Edit() // the new key must not share an object with a snapshot
+	if e.shape.form() == formMutable {
+		source.Edit() // whoever needs the old key must not see the new one change
+		source.endEdit()
 		e = source.entry
 	}
 	source.remove(Renamed)
-	source.signal(true)
+	source.signalChange(true)
 
-	moved, old := k.alias(e), k.entry
-	k.before()
-	k.swap(moved, e.Deadline())
+	moved, old := k.ks.renamed(e, k.name, e.Deadline() != 0), k.entry
+	k.store(moved, e.Deadline())
 	publish.Uint32(&moved.word.Uint32, e.word.Load())
 	k.renewed(old)
 	source.Notify(left)
@@ -34,10 +57,9 @@ func (k *Key) Take(source *Key, left, arrived Event) error {
 }
 
 // Supplant is Put and Changed for a value that arrives whole from elsewhere.
-// As in Redis, the key counts as new even if it had a value.
 func (k *Key) Supplant(e *Entry, deadline int64, event Event) error {
 	old := k.entry
-	if err := k.put(e, deadline, false); err != nil {
+	if err := k.put(e, deadline); err != nil {
 		return err
 	}
 	k.renewed(old)
@@ -45,6 +67,7 @@ func (k *Key) Supplant(e *Entry, deadline int64, event Event) error {
 	return nil
 }
 
+// renewed reports a key as new even though it had a value, as Redis does.
 func (k *Key) renewed(old *Entry) {
 	if old != nil && k.config.interest&Details != 0 {
 		k.Notify(EventNew)
@@ -52,25 +75,20 @@ func (k *Key) renewed(old *Entry) {
 }
 
 func (k *Key) arrived(old *Entry, event Event) {
-	if k.Changed(event); old != nil {
+	k.Changed(event)
+	if old != nil {
 		k.replaced(old)
 	}
 }
 
-// alias makes an entry for the key that shares its value with another's.
-func (k *Key) alias(e *Entry) *Entry {
-	return e.renamed(k.name, k.ks.flags(k.name)|timedIf(e.Deadline() != 0))
-}
-
 // PutCopy is Supplant with a copy of another key's value, with its deadline.
 func (k *Key) PutCopy(e *Entry, event Event) error {
-	o := e.Object()
-	if o == nil {
-		return k.Supplant(k.alias(e), e.Deadline(), event)
+	if e.shape.form() != formMutable {
+		return k.Supplant(k.ks.renamed(e, k.name, e.Deadline() != 0), e.Deadline(), event)
 	}
 	// Refuse before the copy is made, if possible.
-	if c := k.config; c.policy != nil && !c.replaying && int64(o.Size()) > c.bound.bytes {
+	if c := k.config; c.policy != nil && !c.replaying && int64(e.Size()) > c.bound.bytes {
 		return ErrOutOfMemory
 	}
-	return k.Supplant(k.NewObject(o.Clone()), e.Deadline(), event)
+	return k.Supplant(k.ks.newObject(k.name, e.object().Clone()), e.Deadline(), event)
 }

@@ -2,31 +2,42 @@ package keyspace
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
-	"sync/atomic"
+	"sync"
 
-	"github.com/inred-go/inred/internal/base/publish"
 	"github.com/inred-go/inred/internal/engine/value"
 )
 
-// An Op is one call that holds locks. It lives in the lowest shard that it has
-// locked, so that calls allocate nothing.
-type Op struct {
-	ks       *Keyspace
-	home     *shard
-	config   *config
-	shards   uint64 // locked
-	dirty    uint64 // changed
-	now      moment
-	depth    int // steps begun and not ended
-	batch    bool
-	grew     bool      // the bound may have been passed
-	admitted bool      // memory was checked for the whole batch
-	exempt   bool      // and no step is refused for its size; cleared by whoever set it
-	emitted  bool      // something below written is in use
-	key      Key       // the one that is open
-	target   *Key      // the second of a Pair
-	spare    *interest // from the last load, for the next
+// An op is the state of one call, from its first lock to its last unlock. So
+// that calls allocate nothing, it lives in the lowest shard that it has locked,
+// or in a pool if it holds keys.
+type op struct {
+	ks     *Keyspace
+	home   *shard // the lowest one locked
+	config *config
+	now    moment
+
+	shards  uint64 // that the call may use
+	locked  uint64 // all of those, except between the steps of a hold
+	writing uint64 // changed since they were locked
+	dirty   uint64 // changed by a batch that has not ended
+
+	depth     int // steps begun and not ended
+	lockDepth int // of the step of a hold that took the locks
+
+	batch    bool // the call has several steps or keys
+	nearHold bool // a locked shard had a hold on some key
+	grew     bool // the bound may have been passed
+	admitted bool // memory was checked for the whole batch
+	exempt   bool // and no step is refused for its size
+	emitted  bool // one of the fields from reserved on is in use
+
+	key    Key       // the one that is open
+	target *Key      // the second of a pair
+	spare  *waitlist // from the last load, for the next
+	hold   *Hold
+	undo   undoLog
 
 	reserved tally
 	written  []uint64 // hashes of a batch's own keys
@@ -35,7 +46,17 @@ type Op struct {
 	effects  Effect
 }
 
-// keptBuffer is the most elements that an Op's buffer keeps between calls.
+func newOp() *op {
+	op := new(op)
+	op.key.op = op
+	return op
+}
+
+var holdOps = sync.Pool{New: func() any { return newOp() }}
+
+func spareOp() *op { return holdOps.Get().(*op) }
+
+// keptBuffer is the most elements that an op's buffer keeps between calls.
 const keptBuffer = 256
 
 func reuse[T any](s []T) []T {
@@ -46,41 +67,54 @@ func reuse[T any](s []T) []T {
 	return s[:0]
 }
 
-func (ks *Keyspace) lock(shards uint64, mode Mode) (*Op, error) {
-	first := &ks.shards[bits.TrailingZeros64(shards)%shardCount]
-	first.mu.Lock()
-	for rest := shards & (shards - 1); rest != 0; rest &= rest - 1 {
-		ks.shards[bits.TrailingZeros64(rest)%shardCount].mu.Lock()
-	}
-	c := ks.config.Load()
-	if c.closed || c.journal != nil {
-		if err := c.refuses(mode); err != nil {
-			ks.unlock(shards)
-			return nil, err
+// each yields the shards of a set in ascending order.
+func (ks *Keyspace) each(shards uint64) iter.Seq[*shard] {
+	return func(yield func(*shard) bool) {
+		for rest := shards; rest != 0 && yield(ks.lowest(rest)); {
+			rest &= rest - 1
 		}
 	}
-	op := first.op
+}
+
+func (ks *Keyspace) lowest(shards uint64) *shard {
+	return &ks.shards[bits.TrailingZeros64(shards)%shardCount]
+}
+
+// begin locks shards and starts a call on them. It pays no heed to holds.
+func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
+	first := ks.lowest(shards)
+	first.mu.Lock()
+	nearHold := len(first.holds) != 0
+	for sh := range ks.each(shards & (shards - 1)) {
+		sh.mu.Lock()
+		nearHold = nearHold || len(sh.holds) != 0
+	}
+	op, c := first.op, ks.config.Load()
 	if op == nil {
-		op = &Op{ks: ks, home: first}
-		op.key.Op = op
-		first.op = op
+		op = first.adopt(ks, newOp())
 	}
 	if op.config != c {
 		op.config = c
 	}
-	op.shards, op.dirty, op.now, op.depth = shards, 0, 0, 0
-	op.batch, op.grew, op.admitted = shards&(shards-1) != 0, false, false
-	if c.journal != nil && mode == Write {
-		// Even a write that changes nothing vouches for the ones that it saw.
-		op.emitted, op.effects.awaited = true, true
+	op.shards, op.locked, op.now = shards, shards, 0
+	op.batch, op.nearHold, op.grew, op.admitted = shards&(shards-1) != 0, nearHold, false, false
+	if c.closed || c.journal != nil {
+		if err := c.refuses(mode); err != nil {
+			op.unlock()
+			return nil, err
+		}
+		if mode == Write {
+			// A write that changes nothing still waits for the log, because its
+			// answer may rest on writes that are not there yet.
+			op.emitted, op.effects.awaited = true, true
+		}
 	}
 	return op, nil
 }
 
-func (ks *Keyspace) unlock(shards uint64) {
-	for ; shards != 0; shards &= shards - 1 {
-		ks.shards[bits.TrailingZeros64(shards)%shardCount].mu.Unlock()
-	}
+func (sh *shard) adopt(ks *Keyspace, op *op) *op {
+	op.ks, op.home, sh.op = ks, sh, op
+	return op
 }
 
 func (c *config) refuses(mode Mode) error {
@@ -95,82 +129,132 @@ func (c *config) refuses(mode Mode) error {
 	return nil
 }
 
-// Limits returns the thresholds at which objects convert.
-func (op *Op) Limits() *value.Limits { return &op.config.Limits }
+// step begins one more step of a batch or a hold, on some of its shards.
+func (op *op) step(shards uint64, mode Mode) error {
+	if shards&^op.shards != 0 {
+		return ErrKeyNotNamed
+	}
+	if err := op.config.refuses(mode); err != nil {
+		return err
+	}
+	op.depth++
+	if op.locked == 0 && shards != 0 {
+		op.relock(shards)
+		op.lockDepth = op.depth
+	}
+	return nil
+}
 
-// bump counts on, under the lock.
-func bump(counter *atomic.Uint64) { publish.Uint64(counter, counter.Load()+1) }
-
-// dirtying warns lock-free readers before a shard first changes.
-func (op *Op) dirtying(sh *shard, bit uint64) {
-	if op.dirty&bit == 0 {
-		op.dirty |= bit
-		bump(&sh.writes)
-		if op.batch {
-			bump(&sh.batches)
-		}
+// relock locks shards for a hold, which has none locked.
+func (op *op) relock(shards uint64) {
+	for sh := range op.ks.each(shards) {
+		sh.mu.Lock()
+	}
+	op.locked = shards
+	if c := op.ks.config.Load(); op.config != c {
+		op.config = c
 	}
 }
 
-// end finishes a step, and after the last one unlocks and settles. It returns
-// err, or else what went wrong in settling.
-func (op *Op) end(err error) error {
+// Limits returns the thresholds at which values change their encoding.
+func (op *op) Limits() *value.Limits { return &op.config.Limits }
+
+// beginWrite warns lock-free readers before a shard changes.
+func (op *op) beginWrite(sh *shard, bit uint64) {
+	if op.writing&bit != 0 {
+		return
+	}
+	op.writing |= bit
+	sh.beginWrite()
+	if op.batch && op.dirty&bit == 0 {
+		op.dirty |= bit
+		sh.beginBatch()
+	}
+}
+
+// end finishes a step, and after the last one the call. It returns err, or else
+// what went wrong afterwards.
+func (op *op) end(err error) error {
 	if op.depth > 0 {
-		op.depth--
+		op.endStep()
 		return err
 	}
-	ks := op.ks
 	if !op.emitted && !op.grew {
 		op.unlock()
 		return err
 	}
-	rest := aftermath{owed: op.effects.owed}
+	ks, rest := op.ks, followUp{receipt: op.effects.receipt}
 	op.release(&rest)
-	if settleErr := ks.settle(&rest); err == nil {
-		return settleErr
+	if late := ks.settle(&rest); err == nil {
+		return late
 	}
 	return err
 }
 
-func (op *Op) unlock() {
-	op.key.forget()
+func (op *op) endStep() {
+	if op.undo.on && op.undo.depth == op.depth {
+		op.endUndo()
+	}
+	if op.depth == op.lockDepth {
+		op.lockDepth = 0
+		op.unreserve()
+		op.unlockShards()
+	}
+	op.depth--
+}
+
+// unlock ends the call. Once its lowest shard is free, the op is someone else's.
+func (op *op) unlock() {
 	if op.batch {
-		op.unlockBatch()
+		for sh := range op.ks.each(op.dirty) {
+			sh.endBatch()
+		}
+		op.writing, op.dirty = op.writing|op.dirty, 0
+		op.unlockShards()
 		return
 	}
-	if op.dirty != 0 {
-		op.home.finishWrite()
+	op.key.forget()
+	if op.writing != 0 {
+		op.writing = 0
+		op.home.endWrite()
 	}
 	op.home.mu.Unlock()
 }
 
-func (op *Op) unlockBatch() {
-	for dirty := op.dirty; dirty != 0; dirty &= dirty - 1 {
-		sh := &op.ks.shards[bits.TrailingZeros64(dirty)%shardCount]
-		sh.finishWrite()
-		bump(&sh.batches)
+func (op *op) unlockShards() {
+	op.key.forget()
+	ks, locked := op.ks, op.locked
+	for sh := range ks.each(op.writing) {
+		sh.endWrite()
 	}
-	op.ks.unlock(op.shards)
+	op.locked, op.writing = 0, 0
+	for sh := range ks.each(locked) {
+		sh.mu.Unlock()
+	}
 }
 
-// An aftermath is the work that calls leave for when they hold no lock.
-type aftermath struct {
+// A followUp is the work that a call leaves for when it holds no lock.
+type followUp struct {
 	over    bool     // the bound was passed
 	own     *Entry   // a single key to spare,
 	written []uint64 // or the hashes of several
 	ready   []string
-	journal Journal
-	ticket  uint64
-	owed    *Debt
+	logged  Receipt  // of a write to wait for
+	receipt *Receipt // takes that, if the caller waits later
 	deliver bool
 }
 
-// release hands on what the call emitted, unlocks, and adds to rest.
-func (op *Op) release(rest *aftermath) {
-	ks := op.ks
-	if op.reserved != (tally{}) {
-		ks.totals.reserved.add(op.reserved, -1)
-		op.reserved = tally{}
+// release commits what the call did, unlocks, and adds to rest.
+func (op *op) release(rest *followUp) {
+	ks, hold := op.ks, op.hold
+	if hold != nil && op.locked == 0 {
+		op.relock(op.shards)
+	}
+	if op.undo.on {
+		op.endUndo()
+	}
+	if hold != nil {
+		op.dropHold()
 	}
 	if op.grew && ks.over(op.config) {
 		rest.over = true
@@ -181,21 +265,28 @@ func (op *Op) release(rest *aftermath) {
 		}
 	}
 	if op.emitted {
-		op.emitted = false
+		op.emitted, op.exempt = false, false
+		op.unreserve()
 		rest.ready = append(rest.ready, op.ready...)
 		if len(op.changes) > 0 {
 			ks.changes.push(op.changes)
 			rest.deliver = true
 		}
-		if ticket, awaited := op.effects.commit(op.config.journal); awaited {
-			rest.journal, rest.ticket = op.config.journal, ticket
+		if offset, awaited := op.effects.commit(op.config.journal); awaited {
+			rest.logged = Receipt{op.config.journal, offset}
 		}
 		op.written, op.ready, op.changes = reuse(op.written), reuse(op.ready), reuse(op.changes)
 	}
 	op.unlock()
+	if hold != nil {
+		op.ks, op.home, op.config = nil, nil, nil
+		holdOps.Put(op)
+		hold.finish()
+	}
 }
 
-func (ks *Keyspace) settle(rest *aftermath) (err error) {
+// settle serves blocked readers, evicts, waits for the log and tells listeners.
+func (ks *Keyspace) settle(rest *followUp) (err error) {
 	var served []*waiter
 	for i := 0; i < len(rest.ready) || rest.over; { // either step may ready more keys
 		if i < len(rest.ready) {
@@ -206,12 +297,12 @@ func (ks *Keyspace) settle(rest *aftermath) (err error) {
 			rest.over = false
 		}
 	}
-	switch debt := (Debt{rest.journal, rest.ticket}); {
-	case rest.journal == nil:
-	case rest.owed != nil && len(served) == 0 && !rest.deliver:
-		*rest.owed = debt
+	switch {
+	case rest.logged.journal == nil:
+	case rest.receipt != nil && len(served) == 0 && !rest.deliver:
+		*rest.receipt = rest.logged
 	default:
-		err = debt.Await()
+		err = rest.logged.Await()
 	}
 	for _, w := range served {
 		w.done <- err

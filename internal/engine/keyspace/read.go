@@ -1,73 +1,180 @@
 package keyspace
 
 import (
-	"math/bits"
+	"cmp"
+	"strconv"
+	"sync/atomic"
 
-	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/base/publish"
+	"github.com/inred-go/inred/internal/base/view"
 )
 
-// A Glimpse is what a key held at one instant.
-type Glimpse struct {
-	Entry    *Entry // nil if the key was absent; only what cannot change may be read
+// A sequence lets readers do without the lock, as in a seqlock. It is odd while
+// a change is under way. A reader notes it, reads, and keeps what it read only if
+// the sequence has held still at an even number.
+type sequence struct{ word atomic.Uint64 }
+
+func (s *sequence) note() uint64 { return s.word.Load() }
+
+func (s *sequence) heldStill(noted uint64) bool { return s.word.Load() == noted&^1 }
+
+// Writes counts in the low half of its word. The high half is the number of the
+// shard's keys after the last write.
+const lenShift = 32
+
+func (sh *shard) beginWrite() { publish.Uint64(&sh.writes.word, sh.writes.note()|1) }
+
+// endWrite leaves the sequence odd for as long as a batch is open.
+func (sh *shard) endWrite() {
+	count := (uint32(sh.writes.note()) | 1) + 1 + min(sh.openBatches, 1)
+	publish.Uint64(&sh.writes.word, uint64(count)|uint64(sh.table.Len())<<lenShift)
+}
+
+func (sh *shard) beginBatch() {
+	sh.openBatches++
+	publish.Uint64(&sh.batches.word, sh.batches.note()|1)
+}
+
+func (sh *shard) endBatch() {
+	sh.openBatches--
+	if sh.openBatches == 0 {
+		publish.Uint64(&sh.batches.word, sh.batches.note()+1)
+	}
+}
+
+// Info is what a key held at one instant.
+type Info struct {
+	Entry    *Entry // nil if the key was missing; only what cannot change may be read
 	Counter  int64
 	Deadline int64
 	Now      int64 // known only if there is a deadline
 }
 
-// Peek reads a key without locking. If sure is false the caller must Open the
-// key instead, as it must for any object that can change.
-func (s *Scope) Peek(name string, mode Mode) (g Glimpse, sure bool) {
-	if s.op != nil {
-		return g, false
-	}
+// Peek looks at a key, without its lock if it can.
+func (s *Scope) Peek(name string, mode Mode) (Info, error) {
 	hash := s.ks.hash(name)
-	sh := s.ks.shardOf(hash)
-	batches := sh.batches.Load()
-	return s.ks.peek(hash, name, mode, batches, sh.table.Seek(hash).Load())
+	if s.op == nil {
+		if info, sure := s.ks.peek(hash, name, mode); sure {
+			return info, nil
+		}
+	}
+	k, err := s.open(hash, name, mode)
+	if err != nil {
+		return Info{}, err
+	}
+	info := Info{Entry: k.entry, Deadline: k.Deadline()}
+	if k.entry != nil {
+		info.Counter, _ = k.entry.Counter()
+	}
+	if info.Deadline != 0 {
+		info.Now = k.Now()
+	}
+	return info, k.Close(nil)
 }
 
-// peek goes on from a shard's count of batches, and the entry that Seek then found.
-func (ks *Keyspace) peek(hash uint64, name string, mode Mode, batches uint64, e *Entry) (g Glimpse, sure bool) {
+// peek is the read without a lock. If sure is false the caller must take the lock.
+func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (info Info, sure bool) {
 	sh := ks.shardOf(hash)
+	batches := sh.batches.note()
+	e := sh.table.Seek(hash).Load()
 	if e == nil || e.Name() != name {
 		// Any write may hide an entry, so a miss counts only if there was none.
-		writes := sh.writes.Load()
+		writes := sh.writes.note()
 		if e = sh.find(hash, name); e == nil {
-			return g, sh.writes.Load() == writes&^1 && ks.missed(hash, mode)
+			return info, sh.writes.heldStill(writes) && ks.missed(hash, mode)
 		}
 	}
-	if e.shape.has(timed | kindMask) {
-		if o := e.Object(); o != nil && !o.Kind().Immutable {
-			return g, false
-		}
-		g.Counter, _ = e.Counter()
-		if g.Deadline = e.Deadline(); g.Deadline != 0 {
-			if g.Now = ks.clock.now(); g.Now > g.Deadline {
-				return g, false
+	info.Counter, _ = e.Counter()
+	if e.shape.has(timed) {
+		info.Deadline = e.Deadline()
+		if due := min(orNever(info.Deadline), orNever(e.partDeadline())); due != never {
+			info.Now = ks.clock.now()
+			if info.Now > due {
+				return info, false
 			}
 		}
 	}
-	if sh.batches.Load() != batches&^1 {
-		return g, false
+	if !sh.batches.heldStill(batches) {
+		return info, false
 	}
-	g.Entry = e
-	ks.hit(e, mode)
-	return g, true
+	if c := ks.config.Load(); c.records(e) {
+		ks.hit(c, e, mode)
+	}
+	info.Entry = e
+	return info, true
 }
 
-// Glimpse returns what an open key holds.
-func (k *Key) Glimpse() (g Glimpse) {
-	if g.Entry = k.entry; g.Entry != nil {
-		g.Counter, _ = g.Entry.Counter()
-		if g.Deadline = g.Entry.Deadline(); g.Deadline != 0 {
-			g.Now = k.Now()
+// Get returns a key's string. The commonest case, a hit on a short string, is
+// peek with all else left out: the fewer its instructions, the more successive
+// calls wait for memory together.
+func (s *Scope) Get(name string) (string, error) {
+	if s.op != nil {
+		return s.get(s.ks.hash(name), name)
+	}
+	ks := s.ks
+	var (
+		hash, batches uint64
+		sh            *shard
+		e             *Entry
+	)
+	if uint(len(name)-8) <= 8 { // two words, which need no call to hash or compare
+		first, last := view.Ends(name)
+		hash = ks.seed.Ends(first, last, len(name))
+		sh = ks.shardOf(hash)
+		batches = sh.batches.note()
+		if e = sh.table.Seek(hash).Load(); e == nil || e.shape&(formMask|maxLength) != formShort|shape(len(name)) || !e.hasEnds(name) {
+			return s.get(hash, name)
+		}
+	} else {
+		hash = ks.hash(name)
+		sh = ks.shardOf(hash)
+		batches = sh.batches.note()
+		if e = sh.table.Seek(hash).Load(); e == nil || e.shape.form() != formShort || e.Name() != name {
+			return s.get(hash, name)
 		}
 	}
-	return g
+	if d := e.Deadline(); (d != 0 && ks.clock.now() > d) || !sh.batches.heldStill(batches) {
+		return s.get(hash, name)
+	}
+	if c := ks.config.Load(); c.records(e) {
+		ks.hit(c, e, Read)
+	}
+	return e.short(), nil
 }
 
-func (ks *Keyspace) hit(e *Entry, mode Mode) {
-	c := ks.config.Load()
+// get is Get for every case.
+func (s *Scope) get(hash uint64, name string) (string, error) {
+	r, err := s.read(hash, name)
+	if err != nil {
+		return "", err
+	}
+	defer r.end()
+	if r.entry != nil && r.entry.shape.form() == formCounter {
+		return strconv.FormatInt(r.counter, 10), nil
+	}
+	return r.entry.Value()
+}
+
+// AppendGet appends a key's string to dst, or returns dst as it was with an error.
+func (s *Scope) AppendGet(dst []byte, name string) ([]byte, error) {
+	r, err := s.read(s.ks.hash(name), name)
+	defer r.end()
+	switch {
+	case err != nil || r.entry == nil:
+		return dst, cmp.Or(err, ErrNotFound)
+	case r.entry.shape.form() == formCounter:
+		return strconv.AppendInt(dst, r.counter, 10), nil
+	}
+	text, err := r.entry.View()
+	return append(dst, text...), err
+}
+
+// records reports whether a hit on e has anything to record.
+func (c *config) records(e *Entry) bool {
+	return c.CountHits || (c.policy != nil && c.policy.Stale(&e.word))
+}
+
+func (ks *Keyspace) hit(c *config, e *Entry, mode Mode) {
 	if c.policy != nil && mode == Read {
 		c.policy.Touch(&e.word)
 	}
@@ -87,95 +194,6 @@ func (ks *Keyspace) missed(hash uint64, mode Mode) bool {
 	}
 	if c.CountHits && mode.reads() {
 		ks.counts.read(false)
-	}
-	return true
-}
-
-// seekAll finds the likeliest entry of each hash, and starts loading it. Its
-// loops are short, so that each has many cache misses in flight.
-func (ks *Keyspace) seekAll(entries []*Entry, hashes []uint64) {
-	homes := make([]dict.Slot[Entry], len(hashes), peekGroup)
-	for i, hash := range hashes {
-		homes[i] = ks.shardOf(hash).table.Home(hash)
-	}
-	for _, home := range homes {
-		home.Load()
-	}
-	for i, hash := range hashes {
-		entries[i] = ks.shardOf(hash).table.Seek(hash).Load()
-	}
-	for _, e := range entries {
-		prefetchEntry(e)
-	}
-}
-
-// peekGroup is how many lookups overlap their cache misses.
-const peekGroup = 64
-
-// PeekMany reads strings without locking, all at one instant, and hands each to
-// found with its place in names. If it returns false, forget what it found and
-// lock the keys instead.
-func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
-	ks := s.ks
-	c := ks.config.Load()
-	if s.op != nil || c.interest&Details != 0 {
-		return false
-	}
-	var (
-		writes  [shardCount]uint64
-		seen    uint64
-		soonest int64 = never
-		hits    int
-		hashes  [peekGroup]uint64
-		entries [peekGroup]*Entry
-	)
-	for start := 0; start < len(names); start += peekGroup {
-		group := names[start:min(start+peekGroup, len(names))]
-		for _, name := range group {
-			prefetchString(name)
-		}
-		for i, name := range group {
-			hash := ks.hash(name)
-			hashes[i] = hash
-			if seen&shardBit(hash) == 0 {
-				seen |= shardBit(hash)
-				writes[shardIndex(hash)] = ks.shardOf(hash).writes.Load()
-			}
-		}
-		ks.seekAll(entries[:len(group)], hashes[:len(group)])
-		for i, e := range entries[:len(group)] {
-			if e != nil && e.Name() != group[i] {
-				e = ks.shardOf(hashes[i]).find(hashes[i], group[i])
-			}
-			if e == nil {
-				continue
-			}
-			soonest = min(soonest, orNever(e.Deadline()))
-			value, ok := e.Short()
-			if !ok {
-				value, ok = e.Text()
-			}
-			if !ok {
-				return false
-			}
-			if c.policy != nil {
-				c.policy.Touch(&e.word)
-			}
-			found(start+i, value)
-			hits++
-		}
-	}
-	// The instant is here: after every first look at a shard, and before the second.
-	if soonest != never && ks.clock.now() > soonest {
-		return false
-	}
-	for ; seen != 0; seen &= seen - 1 {
-		if i := bits.TrailingZeros64(seen) % shardCount; ks.shards[i].writes.Load() != writes[i]&^1 {
-			return false
-		}
-	}
-	if c.CountHits {
-		ks.counts.add(hits, len(names)-hits)
 	}
 	return true
 }

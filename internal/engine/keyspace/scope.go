@@ -1,8 +1,8 @@
 package keyspace
 
 import (
-	"runtime"
-	"slices"
+	"github.com/inred-go/inred/internal/base/pace"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // Mode says what a call does with the keys that it opens.
@@ -11,49 +11,20 @@ type Mode uint8
 // The modes.
 const (
 	Inspect Mode = iota // looks, and leaves no trace
-	Consult             // counts as a hit or a miss, but not as a use
+	Probe               // counts as a hit or a miss, but not as a use for eviction
 	Read
 	Write
-	Edit // a Write, for Open alone, that will change the object in place
 )
 
-func (m Mode) reads() bool { return m == Consult || m == Read }
+func (m Mode) reads() bool { return m == Probe || m == Read }
 
 // A Scope is where commands run: alone, each taking its own locks, or as steps
-// of a batch that holds them already.
+// of a batch or a hold.
 type Scope struct {
-	ks    *Keyspace
-	op    *Op    // nil outside a batch
-	guard *Guard // nil unless a caller's function runs the batch, or the scope is Deferring
-}
-
-// A Guard keeps a caller's function to the keys that it named, and to its time.
-type Guard struct {
-	names []string // nil for all
-	index map[string]struct{}
-	done  bool
-	owed  *Debt // outside a batch, see Deferring
-}
-
-func (g *Guard) open() bool { return g == nil || !g.done }
-
-func (g *Guard) check(name string) error {
-	if g == nil {
-		return nil
-	}
-	named := g.names == nil
-	switch {
-	case g.done:
-		return ErrTxDone
-	case g.index != nil:
-		_, named = g.index[name]
-	case !named:
-		named = slices.Contains(g.names, name)
-	}
-	if !named {
-		return ErrKeyNotNamed
-	}
-	return nil
+	ks      *Keyspace
+	op      *op      // nil for commands that run alone
+	hold    *Hold    // keeps the user's function to its keys and its time
+	receipt *Receipt // see Deferring
 }
 
 // Scope returns the scope of commands that run alone.
@@ -62,165 +33,147 @@ func (ks *Keyspace) Scope() Scope { return Scope{ks: ks} }
 // Keyspace returns the keyspace that s acts on.
 func (s *Scope) Keyspace() *Keyspace { return s.ks }
 
-// InBatch reports whether commands run as steps of a batch.
+// InBatch reports whether commands run as steps of a batch or a hold.
 func (s *Scope) InBatch() bool { return s.op != nil }
+
+// Limits returns the thresholds at which values change their encoding.
+func (s *Scope) Limits() *value.Limits { return &s.ks.config.Load().Limits }
+
+// Err returns ErrTxDone if the scope is that of a hold which has ended.
+func (s *Scope) Err() error {
+	if s.hold != nil && !s.hold.task.Running() {
+		return ErrTxDone
+	}
+	return nil
+}
+
+// accepts checks that the scope may use a key.
+func (s *Scope) accepts(hash uint64, name string, mode Mode) error {
+	if mode == Write && len(name) > MaxString {
+		return ErrTooLarge
+	}
+	if s.hold == nil {
+		return nil
+	}
+	return s.hold.accepts(hash, name)
+}
 
 // Open locks a key and looks it up. The caller must Close it, and may have only
 // one key open.
 func (s *Scope) Open(name string, mode Mode) (*Key, error) {
-	if mode >= Write && len(name) > MaxString {
-		return nil, ErrTooLarge
-	}
 	return s.open(s.ks.hash(name), name, mode)
 }
 
-// OpenToSet is Open for writing that also makes an entry for Put.
-func (s *Scope) OpenToSet(name, value string, willExpire bool) (*Key, *Entry, error) {
-	hash, e := s.ks.prepareSet(name, value, willExpire)
-	if e == nil {
-		return nil, nil, ErrTooLarge
-	}
-	k, err := s.open(hash, name, Write)
-	return k, e, err
-}
-
-// prepareSet makes an entry while its bucket is on the way from memory. It
-// returns nil if either string is too long.
-func (ks *Keyspace) prepareSet(name, value string, willExpire bool) (hash uint64, e *Entry) {
-	if len(name) > MaxString || len(value) > MaxString {
-		return 0, nil
-	}
-	hash = ks.expect(name)
-	return hash, newString(name, value, ks.flags(name)|timedIf(willExpire))
-}
-
 func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
-	edits := mode == Edit
-	mode = min(mode, Write)
-	// A call that runs alone lets go of the lock during long preparations.
-	for s.op == nil {
-		op, err := s.ks.lock(shardBit(hash), mode)
+	if err := s.accepts(hash, name, mode); err != nil {
+		return nil, err
+	}
+	if op := s.op; op != nil {
+		if err := op.step(shardBit(hash), mode); err != nil {
+			return nil, err
+		}
+		return op.open(hash, name, mode), nil
+	}
+	for pacer := (pace.Pacer{}); ; pacer.Step() {
+		op, err := s.ks.begin(shardBit(hash), mode)
+		if err == nil && op.nearHold {
+			op, err = op.outwait(mode, blockerOf(hash, name, mode))
+		}
 		if err != nil {
 			return nil, err
 		}
-		s.lend(op)
-		switch k := &op.key; {
-		case !k.open(hash, name, mode, openedParts):
-			_ = op.end(nil) // a failed log refuses the next try
-			runtime.Gosched()
-		case edits && k.shard.save != nil && k.unshare():
-			edits = false
-		default:
-			return k, nil
+		s.passReceipt(op)
+		if op.key.open(hash, name, mode, openedParts) {
+			return &op.key, nil
 		}
+		_ = op.end(nil) // a failed log refuses the next try
 	}
-	if err := s.guard.check(name); err != nil {
+}
+
+// lock begins a batch on shards, or a step of the scope's own batch. A new batch
+// waits for each hold that blocker finds, unless that is nil.
+func (s *Scope) lock(shards uint64, mode Mode, blocker blockerFunc) (*op, error) {
+	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	op, err := s.step(shardBit(hash), mode)
+	if s.op != nil {
+		return s.op, s.op.step(shards, mode)
+	}
+	op, err := s.ks.begin(shards, mode)
+	if err == nil && op.nearHold && blocker != nil {
+		op, err = op.outwait(mode, blocker)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return op.open(hash, name, mode), nil
+	op.batch = true
+	s.passReceipt(op)
+	return op, nil
 }
 
-// step begins one more step of the batch, on some of its shards.
-func (s *Scope) step(shards uint64, mode Mode) (*Op, error) {
-	switch {
-	case !s.guard.open():
-		return nil, ErrTxDone
-	case shards&^s.op.shards != 0:
+// lockWhole is lock for work on the whole keyspace, or on a walk over it.
+func (s *Scope) lockWhole(shards uint64, mode Mode, blocker blockerFunc) (*op, error) {
+	if h := s.hold; h != nil && h.task.Running() && !h.all {
 		return nil, ErrKeyNotNamed
 	}
-	if err := s.op.config.refuses(mode); err != nil {
-		return nil, err
-	}
-	s.op.depth++
-	return s.op, nil
+	return s.lock(shards, mode, blocker)
 }
 
-func (s *Scope) lock(shards uint64, mode Mode) (*Op, error) {
-	if s.op != nil {
-		return s.step(shards, mode)
+// shardsOf checks names, and returns their shards.
+func (s *Scope) shardsOf(mode Mode, lists ...[]string) (shards uint64, err error) {
+	for _, names := range lists {
+		for _, name := range names {
+			hash := s.ks.expect(name)
+			if err := s.accepts(hash, name, mode); err != nil {
+				return 0, err
+			}
+			shards |= shardBit(hash)
+		}
 	}
-	op, err := s.ks.lock(shards, mode)
-	if err == nil {
-		op.batch = true
-		s.lend(op)
+	if shards == 0 {
+		return 0, ErrNoKeys
 	}
-	return op, err
-}
-
-func (s *Scope) lockAll(mode Mode) (*Op, error) {
-	if g := s.guard; g != nil && !g.done && g.names != nil {
-		return nil, ErrKeyNotNamed
-	}
-	return s.lock(allShards, mode)
-}
-
-func (s *Scope) accepts(name string, mode Mode) error {
-	if mode == Write && len(name) > MaxString {
-		return ErrTooLarge
-	}
-	return s.guard.check(name)
+	return shards, nil
 }
 
 // Begin locks the keys of all the lists, and returns the scope in which to
 // work on them as one batch. The caller must End it.
 func (s *Scope) Begin(mode Mode, lists ...[]string) (Scope, error) {
-	var shards uint64
-	for _, names := range lists {
-		for _, name := range names {
-			if err := s.accepts(name, mode); err != nil {
-				return Scope{}, err
-			}
-			shards |= shardBit(s.ks.expect(name))
-		}
+	shards, err := s.shardsOf(mode, lists...)
+	if err != nil {
+		return Scope{}, err
 	}
-	if shards == 0 {
-		return Scope{}, ErrNoKeys
-	}
-	op, err := s.lock(shards, mode)
+	op, err := s.lock(shards, mode, func(op *op) *Hold {
+		h, _ := op.firstBlocker(mode, lists...)
+		return h
+	})
 	return Scope{ks: s.ks, op: op}, err
 }
 
 // BeginAll is Begin for every key.
 func (s *Scope) BeginAll(mode Mode) (Scope, error) {
-	op, err := s.lockAll(mode)
+	var bar barrier
+	defer bar.lift(s.ks)
+	op, err := s.lockWhole(allShards, mode, func(op *op) *Hold {
+		h := op.anyHold(func(*Hold) bool { return true })
+		if h != nil {
+			bar.raise(op.ks)
+		}
+		return h
+	})
 	return Scope{ks: s.ks, op: op}, err
 }
 
-// End finishes a batch. It returns err, or else what went wrong in settling.
-func (s *Scope) End(err error) error {
-	if s.guard != nil {
-		s.guard.done = true
-	}
-	return s.op.end(err)
-}
+// End commits a batch or a hold. It returns err, or else what went wrong afterwards.
+func (s *Scope) End(err error) error { return s.op.end(err) }
 
-// Guarded returns the batch's scope for a caller's function, which may use only
-// these names, or any if they are nil. End the result in place of s.
-func (s *Scope) Guarded(g *Guard, names []string) Scope {
-	const linearSearch = 16
-	g.names = names
-	if len(names) > linearSearch {
-		g.index = make(map[string]struct{}, len(names))
-		for _, name := range names {
-			g.index[name] = struct{}{}
-		}
-	}
-	return Scope{ks: s.ks, op: s.op, guard: g}
-}
-
-// Lookup returns the live entry of one of the batch's keys, or nil. The entry
-// is for reading, until the batch ends or changes the key.
+// Lookup returns the live entry of one of a batch's keys, or nil. The entry is
+// for reading, until the batch ends or changes the key.
 func (s *Scope) Lookup(name string, mode Mode) *Entry {
-	return s.Key(name, mode).entry
+	op, hash := s.op, s.ks.hash(name)
+	if op.locked == 0 {
+		op.relock(shardBit(hash))
+		defer op.unlockShards()
+	}
+	return op.open(hash, name, mode).entry
 }
-
-// Key opens one of the batch's keys until the next is opened. It needs no
-// Close, and so must not be used to Edit or Stage.
-func (s *Scope) Key(name string, mode Mode) *Key { return s.op.open(s.ks.hash(name), name, mode) }
-
-// Op returns the call that runs the batch.
-func (s *Scope) Op() *Op { return s.op }

@@ -8,12 +8,12 @@ import (
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
 )
 
 // A Snapshot yields the live keys as they were at one instant, beside writers. It
 // walks the tables with a cursor. A writer who gets ahead of the cursor hands
-// over the old entry first, and one who would change an object that the
-// snapshot holds changes a copy.
+// over the old entry first. A mutable value is pinned until it has been encoded.
 type Snapshot struct {
 	// Keys and Expiring count the keys, and those with deadlines.
 	Keys, Expiring int64
@@ -24,9 +24,9 @@ type Snapshot struct {
 	shards  uint64 // yet to be walked to their end
 	turn    int
 	entries []*Entry
-	lent    []Record // by the last call of Next
+	batch   []Record // from the last call of Next
 
-	objects sync.Map // that writers must not change
+	pins sync.Map // from value.Object to *pin
 
 	mu     sync.Mutex
 	handed []Record
@@ -38,6 +38,27 @@ type Record struct {
 	Entry    *Entry // whose deadline is not to be trusted
 	Deadline int64
 	cost     int64
+	pin      *pin
+}
+
+// A pin keeps a mutable value as it was for a snapshot. Without a version, the
+// value must not change, and a writer changes a copy instead.
+type pin struct {
+	version *version
+
+	mu       sync.Mutex // keeps writes of the value and calls of the version apart
+	cost     int64      // of the version
+	released bool
+}
+
+// Versioned reports whether the record's value must be read through Encode.
+func (r *Record) Versioned() bool { return r.pin != nil && r.pin.version != nil }
+
+// Encode writes some more of a Versioned record's value, and reports whether there is more.
+func (r *Record) Encode(e *rdb.Encoder) (more bool) {
+	r.pin.mu.Lock()
+	defer r.pin.mu.Unlock()
+	return r.pin.version.Encode(e)
 }
 
 // shardSave is a snapshot's place in a shard. The shard's lock guards it.
@@ -48,7 +69,6 @@ type shardSave struct {
 	done     bool
 	changed  dict.Dict[string, struct{}] // ahead of the cursor
 	cost     int64                       // of changed and flushed
-	copying  *copying
 }
 
 // Snapshot starts a snapshot, which the caller must Close. It may hold budget
@@ -59,7 +79,8 @@ func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) 
 	if err := ks.awaitSnapshot(ctx); err != nil {
 		return nil, err
 	}
-	op, err := ks.lock(allShards, Inspect)
+	scope := ks.Scope()
+	op, err := scope.lock(allShards, Inspect, holdOfAll)
 	if err != nil {
 		<-ks.saving
 		return nil, err
@@ -70,18 +91,33 @@ func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) 
 		sh := &ks.shards[i]
 		sh.save = &shardSave{snapshot: s}
 		s.Keys += sh.used().keys
-		s.Expiring += sh.tallies[classVolatile].keys
+		s.Expiring += sh.sum(^untimedClasses).keys
 		s.Perishing = s.Perishing || sh.perishing > 0
 	}
+	s.takeHeldKeys()
 	if started != nil {
 		started()
 	}
-	var rest aftermath
+	var rest followUp
 	op.release(&rest)
 	rest.deliver = false
 	_ = ks.settle(&rest) // only the readers that it served can care
 	ks.deliverAside()
 	return s, nil
+}
+
+// takeHeldKeys takes the keys that transactions have changed as they were before.
+func (s *Snapshot) takeHeldKeys() {
+	for sh := range s.ks.each(allShards) {
+		for _, h := range sh.holds {
+			for i := range h.keys {
+				if img := &h.keys[i]; img.taken && s.ks.shardOf(img.hash) == sh {
+					s.Perishing = s.Perishing || img.perishing
+					sh.save.handOver(img)
+				}
+			}
+		}
+	}
 }
 
 // deliverAside delivers changes for a call that listeners might wait for.
@@ -93,17 +129,18 @@ func (ks *Keyspace) deliverAside() {
 
 // Close ends the snapshot.
 func (s *Snapshot) Close() {
-	for i := range s.ks.shards {
-		sh := &s.ks.shards[i]
-		sh.mu.Lock()
-		for c := sh.save.copying; c != nil; c = sh.save.copying {
-			sh.mu.Unlock()
-			<-c.done
+	eachLocked := func(fn func(*shard)) {
+		for sh := range s.ks.each(allShards) {
 			sh.mu.Lock()
+			fn(sh)
+			sh.mu.Unlock()
 		}
-		sh.save = nil
-		sh.mu.Unlock()
 	}
+	eachLocked(func(sh *shard) { sh.save.done = true })
+	for o, p := range s.pins.Range {
+		s.unpin(o.(value.Object), p.(*pin))
+	}
+	eachLocked(func(sh *shard) { sh.save = nil })
 	<-s.ks.saving
 }
 
@@ -117,22 +154,83 @@ func (ks *Keyspace) awaitSnapshot(ctx context.Context) error {
 	}
 }
 
-// record fixes what may yet change in an entry.
-func (s *Snapshot) record(e *Entry) Record {
-	r := Record{Entry: e, Deadline: e.Deadline()}
-	if _, ok := e.Counter(); ok {
-		r.Entry = e.renamed(e.Name(), 0)
-	}
-	if o := e.Object(); o != nil && !o.Kind().Immutable {
-		s.objects.Store(o, nil)
+// record fixes what may yet change in a key.
+func (s *Snapshot) record(img *image) Record {
+	e := img.entry
+	r := Record{Entry: e, Deadline: img.deadline}
+	switch e.shape.form() {
+	case formCounter:
+		r.Entry = newCounter(e.Name(), img.counter, 0)
+	case formMutable:
+		r.pin = &pin{version: img.version}
+		if img.version != nil {
+			img.version.users.Add(1)
+		} else {
+			r.pin.version = versionOf(e.object())
+		}
+		s.pins.Store(e.object(), r.pin)
 	}
 	return r
 }
 
-// holds reports whether the snapshot, or a writer who copies, may still read an object.
-func (save *shardSave) holds(o value.Object) bool {
-	_, held := save.snapshot.objects.Load(o)
-	return held || (save.copying != nil && save.copying.object == o)
+// unpin lets a value change freely again, and returns what its pin has cost.
+func (s *Snapshot) unpin(o value.Object, p *pin) int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.version != nil {
+		p.version.release()
+	}
+	p.released = true
+	s.pins.Delete(o)
+	return p.cost
+}
+
+// pinOf returns the pin that a running snapshot has on an object, or nil.
+func (sh *shard) pinOf(o value.Object) *pin {
+	if sh.save != nil {
+		if p, ok := sh.save.snapshot.pins.Load(o); ok {
+			return p.(*pin)
+		}
+	}
+	return nil
+}
+
+// lockPin keeps a running snapshot off an object until unlock is called.
+func (sh *shard) lockPin(o value.Object) (unlock func()) {
+	p := sh.pinOf(o)
+	if p == nil {
+		return func() {}
+	}
+	p.mu.Lock()
+	return p.mu.Unlock
+}
+
+// unlockAfterEdit charges the budget for the old parts that an edit has left in a pin.
+func (s *Snapshot) unlockAfterEdit(p *pin) {
+	if !p.released {
+		s.charge(p, int64(p.version.Size()))
+	}
+	p.mu.Unlock()
+}
+
+func (s *Snapshot) charge(p *pin, cost int64) {
+	s.spend(cost - p.cost)
+	p.cost = cost
+}
+
+// retain charges the budget for the whole of a versioned value that has left its key.
+func (save *shardSave) retain(e *Entry) {
+	if e.shape.form() != formMutable {
+		return
+	}
+	if p, ok := save.snapshot.pins.Load(e.object()); ok && p.(*pin).version != nil {
+		p := p.(*pin)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if !p.released {
+			save.snapshot.charge(p, int64(e.Size()+p.version.Size()))
+		}
+	}
 }
 
 // spend takes from the budget, and reports whether any is left.
@@ -142,7 +240,8 @@ func (s *Snapshot) spend(bytes int64, records ...Record) bool {
 	if s.budget < 0 {
 		return false
 	}
-	if s.budget -= bytes; s.budget < 0 {
+	s.budget -= bytes
+	if s.budget < 0 {
 		s.handed = nil
 		return false
 	}
@@ -152,23 +251,33 @@ func (s *Snapshot) spend(bytes int64, records ...Record) bool {
 
 // preserve hands the key's entry to the snapshot, unless it has no more need of it.
 func (k *Key) preserve() {
-	const noteCost, recordCost = 48, 24
 	save := k.shard.save
 	if save.done || save.flushed != nil || dict.Passed(save.cursor, k.hash) {
 		return
 	}
-	if _, changed := save.changed.Get(k.name); changed {
+	if _, changed := save.changed.Get(k.name); !changed {
+		img := image{name: k.name}
+		img.take(k.entry)
+		save.handOver(&img)
+	}
+}
+
+// handOver gives the snapshot a key that is ahead of its cursor.
+func (save *shardSave) handOver(img *image) {
+	const noteCost, recordCost = 48, 32
+	s, note := save.snapshot, int64(noteCost+len(img.name))
+	if !s.spend(note) {
+		save.done = true
 		return
 	}
-	s, note := save.snapshot, int64(noteCost+len(k.name))
-	if save.done = !s.spend(note); save.done {
-		return
-	}
-	save.changed.Set(strings.Clone(k.name), struct{}{})
+	save.changed.Set(strings.Clone(img.name), struct{}{})
 	save.cost += note
-	if k.entry != nil {
-		r := s.record(k.entry)
-		r.cost = int64(k.entry.Size() + recordCost)
+	if img.entry != nil {
+		r := s.record(img)
+		r.cost = recordCost
+		if !r.Versioned() {
+			r.cost += int64(img.entry.Size())
+		}
 		s.spend(r.cost, r)
 	}
 }
@@ -184,14 +293,14 @@ func (save *shardSave) detach(table *dict.Table[Entry], bytes int64) {
 // may be none. After the last it reports false.
 func (s *Snapshot) Next() (records []Record, more bool, err error) {
 	var refund int64
-	for _, r := range s.lent {
+	for _, r := range s.batch {
 		refund += r.cost
-		if o := r.Entry.Object(); o != nil && !o.Kind().Immutable {
-			s.objects.Delete(o)
+		if r.pin != nil {
+			refund += s.unpin(r.Entry.object(), r.pin)
 		}
 	}
-	clear(s.lent)
-	s.lent = s.lent[:0]
+	clear(s.batch)
+	s.batch = s.batch[:0]
 	if s.shards != 0 {
 		cost, err := s.advance()
 		if err != nil {
@@ -203,9 +312,9 @@ func (s *Snapshot) Next() (records []Record, more bool, err error) {
 		return nil, false, ErrSaveBudget
 	}
 	s.mu.Lock()
-	s.lent, s.handed = append(s.lent, s.handed...), reuse(s.handed)
+	s.batch, s.handed = append(s.batch, s.handed...), reuse(s.handed)
 	s.mu.Unlock()
-	return s.lent, more || len(s.lent) > 0, nil
+	return s.batch, more || len(s.batch) > 0, nil
 }
 
 // nextShard goes round a few shards. A writer would starve for a lock that the
@@ -214,7 +323,8 @@ func (s *Snapshot) nextShard() int {
 	const width = 8
 	first := bits.TrailingZeros64(s.shards) &^ (width - 1)
 	for {
-		if s.turn = (s.turn + 1) % width; s.shards&(1<<(first+s.turn)) != 0 {
+		s.turn = (s.turn + 1) % width
+		if s.shards&(1<<(first+s.turn)) != 0 {
 			return first + s.turn
 		}
 	}
@@ -224,7 +334,7 @@ func (s *Snapshot) nextShard() int {
 func (s *Snapshot) advance() (refund int64, err error) {
 	const perLock = 128
 	i := s.nextShard()
-	op, err := s.ks.lock(1<<i, Inspect)
+	op, err := s.ks.begin(1<<i, Inspect)
 	if err != nil {
 		return 0, err
 	}
@@ -241,7 +351,9 @@ func (s *Snapshot) advance() (refund int64, err error) {
 	}
 	for _, e := range s.entries {
 		if _, changed := save.changed.Get(e.Name()); !changed {
-			s.lent = append(s.lent, s.record(e))
+			var img image
+			img.take(e)
+			s.batch = append(s.batch, s.record(&img))
 		}
 	}
 	if save.done {

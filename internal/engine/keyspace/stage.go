@@ -13,7 +13,7 @@ var ErrRepeated = errors.New("the key comes twice")
 // listeners or a journal, for another to adopt.
 type Stage struct {
 	ks       *Keyspace
-	op       Op
+	op       op
 	evicts   bool
 	reserved int64 // keys that the tables have room for; never, once they must stay tight
 }
@@ -36,8 +36,8 @@ func (ks *Keyspace) Stage(evicts bool) *Stage {
 	s.ks.sweeper.stop()
 	s.ks.seed = ks.seed
 	s.ks.initTables()
-	s.op.ks, s.op.key.Op = s.ks, &s.op
-	s.op.config = s.ks.setConfig(func(own *config) { own.replaying = c.replaying })
+	s.op.ks, s.op.key.op = s.ks, &s.op
+	s.op.config = s.ks.setConfig(func(own *config) { own.replaying, own.copies = c.replaying, c.copies })
 	return s
 }
 
@@ -66,7 +66,8 @@ func (s *Stage) Reserve(keys int64) {
 // tighten gives back the room that was reserved, and reserves no more.
 func (s *Stage) tighten() {
 	reserved := s.reserved
-	if s.reserved = never; reserved == 0 || reserved == never {
+	s.reserved = never
+	if reserved == 0 || reserved == never {
 		return
 	}
 	for i := range s.ks.shards {
@@ -113,16 +114,19 @@ func (s *Stage) add(a *Arrival) error {
 	if k.shard.find(a.hash, e.Name()) != nil {
 		return ErrRepeated
 	}
-	if s.evicts && !c.held[classOf(e.shape, a.Deadline)] && int64(e.Size()) > c.bound.bytes {
+	if s.evicts && !c.protected.has(classOf(e.shape, a.Deadline)) && int64(e.Size()) > c.bound.bytes {
 		k.shard.evicted++ // at once, and not after all the others
 		return nil
 	}
-	k.swap(e, a.Deadline)
-	if k.SetUsage(a.Idle, a.Freq); !ks.over(c) {
+	k.link(e, a.Deadline)
+	k.reweigh()
+	k.SetUsage(a.Idle, a.Freq)
+	if !ks.over(c) {
 		return nil
 	}
-	if s.tighten(); s.evicts {
-		ks.evict(new(aftermath))
+	s.tighten()
+	if s.evicts {
+		ks.evict(new(followUp))
 	}
 	if ks.over(c) {
 		return ErrOutOfMemory
@@ -139,21 +143,24 @@ func (ks *Keyspace) Adopt(ctx context.Context, stage *Stage, log func(*Key)) err
 	if err := ks.awaitSnapshot(ctx); err != nil {
 		return err
 	}
-	op, err := ks.lock(allShards, Write)
+	scope := ks.Scope()
+	batch, err := scope.BeginAll(Write)
 	<-ks.saving // none can start under these locks
 	if err != nil {
 		return err
 	}
-	op.batch = true
-	if op.collect(); ks.len() > 0 {
+	op := batch.op
+	op.collect()
+	if ks.len() > 0 {
 		return op.end(ErrNotEmpty)
 	}
 	for i := range ks.shards {
 		sh, from := &ks.shards[i], &stage.ks.shards[i]
-		op.dirtying(sh, 1<<i)
+		op.beginWrite(sh, 1<<i)
 		sh.table.MoveFrom(&from.table)
 		sh.tallies, sh.perishing, sh.overhead = from.tallies, from.perishing, from.overhead
-		if sh.groups = from.groups; len(sh.groups.due) == 1 {
+		sh.groups = from.groups
+		if len(sh.groups.due) == 1 {
 			sh.groups.due = sh.groups.only[:]
 		}
 		sh.evicted += from.evicted

@@ -26,16 +26,31 @@ func (c *counts) add(hits, misses int) {
 	stripe.misses.Add(int64(misses))
 }
 
+// Hits is a counter that many goroutines can add to without slowing each other.
+type Hits struct{ counts counts }
+
+// Add counts a hit.
+func (h *Hits) Add() { h.counts.read(true) }
+
+// Load returns the count.
+func (h *Hits) Load() (n int64) {
+	for i := range h.counts {
+		n += h.counts[i].hits.Load()
+	}
+	return n
+}
+
 // Stats are the keyspace's counters.
 type Stats struct {
 	Hits, Misses     int64
 	Expired, Evicted int64
 	Keys, Bytes      int64
+	Expiring         int64 // keys that have a deadline
 }
 
 // Stats reads the counters, and then zeroes those that only grow if reset is true.
 func (s *Scope) Stats(reset bool) (st Stats, err error) {
-	op, err := s.lockAll(Inspect)
+	op, err := s.lockWhole(allShards, Inspect, nil)
 	if err != nil {
 		return st, err
 	}
@@ -43,6 +58,7 @@ func (s *Scope) Stats(reset bool) (st Stats, err error) {
 		sh := &s.ks.shards[i]
 		used := sh.used()
 		st.Keys, st.Bytes = st.Keys+used.keys, st.Bytes+used.bytes
+		st.Expiring += sh.sum(^untimedClasses).keys
 		st.Expired, st.Evicted = st.Expired+sh.expired, st.Evicted+sh.evicted
 		if reset {
 			sh.expired, sh.evicted = 0, 0
@@ -61,21 +77,4 @@ func (s *Scope) Stats(reset bool) (st Stats, err error) {
 		st.Bytes += int64(p.Size())
 	}
 	return st, op.end(nil)
-}
-
-// Expiring counts the keys that have a deadline, within a batch of all keys.
-// Pinned keys are not tallied by deadline, so shards that hold any are walked.
-func (s *Scope) Expiring() (n int64) {
-	for i := range s.ks.shards {
-		sh := &s.ks.shards[i]
-		if n += sh.tallies[classVolatile].keys; sh.tallies[classPinned].keys == 0 {
-			continue
-		}
-		for e := range sh.table.All() {
-			if e.shape.has(pinned) && e.Deadline() != 0 {
-				n++
-			}
-		}
-	}
-	return n
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/prefetch"
 	"github.com/inred-go/inred/internal/engine/evict"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // This file is sound because only it makes entries, and it records in each
@@ -17,24 +18,31 @@ import (
 
 const headerSize = 8
 
-func newFlat(key, value string, flags shape) *Entry {
+func newFlat(key, data string, flags shape) *Entry {
 	words := shape(1)
 	if flags.has(timed) {
 		words++
 	}
-	if flags.kind() == kindCounter {
+	if flags.form() == formCounter {
 		words++
 	}
-	s := flags | shape(len(key)) | shape(len(value))<<valueShift | words<<startShift
+	s := flags | shape(len(key)) | shape(len(data))<<valueShift | words<<startShift
 	b := make([]byte, s.flatSize())
 	body := b[s.keyStart():]
-	copy(body[copy(body, key):], value)
+	copy(body[copy(body, key):], data)
 	e := (*Entry)(unsafe.Pointer(unsafe.SliceData(b)))
 	e.shape = s
 	return e
 }
 
-// A box holds a string or an object as P, and an array of bytes or a string as K.
+// A cell is what the box of a mutable value holds.
+type cell struct {
+	object       value.Object
+	readers      atomic.Uint64 // a bit for each group of reader slots that may read it
+	partDeadline atomic.Int64
+}
+
+// A box holds a string, an object or a cell as P, and an array of bytes or a string as K.
 type box[P, K any] struct {
 	Entry
 	_       atomic.Int64 // the deadline
@@ -47,24 +55,30 @@ const (
 	maxBoxKey   = 96
 )
 
-func newBox[P any](key string, p P, flags shape) *Entry {
+// newBox leaves the payload for the caller to fill in.
+func newBox[P any](key string, flags shape) *Entry {
 	switch n := len(key); {
 	case n <= 16:
-		return new(box[P, [16]byte]).init(key, p, flags)
+		return new(box[P, [16]byte]).init(key, flags)
 	case n <= 32:
-		return new(box[P, [32]byte]).init(key, p, flags)
+		return new(box[P, [32]byte]).init(key, flags)
 	case n <= 48:
-		return new(box[P, [48]byte]).init(key, p, flags)
+		return new(box[P, [48]byte]).init(key, flags)
 	case n <= maxBoxKey:
-		return new(box[P, [maxBoxKey]byte]).init(key, p, flags)
+		return new(box[P, [maxBoxKey]byte]).init(key, flags)
 	}
 	b := &box[P, string]{key: strings.Clone(key)}
-	return b.init("", p, flags|longKey)
+	return b.init("", flags|longKey)
 }
 
-func (b *box[P, K]) init(key string, p P, flags shape) *Entry {
-	b.shape = flags | timed | shape(len(key)) | shape(boxKeyStart/8)<<startShift
-	b.payload = p
+func boxOf[P any](key string, p P, flags shape) *Entry {
+	e := newBox[P](key, flags)
+	*payload[P](e) = p
+	return e
+}
+
+func (b *box[P, K]) init(key string, flags shape) *Entry {
+	b.shape = flags | timed | shape(len(key)) | shape(unsafe.Offsetof(b.key)/8)<<startShift
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.key)), len(key)), key)
 	return &b.Entry
 }
@@ -74,11 +88,11 @@ func (e *Entry) boxSize() int {
 	n := e.shape.keyLen()
 	switch {
 	case e.shape.has(longKey):
-		return alloc.Of[box[string, string]]() + alloc.Bytes(len(e.Name()))
+		return alloc.Bytes(e.shape.keyStart()+2*alloc.Word) + alloc.Bytes(len(e.Name()))
 	case n > 48:
 		n = maxBoxKey
 	}
-	return alloc.Bytes(int(boxKeyStart) + (max(n, 1)+15)&^15)
+	return alloc.Bytes(e.shape.keyStart() + (max(n, 1)+15)&^15)
 }
 
 func (e *Entry) at(offset int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(e), offset) }
@@ -131,6 +145,11 @@ func (e *Entry) deadline() *atomic.Int64 { return (*atomic.Int64)(e.at(headerSiz
 
 func (e *Entry) counter() *atomic.Int64 { return (*atomic.Int64)(e.at(e.shape.keyStart() - 8)) }
 
+func (e *Entry) cell() *cell { return payload[cell](e) }
+
+// address identifies an entry for as long as someone points to it.
+func (e *Entry) address() uintptr { return uintptr(unsafe.Pointer(e)) }
+
 func payload[P any](e *Entry) *P { return (*P)(e.at(headerSize + 8)) }
 
 // prepare gives a deadline, and the policy's word of its forerunner if any, to an
@@ -155,7 +174,7 @@ func asWords(entries []*Entry) []*evict.Word { return *(*[]*evict.Word)(unsafe.P
 // goroutineHash tells goroutines apart, mostly, by where their stacks are.
 func goroutineHash() uint32 {
 	var local byte
-	return uint32(uintptr(unsafe.Pointer(&local))>>11) * 0x9e3779b1
+	return uint32(uint64(uintptr(unsafe.Pointer(&local))>>11) * golden >> 32)
 }
 
 func prefetchEntry(e *Entry) { prefetch.Line(unsafe.Pointer(e)) }

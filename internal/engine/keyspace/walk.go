@@ -1,109 +1,138 @@
 package keyspace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/base/pace"
 )
 
 // alive reports whether a key exists at the time of the call. It may collect
 // the key, so the table must not be in the middle of All.
-func (op *Op) alive(sh *shard, e *Entry) bool {
+func (op *op) alive(sh *shard, e *Entry) bool {
 	if !e.shape.has(timed) || !op.passed(e.due()) {
 		return true
+	}
+	if op.heldByOther(sh, e) {
+		return !op.passed(orNever(e.Deadline()))
 	}
 	op.key.point(sh, op.ks.hash(e.Name()), e)
 	op.key.expire(allParts)
 	return op.key.entry != nil
 }
 
-// collect removes everything that is dead in the shards, which must all be locked.
-func (op *Op) collect() {
-	for i := range op.ks.shards {
-		for next := 0; next >= 0; {
-			next = op.sweepNext(&op.ks.shards[i], next)
-		}
-	}
-}
-
-// sweepBacklog removes most of what collect would, in steps that hold nobody up.
-func (ks *Keyspace) sweepBacklog(pause func()) {
-	if ks.mayHoldDead() {
-		ks.sweep(pause)
-	}
-}
-
-func (ks *Keyspace) mayHoldDead() bool {
-	due := ks.sweeper.soonest.Load()
-	return due != never && ks.clock.now() > due
-}
-
-// lockLive locks all the shards and leaves only live keys in them.
-func (s *Scope) lockLive() (*Op, error) {
+// lockLive locks all the shards, and collects the dead keys that nobody holds.
+func (s *Scope) lockLive() (*op, error) {
 	if s.op == nil {
 		s.ks.sweepBacklog(s.ks.deliver)
 	}
-	op, err := s.lockAll(Inspect)
+	op, err := s.lockWhole(allShards, Inspect, holdOfAll)
 	if err == nil {
 		op.collect()
 	}
 	return op, err
 }
 
-// Each visits the live entries at one instant, under the locks.
+// committed returns a shard's entries, with those of held keys as they were before.
+func (op *op) committed(sh *shard) []*Entry {
+	entries := slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.All())
+	hidden, shown := op.uncommitted(sh)
+	if hidden != nil {
+		entries = slices.DeleteFunc(entries, func(e *Entry) bool { return hidden[e] })
+	}
+	for _, img := range shown {
+		entries = append(entries, img.entry)
+	}
+	return entries
+}
+
+// Each visits the keys that were live at one instant. Only an entry's name and
+// kind may be read. No lock is held for longer than it takes to copy one shard's
+// pointers: a writer who gets to a shard first makes that copy.
 func (s *Scope) Each(visit func(*Entry)) error {
+	const few = 256
 	op, err := s.lockLive()
 	if err != nil {
 		return err
 	}
-	for i := range s.ks.shards {
-		for e := range s.ks.shards[i].table.All() {
-			visit(e)
+	var lists [shardCount][]*Entry
+	var later uint64
+	for i := range lists {
+		if sh := &s.ks.shards[i]; s.op != nil || len(sh.holds) > 0 || sh.table.Len() < few {
+			lists[i] = op.committed(sh)
+		} else {
+			sh.listings, later = append(sh.listings, &lists[i]), later|1<<i
 		}
 	}
-	return op.end(nil)
-}
-
-// lockShard locks one shard for a walk over all of them.
-func (s *Scope) lockShard(i uint64, mode Mode) (*Op, error) {
-	if s.op != nil {
-		return s.lockAll(mode)
+	err = op.end(nil)
+	var pacer pace.Pacer
+	for i := range lists {
+		if sh := &s.ks.shards[i]; later&(1<<i) != 0 {
+			sh.mu.Lock()
+			sh.serveListings()
+			sh.mu.Unlock()
+			pacer.Step()
+		}
+		for _, e := range lists[i] {
+			visit(e)
+		}
+		lists[i] = nil
 	}
-	return s.lock(1<<i, mode)
+	return err
 }
 
-// Scan visits about count live entries, under their lock, and returns the next
-// cursor. A scan starts and ends at zero, and visits each key that exists
-// throughout exactly once.
+// serveListings gives the shard's entries to each call of Each that waits for them.
+func (sh *shard) serveListings() {
+	for _, list := range sh.listings {
+		*list = slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.All())
+	}
+	sh.listings = nil
+}
+
+// scanStep appends about count live entries of one shard, and returns its next cursor.
+func (op *op) scanStep(dst []*Entry, sh *shard, from uint64, count int) (_ []*Entry, next uint64) {
+	start := len(dst)
+	for dst, next = sh.table.Scan(dst, from); next != 0 && len(dst)-start < count; {
+		dst, next = sh.table.Scan(dst, next)
+	}
+	hidden, shown := op.uncommitted(sh)
+	live := slices.DeleteFunc(dst[start:], func(e *Entry) bool { return (hidden != nil && hidden[e]) || !op.alive(sh, e) })
+	dst = dst[:start+len(live)]
+	for _, img := range shown {
+		if !dict.Passed(from, img.hash) && (next == 0 || dict.Passed(next, img.hash)) {
+			dst = append(dst, img.entry)
+		}
+	}
+	return dst, next
+}
+
+// keysPerLock bounds the work that a walk does under one lock.
+const keysPerLock = 256
+
+// Scan visits about count live keys as Each does, and returns the next cursor. A
+// scan starts and ends at zero, and visits each key that exists throughout exactly once.
 func (s *Scope) Scan(cursor uint64, count int, visit func(*Entry)) (uint64, error) {
-	const perLock = 256
 	entries := make([]*Entry, 0, 32)
 	for i, at := cursor%shardCount, cursor/shardCount; ; {
-		op, err := s.lockShard(i, Inspect)
+		op, err := s.lockWhole(1<<i, Inspect, holdOfAll)
 		if err != nil {
 			return 0, err
 		}
-		sh := &s.ks.shards[i]
-		for until := max(count-perLock, 0); ; {
-			entries, at = sh.table.Scan(entries[:0], at)
-			for _, e := range entries {
-				if op.alive(sh, e) {
-					visit(e)
-				}
-			}
-			if count -= len(entries); at == 0 || count <= until {
-				break
-			}
-		}
+		entries, at = op.scanStep(entries[:0], &s.ks.shards[i], at, min(count, keysPerLock))
 		if err := op.end(nil); err != nil {
 			return 0, err
 		}
-		if at == 0 {
-			if i++; i == shardCount {
-				return 0, nil
-			}
+		for _, e := range entries {
+			visit(e)
 		}
-		if count <= 0 {
+		if at == 0 {
+			i++
+		}
+		count -= len(entries)
+		if i == shardCount {
+			return 0, nil
+		} else if count <= 0 {
 			return at*shardCount + i, nil
 		}
 	}
@@ -112,10 +141,9 @@ func (s *Scope) Scan(cursor uint64, count int, visit func(*Entry)) (uint64, erro
 // DeletePrefix deletes the keys that start with prefix, a few at a time, and
 // voids the loads of such keys.
 func (s *Scope) DeletePrefix(prefix string) (deleted int, err error) {
-	const perLock = 256
-	entries := make([]*Entry, 0, perLock+32)
-	for i, at := uint64(0), uint64(0); i < shardCount; {
-		op, err := s.lockShard(i, Write)
+	entries := make([]*Entry, 0, keysPerLock+32)
+	for i, at := 0, uint64(0); i < shardCount; {
+		op, err := s.lockWhole(1<<i, Write, holdOfAll)
 		if err != nil {
 			return deleted, err
 		}
@@ -123,59 +151,82 @@ func (s *Scope) DeletePrefix(prefix string) (deleted int, err error) {
 		if at == 0 {
 			sh.voidLoadsUnder(prefix)
 		}
-		for entries, at = sh.table.Scan(entries[:0], at); at != 0 && len(entries) < perLock; {
-			entries, at = sh.table.Scan(entries, at)
-		}
+		var held []string
+		entries, at = op.scanStep(entries[:0], sh, at, keysPerLock)
 		for _, e := range entries {
-			if strings.HasPrefix(e.Name(), prefix) && op.inspect(e.Name()).Delete() {
+			switch name := e.Name(); {
+			case !strings.HasPrefix(name, prefix):
+			case sh.holder(s.ks.hash(name), name, op.hold) != nil:
+				held = append(held, name)
+			case op.inspect(name).Delete():
 				deleted++
 			}
 		}
 		if at == 0 {
 			i++
 		}
-		if err := op.end(nil); err != nil {
+		err = op.end(nil)
+		for ; len(held) > 0 && err == nil; held = held[1:] {
+			var existed bool
+			existed, err = s.Update(held[0], func(k *Key) (bool, error) { return k.Delete(), nil })
+			if existed {
+				deleted++
+			}
+		}
+		if err != nil {
 			return deleted, err
 		}
 	}
 	return deleted, nil
 }
 
-// Flush deletes every key, in a time that does not depend on their number.
+// Flush deletes every key. Unless it may be undone, its time does not depend on their number.
 func (s *Scope) Flush() error {
-	op, err := s.lockAll(Write)
+	batch, err := s.BeginAll(Write)
 	if err != nil {
 		return err
 	}
+	op := batch.op
 	for i := range s.ks.shards {
 		sh := &s.ks.shards[i]
 		sh.voidLoadsUnder("")
-		if sh.table.Len() == 0 {
-			continue
+		if op.undo.on {
+			for _, e := range op.committed(sh) {
+				op.key.point(sh, s.ks.hash(e.Name()), e)
+				op.key.remove(Deleted)
+				op.key.signalChange(true)
+			}
+		} else if sh.table.Len() > 0 {
+			op.flushShard(sh, 1<<i)
 		}
-		op.signalExisting(sh)
-		op.dirtying(sh, 1<<i)
-		old := new(dict.Table[Entry])
-		old.MoveFrom(&sh.table)
-		if sh.save != nil {
-			sh.save.detach(old, sh.used().bytes)
-		}
-		if op.config.interest&Removals != 0 {
-			op.emit(Change{flushed: old})
-		}
-		sh.forget()
 	}
-	op.reconfigure(func(c *config) { c.policy = nil })
+	if !op.undo.on {
+		op.reconfigure(func(c *config) { c.policy = nil })
+	}
 	op.LogBare("FLUSHALL")
 	return op.end(nil)
 }
 
+func (op *op) flushShard(sh *shard, bit uint64) {
+	op.signalExisting(sh)
+	op.beginWrite(sh, bit)
+	sh.serveListings()
+	old := new(dict.Table[Entry])
+	old.MoveFrom(&sh.table)
+	if sh.save != nil {
+		sh.save.detach(old, sh.used().bytes)
+	}
+	if op.config.interest&Removals != 0 {
+		op.emit(Change{flushed: old})
+	}
+	sh.forget()
+}
+
 // signalExisting tells those who wait on any key in a shard that it changed.
-func (op *Op) signalExisting(sh *shard) {
-	for in := range sh.interests.All() {
-		if e := sh.find(in.hash, string(in.name)); e != nil {
-			op.key.point(sh, in.hash, e)
-			op.key.signal(true)
+func (op *op) signalExisting(sh *shard) {
+	for list := range sh.waitlists.All() {
+		if e := sh.find(list.hash, string(list.name)); e != nil {
+			op.signal(list.hash, e.Name(), true)
 		}
 	}
 }

@@ -174,6 +174,15 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (received int, err err
 			}
 		}
 	}
+	h.route(kind, channel, send)
+	for _, s := range slow {
+		h.end(s, ErrSlow)
+	}
+	return received, h.closed
+}
+
+// route calls send with each name that a message on a channel goes to.
+func (h *Hub) route(kind Kind, channel string, send func(kind Kind, name string, subscribers []*Subscriber)) {
 	send(kind, channel, h.topics[kind][channel])
 	if kind == Channel && len(h.topics[Pattern]) > 0 {
 		for pattern, subscribers := range h.topics[Pattern] {
@@ -182,10 +191,14 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (received int, err err
 			}
 		}
 	}
-	for _, s := range slow {
-		h.end(s, ErrSlow)
-	}
-	return received, h.closed
+}
+
+// Audience returns how many subscriptions Publish would send a message to.
+func (h *Hub) Audience(kind Kind, channel string) (n int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.route(kind, channel, func(_ Kind, _ string, subscribers []*Subscriber) { n += len(subscribers) })
+	return n
 }
 
 // Names returns, in order, the names of one kind that have a subscriber and

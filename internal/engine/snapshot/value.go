@@ -38,7 +38,7 @@ func NewEntry(scope *keyspace.Scope, name string, v rdb.Value, willExpire bool) 
 	case v.Object == nil:
 		return scope.NewString(name, v.Data, willExpire), nil
 	}
-	return scope.NewObject(name, v.Object.(value.Object)), nil
+	return scope.NewObject(name, v.Object.(value.Object), willExpire), nil
 }
 
 // Log logs the whole of a key, which must not hold a Go value that is yet to be encoded.
@@ -67,5 +67,22 @@ func LogValue(k *keyspace.Key, v rdb.Value) {
 		return
 	}
 	payload, _ := Dump(v) // only a codec can fail
+	LogDump(k, payload)
+}
+
+// LogDump logs that the key now holds what a payload from Dump does.
+func LogDump(k *keyspace.Key, payload []byte) {
 	k.Log("RESTORE").Int(k.Deadline()).Text(view.String(payload), "REPLACE", "ABSTTL")
+}
+
+// DumpRecord is Dump for a key of a snapshot.
+func DumpRecord(r *keyspace.Record) ([]byte, error) {
+	if !r.Versioned() {
+		return Dump(ValueOf(r.Entry))
+	}
+	e := rdb.NewEncoder(0)
+	for more := true; more; {
+		more = r.Encode(e)
+	}
+	return e.Dump(), nil
 }

@@ -1,12 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
+	"github.com/inred-go/inred/internal/base/pace"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
@@ -71,17 +72,18 @@ func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts Write
 	defer snap.Close()
 	w := rdb.NewWriter(dst, rdb.Header{FieldTTLs: snap.Perishing, Keys: int(snap.Keys), Expiring: int(snap.Expiring)})
 	m := meter{Progress: Progress{Total: snap.Keys}, report: opts.Progress}
+	var pacer pace.Pacer
 	for more := true; more; {
 		var records []keyspace.Record
 		if records, more, err = snap.Next(); err != nil {
 			return m.Progress, err
 		}
-		runtime.Gosched() // a writer whom the unlock woke is queued behind this goroutine
+		pacer.Step() // a writer whom the unlock woke is queued behind this goroutine
 		for _, r := range records {
-			switch err := w.Write(&rdb.Record{Key: r.Entry.Name(), Value: ValueOf(r.Entry), Deadline: r.Deadline}); {
+			switch err := write(ctx, w, &r, &pacer); {
 			case err == nil:
 				m.Keys++
-			case w.Flush() != nil: // the destination has failed
+			case w.Flush() != nil || ctx.Err() != nil: // the destination has failed
 				return m.Progress, err
 			case errors.Is(err, value.ErrNoCodec):
 				m.Skipped++
@@ -99,4 +101,20 @@ func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts Write
 	m.Bytes = w.Offset()
 	m.tell()
 	return m.Progress, ctx.Err()
+}
+
+func write(ctx context.Context, w *rdb.Writer, r *keyspace.Record, pacer *pace.Pacer) error {
+	record := rdb.Record{Key: r.Entry.Name(), Deadline: r.Deadline}
+	if !r.Versioned() {
+		record.Value = ValueOf(r.Entry)
+		return w.Write(&record)
+	}
+	e := w.Begin(&record)
+	for r.Encode(e) {
+		if err := cmp.Or(w.Flush(), ctx.Err()); err != nil {
+			return err
+		}
+		pacer.Step()
+	}
+	return w.Flush()
 }

@@ -70,3 +70,9 @@ func (o *opaque) Encode(e *rdb.Encoder) error {
 
 // ErrNoCodec is what Encode returns for a value that has no byte form.
 var ErrNoCodec = errors.New("inred: a Go value without a codec cannot be saved")
+
+// ClassOf returns the letter of an event that one kind raises. Those of plain
+// strings are the rest.
+func ClassOf(event string) byte { return cmp.Or(eventClasses[event], String.Class) }
+
+var eventClasses = map[string]byte{}

@@ -35,6 +35,9 @@ func Register(k Kind) *Kind {
 	for _, t := range k.Types {
 		byType[t] = &k
 	}
+	for _, event := range k.Events {
+		eventClasses[event] = k.Class
+	}
 	if k.Extension != 0 {
 		byExtension[k.Extension] = &k
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/internal/typetest"
 )
 
@@ -65,9 +66,9 @@ func hashCommand(script *typetest.Transcript, random *rand.Rand, h *Hash, lim *v
 		values, _ := h.GetDelete(fields)
 		script.Expect(values, typetest.Words("HGETDEL", "h"), list, fields)
 	case 5, 6:
-		cond := DeadlineIf(random.IntN(5))
+		cond := random.IntN(5)
 		for i, field := range fields {
-			codes[i] = int64(h.SetDeadline(field, at, now, cond))
+			codes[i] = int64(h.SetDeadline(field, at, now, types.Condition(1<<cond>>1)))
 		}
 		script.Expect(codes, typetest.Words("HPEXPIREAT", "h", atText), [][]string{nil, {"NX"}, {"XX"}, {"GT"}, {"LT"}}[cond], list, fields)
 	case 7:
@@ -80,7 +81,7 @@ func hashCommand(script *typetest.Transcript, random *rand.Rand, h *Hash, lim *v
 		values, _ := h.GetEx(fields, []FieldTTL{{}, PersistFields(), ExpireFieldsAt(at, now)}[k])
 		script.Expect(values, typetest.Words("HGETEX", "h"), [][]string{nil, {"PERSIST"}, {"PXAT", atText}}[k], list, fields)
 	default:
-		k, cond := random.IntN(3), FieldsIf(random.IntN(3))
+		k, cond := random.IntN(3), types.Condition(random.IntN(3))
 		done := h.SetEx(pairs, cond, []FieldTTL{{}, PersistFields(), ExpireFieldsAt(at, now)}[k], lim)
 		script.Expect(zeroOrOne(done), typetest.Words("HSETEX", "h"), [][]string{nil, {"FNX"}, {"FXX"}}[cond],
 			[][]string{{"KEEPTTL"}, nil, {"PXAT", atText}}[k], list, pairs)

@@ -3,6 +3,7 @@ package hash
 import (
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types"
 )
 
 // MaxFieldDeadline is the latest deadline that a field can have, in Unix
@@ -19,41 +20,6 @@ const (
 	FieldUnchanged  = 0  // the condition does not hold
 	FieldChanged    = 1
 	FieldDeleted    = 2 // the deadline has already passed
-)
-
-// DeadlineIf is the condition of HEXPIRE. A field without a deadline counts as
-// having the latest.
-type DeadlineIf uint8
-
-// The conditions. Zero is none.
-const (
-	IfNoDeadline  DeadlineIf = iota + 1 // NX
-	IfHasDeadline                       // XX
-	IfLater                             // GT
-	IfEarlier                           // LT
-)
-
-func (c DeadlineIf) holds(old, at int64) bool {
-	switch c {
-	case IfNoDeadline:
-		return old == 0
-	case IfHasDeadline:
-		return old != 0
-	case IfLater:
-		return old != 0 && at > old
-	case IfEarlier:
-		return old == 0 || at < old
-	}
-	return true
-}
-
-// FieldsIf is the condition of HSETEX.
-type FieldsIf uint8
-
-// The conditions. Zero is none.
-const (
-	IfNoneExist FieldsIf = iota + 1 // FNX
-	IfAllExist                      // FXX
 )
 
 // FieldTTL says what GetEx and SetEx do to deadlines. The zero value keeps them.
@@ -103,12 +69,12 @@ func (h *Hash) Deadline(field string) int64 {
 // SetDeadline gives a field a deadline, or deletes it unless at is after now
 // (HPEXPIREAT). It returns FieldMissing, FieldUnchanged, FieldChanged or
 // FieldDeleted.
-func (h *Hash) SetDeadline(field string, at, now int64, cond DeadlineIf) int {
+func (h *Hash) SetDeadline(field string, at, now int64, cond types.Condition) int {
 	h.extend() // Redis reports listpackex from the first attempt on
 	switch {
 	case !h.Contains(field):
 		return FieldMissing
-	case cond != 0 && !cond.holds(h.deadlines().get(field), at):
+	case cond != 0 && !cond.AllowsDeadline(h.deadlines().get(field), at):
 		return FieldUnchanged
 	case at <= now:
 		h.Delete(field)
@@ -144,9 +110,9 @@ func (h *Hash) GetEx(fields []string, ttl FieldTTL) (values []string, found []bo
 // SetEx sets fields and values in turn, and their deadlines, and reports whether
 // the condition held (HSETEX). Redis's default is PersistFields, and KEEPTTL is
 // the zero FieldTTL.
-func (h *Hash) SetEx(pairs []string, cond FieldsIf, ttl FieldTTL, lim *value.Limits) bool {
+func (h *Hash) SetEx(pairs []string, cond types.Condition, ttl FieldTTL, lim *value.Limits) bool {
 	for i := 0; cond != 0 && i+1 < len(pairs); i += 2 {
-		if h.Contains(pairs[i]) != (cond == IfAllExist) {
+		if !cond.Allows(h.Contains(pairs[i]), 0) {
 			return false
 		}
 	}

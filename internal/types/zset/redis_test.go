@@ -12,6 +12,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/test/redistest"
 )
 
@@ -59,13 +60,16 @@ func (s *scoredScript) score() float64 {
 	return float64(s.IntN(40)-20) / 2
 }
 
-func (s *scoredScript) options() (opts AddOptions, args []string) {
-	for i, flag := range []*bool{&opts.NX, &opts.XX, &opts.GT, &opts.LT} {
-		if *flag = s.IntN(7) == 0; *flag {
-			args = append(args, []string{"NX", "XX", "GT", "LT"}[i])
-		}
+func (s *scoredScript) options() (types.Condition, []string) {
+	switch i := s.IntN(14); i {
+	case 0, 1, 2, 3:
+		return 1 << i, []string{"NX", "XX", "GT", "LT"}[i : i+1]
+	case 4:
+		return types.XX | types.GT, []string{"XX", "GT"}
+	case 5:
+		return types.XX | types.LT, []string{"XX", "LT"}
 	}
-	return opts, args
+	return 0, nil
 }
 
 // bounds returns a range and its two ends as arguments, the lower first.
@@ -107,19 +111,16 @@ func (s *scoredScript) next() ([]string, scoredRun) {
 			args = append(args, spellScore(elements[i].Score), elements[i].Member)
 		}
 		return args, func(z *[3]SortedSet, lim *value.Limits) []string {
-			added, updated, err := z[k].Add(elements, opts, lim)
-			if err != nil {
-				return []string{"ERR " + err.Error()}
-			}
+			added, updated := z[k].Add(elements, opts, lim)
 			return spellCount(added + updated)
 		}
 	case op < 18:
 		opts, flags := s.options()
 		delta := s.score()
 		return append(append([]string{"ZADD", key, "INCR"}, flags...), spellScore(delta), member), func(z *[3]SortedSet, lim *value.Limits) []string {
-			score, outcome, err := z[k].Incr(member, delta, opts, lim)
-			if err != nil {
-				return []string{"ERR " + err.Error()}
+			score, outcome := z[k].Incr(member, delta, opts, lim)
+			if math.IsNaN(score) {
+				return []string{"ERR resulting score is not a number (NaN)"}
 			} else if outcome == ScoreRefused {
 				return nil
 			}

@@ -2,6 +2,7 @@
 package zset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -12,6 +13,7 @@ import (
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/internal/pick"
 	"github.com/inred-go/inred/internal/types/internal/record"
 	"github.com/inred-go/inred/ziplist"
@@ -30,10 +32,6 @@ var Kind = value.Register(value.Kind{
 
 // Errors of sorted sets, in Redis's words.
 var (
-	ErrScoreNaN  = errors.New("value is not a valid float")
-	ErrResultNaN = errors.New("resulting score is not a number (NaN)")
-	ErrAddNXXX   = errors.New("XX and NX options at the same time are not compatible")
-	ErrAddGTLTNX = errors.New("GT, LT, and/or NX options at the same time are not compatible")
 	// ErrSortedSetCorrupt means that loaded data is not a sorted set.
 	ErrSortedSetCorrupt = errors.New("corrupt sorted set")
 )
@@ -138,29 +136,6 @@ func (z *SortedSet) Rank(member string, reverse bool) (rank int, score float64, 
 	return rank, score, ok
 }
 
-// AddOptions are the conditions of ZADD.
-type AddOptions struct {
-	NX, XX bool // only add; only update
-	GT, LT bool // update only to a greater or a lesser score
-}
-
-// Check reports options that exclude each other, and scores that are NaN. Add
-// and Incr call it; call it first to have these errors come before others.
-func (o AddOptions) Check(elements ...Scored) error {
-	switch {
-	case o.NX && o.XX:
-		return ErrAddNXXX
-	case o.GT && o.LT, o.NX && (o.GT || o.LT):
-		return ErrAddGTLTNX
-	}
-	for _, e := range elements {
-		if math.IsNaN(e.Score) {
-			return ErrScoreNaN
-		}
-	}
-	return nil
-}
-
 // AddOutcome is what became of one member in Incr.
 type AddOutcome uint8
 
@@ -174,7 +149,7 @@ const (
 
 // A scoreChange is one element of a ZADD.
 type scoreChange struct {
-	AddOptions
+	condition types.Condition
 	score     float64
 	increment bool
 }
@@ -182,19 +157,16 @@ type scoreChange struct {
 // decide returns the new score of a member that has old, if found. The score
 // is NaN for the sum of opposite infinities.
 func (c scoreChange) decide(old float64, found bool) (float64, AddOutcome) {
-	switch {
-	case found && c.NX, !found && c.XX:
-		return 0, ScoreRefused
-	case !found:
-		return c.score, ScoreAdded
-	case c.increment:
+	if found && c.increment && c.condition != types.NX {
 		c.score += old
 	}
 	switch {
 	case math.IsNaN(c.score):
 		return c.score, ScoreRefused
-	case c.GT && c.score <= old, c.LT && c.score >= old:
+	case c.condition != 0 && !c.condition.Allows(found, cmp.Compare(c.score, old)):
 		return 0, ScoreRefused
+	case !found:
+		return c.score, ScoreAdded
 	case c.score == old:
 		return c.score, ScoreUnchanged
 	}
@@ -202,37 +174,27 @@ func (c scoreChange) decide(old float64, found bool) (float64, AddOutcome) {
 }
 
 // Add is ZADD. It counts the members that are new and those whose score
-// changed; CH is their sum. On an error nothing has changed.
-func (z *SortedSet) Add(elements []Scored, opts AddOptions, lim *value.Limits) (added, updated int, err error) {
-	if err := opts.Check(elements...); err != nil {
-		return 0, 0, err
-	}
+// changed; CH is their sum. No score may be NaN.
+func (z *SortedSet) Add(elements []Scored, condition types.Condition, lim *value.Limits) (added, updated int) {
 	// As in Redis, the number of arguments alone can convert the set.
 	if z.indexed == nil && len(elements) > lim.SortedSetEntries {
 		z.expand()
 	}
 	for _, e := range elements {
-		switch _, outcome := z.change(lim, e.Member, scoreChange{AddOptions: opts, score: e.Score}); outcome {
+		switch _, outcome := z.change(lim, e.Member, scoreChange{condition: condition, score: e.Score}); outcome {
 		case ScoreAdded:
 			added++
 		case ScoreUpdated:
 			updated++
 		}
 	}
-	return added, updated, nil
+	return added, updated
 }
 
 // Incr is ZINCRBY, and ZADD with INCR. It returns the new score unless the
-// options refuse it. On an error nothing has changed.
-func (z *SortedSet) Incr(member string, delta float64, opts AddOptions, lim *value.Limits) (float64, AddOutcome, error) {
-	if err := opts.Check(Scored{Score: delta}); err != nil {
-		return 0, ScoreRefused, err
-	}
-	score, outcome := z.change(lim, member, scoreChange{opts, delta, true})
-	if math.IsNaN(score) {
-		return 0, ScoreRefused, ErrResultNaN
-	}
-	return score, outcome, nil
+// condition refuses it. If that would be NaN, it returns NaN and changes nothing.
+func (z *SortedSet) Incr(member string, delta float64, condition types.Condition, lim *value.Limits) (float64, AddOutcome) {
+	return z.change(lim, member, scoreChange{condition, delta, true})
 }
 
 func (z *SortedSet) change(lim *value.Limits, member string, c scoreChange) (float64, AddOutcome) {

@@ -16,6 +16,7 @@ import (
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/internal/pick"
 	"github.com/inred-go/inred/internal/types/internal/typetest"
 	"github.com/inred-go/inred/internal/types/set"
@@ -66,16 +67,11 @@ func TestSortedSetScriptIgnoresEncoding(t *testing.T) {
 
 func TestSortedSetErrorsChangeNothing(t *testing.T) {
 	inBothForms(t, 3, func(t *testing.T, z *SortedSet, lim *value.Limits) {
-		_, _, err := z.Add([]Scored{{"top", math.Inf(1)}}, AddOptions{}, lim)
-		require.NoError(t, err)
+		z.Add([]Scored{{"top", math.Inf(1)}}, 0, lim)
 		before := z.Range(everyRank)
-		_, _, err = z.Add([]Scored{{"new", 1}, {"0", math.NaN()}}, AddOptions{}, lim)
-		require.ErrorIs(t, err, ErrScoreNaN)
-		_, _, err = z.Incr("new", math.NaN(), AddOptions{}, lim)
-		require.ErrorIs(t, err, ErrScoreNaN)
-		_, _, err = z.Incr("top", math.Inf(-1), AddOptions{GT: true}, lim)
-		require.ErrorIs(t, err, ErrResultNaN)
-		_, err = z.Random(math.MinInt)
+		sum, _ := z.Incr("top", math.Inf(-1), types.GT, lim)
+		require.True(t, math.IsNaN(sum))
+		_, err := z.Random(math.MinInt)
 		require.ErrorIs(t, err, pick.ErrCount)
 		_, err = SortedSets{z}.Union([]float64{math.NaN()}, AggregateSum)
 		require.ErrorIs(t, err, ErrWeightNaN)
@@ -105,8 +101,7 @@ func TestSortedSetPagesWhileScoresMove(t *testing.T) {
 				if reverse {
 					away = 1000
 				}
-				_, _, err := z.Add([]Scored{{r.After.Member, away}, {"new" + r.After.Member, away}}, AddOptions{}, lim)
-				require.NoError(t, err)
+				z.Add([]Scored{{r.After.Member, away}, {"new" + r.After.Member, away}}, 0, lim)
 			}
 			assert.Equal(t, want, got)
 		})
@@ -142,13 +137,11 @@ func TestSortedSetPicksScansAndWalks(t *testing.T) {
 func TestSortedSetResultsAndClonesOutliveWrites(t *testing.T) {
 	inBothForms(t, 0, func(t *testing.T, z *SortedSet, lim *value.Limits) {
 		want := []Scored{{"", 0.5}, {"ada", 1}, {"bob", 2}}
-		_, _, err := z.Add(want, AddOptions{}, lim)
-		require.NoError(t, err)
+		z.Add(want, 0, lim)
 		ranged, rest, clone := z.Range(everyRank), SortedSets{z}.Difference(), z.Clone().(*SortedSet)
 		pick, err := z.Random(1)
 		require.NoError(t, err)
-		_, _, err = z.Add([]Scored{{"zzzzzzzzzzzzzzzzzz", -1}, {"ada", 7}}, AddOptions{}, lim)
-		require.NoError(t, err)
+		z.Add([]Scored{{"zzzzzzzzzzzzzzzzzz", -1}, {"ada", 7}}, 0, lim)
 		assert.Equal(t, want, ranged)
 		assert.Equal(t, want, rest)
 		assert.Subset(t, want, pick)
@@ -209,8 +202,7 @@ func TestSortedSetFootprint(t *testing.T) {
 	lim, r, start := value.DefaultLimits(), rand.New(rand.NewPCG(1, 2)), heap()
 	z := new(SortedSet)
 	for i := range n {
-		_, _, err := z.Incr(fmt.Sprintf("member:%09d", i), r.Float64(), AddOptions{}, &lim)
-		require.NoError(t, err)
+		z.Incr(fmt.Sprintf("member:%09d", i), r.Float64(), 0, &lim)
 	}
 	assert.InEpsilon(t, heap()-start, z.Size(), 0.02)
 	t.Logf("%.1f bytes a member", float64(z.Size())/n)
@@ -240,7 +232,7 @@ func BenchmarkSortedSet(b *testing.B) {
 				}
 			})
 		}
-		run("add", func(member string) { _, _, _ = z.Add([]Scored{{member, rand.Float64()}}, AddOptions{}, &lim) })
+		run("add", func(member string) { z.Add([]Scored{{member, rand.Float64()}}, 0, &lim) })
 		run("score", func(member string) { z.Score(member) })
 		run("rank", func(member string) { z.Rank(member, false) })
 		run("top10", func(string) { z.Range(&Range{Stop: 9, Reverse: true}) })

@@ -1,0 +1,324 @@
+package keyspace
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inred-go/inred/internal/base/goroutine"
+)
+
+// A Hold keeps other calls off some keys, or off all, while their shards are
+// unlocked. Its owner locks a shard for each step. The zero value is for Transact.
+type Hold struct {
+	task   goroutine.Task
+	keys   []image // sorted by hash if there are many; each is guarded by its shard's lock
+	all    bool
+	shared bool // only writers wait
+	user   bool // the user's function runs inside it
+
+	waiters atomic.Pointer[holdWaiters]
+}
+
+type holdWaiters struct {
+	done    chan struct{}
+	starved sync.WaitGroup // the owner lets these lock their keys before it goes on
+}
+
+// fewKeys is how many keys are quicker to search than to sort.
+const fewKeys = 8
+
+// find returns the record of a key that the hold names, or nil.
+func (h *Hold) find(hash uint64, name string) *image {
+	keys := h.keys
+	sorted := len(keys) > fewKeys
+	if sorted { // not slices.BinarySearchFunc, whose copies would read what other locks guard
+		low, high := 0, len(keys)
+		for low < high {
+			if middle := (low + high) / 2; keys[middle].hash < hash {
+				low = middle + 1
+			} else {
+				high = middle
+			}
+		}
+		keys = keys[low:]
+	}
+	for i := range keys {
+		switch key := &keys[i]; {
+		case key.hash == hash && key.name == name:
+			return key
+		case key.hash > hash && sorted:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (h *Hold) covers(hash uint64, name string) bool { return h.all || h.find(hash, name) != nil }
+
+func (h *Hold) accepts(hash uint64, name string) error {
+	switch {
+	case !h.task.Running():
+		return ErrTxDone
+	case !h.covers(hash, name):
+		return ErrKeyNotNamed
+	}
+	return nil
+}
+
+// Transact runs the user's function with keys held, or every key if names is nil.
+// It undoes what fn did if that fails or panics. Unless exempt is set, it refuses
+// to start in a keyspace that is Full.
+func (s *Scope) Transact(h *Hold, names []string, exempt bool, fn func(Scope) error) (err error) {
+	if !exempt && s.Full() {
+		return ErrOutOfMemory
+	}
+	s.ks.awaitBarrier()
+	var tx Scope
+	if names == nil {
+		tx, err = s.BeginAll(Write)
+	} else {
+		tx, err = s.Begin(Write, names)
+	}
+	if err != nil {
+		return err
+	}
+	op := tx.op
+	h.all, h.user, tx.hold = names == nil, true, h
+	op.takeHold(h, names)
+	tx.KeepUndo()
+	op.admitted, op.exempt, op.undo.abort = true, exempt, true
+	op.unlockShards()
+	defer func() { err = op.end(err) }()
+	err = fn(tx)
+	op.undo.abort = err != nil
+	return err
+}
+
+// beginLong is Begin that holds the keys instead if their values are large.
+func (s *Scope) beginLong(mode Mode, lists ...[]string) (Scope, error) {
+	const briefBytes = 32 << 10
+	if s.op != nil { // in a hold, lock no shard
+		_, err := s.shardsOf(mode, lists...)
+		if err == nil {
+			err = s.op.step(0, mode)
+		}
+		return Scope{ks: s.ks, op: s.op}, err
+	}
+	s.ks.awaitBarrier()
+	batch, err := s.Begin(mode, lists...)
+	if err != nil {
+		return batch, err
+	}
+	size := 0
+	for _, name := range lists[0] {
+		hash := s.ks.hash(name)
+		if e := s.ks.shardOf(hash).find(hash, name); e != nil {
+			size += e.Size()
+		}
+		if size > briefBytes {
+			batch.op.takeHold(&Hold{shared: mode != Write}, lists...)
+			batch.KeepUndo() // for those who read the keys as they were
+			batch.op.unlockShards()
+			break
+		}
+	}
+	return batch, nil
+}
+
+// takeHold makes a call that has locked its keys, and changed none, hold them.
+func (op *op) takeHold(h *Hold, lists ...[]string) {
+	ks, keys := op.ks, op.undo.named
+	for _, names := range lists {
+		for _, name := range names {
+			keys = append(keys, image{hash: ks.hash(name), name: name})
+		}
+	}
+	if len(keys) > fewKeys {
+		slices.SortFunc(keys, func(a, b image) int { return cmp.Compare(a.hash, b.hash) })
+	}
+	h.keys, op.undo.named = keys, keys
+	h.task.Start()
+	if h.user {
+		holdersLike(goroutine.ID()).Add(1)
+	}
+	for sh := range ks.each(op.shards) {
+		sh.holds = append(sh.holds, h)
+	}
+	op.hold, op.batch, op.emitted = h, true, true
+	op.home.adopt(ks, spareOp())
+}
+
+// dropHold frees the keys, whose shards are locked.
+func (op *op) dropHold() {
+	ks, h := op.ks, op.hold
+	for sh := range ks.each(op.shards) {
+		i := slices.Index(sh.holds, h)
+		sh.holds = slices.Delete(sh.holds, i, i+1)
+		if sh.stalled != nil {
+			op.ready, sh.stalled = append(op.ready, sh.stalled...), nil
+		}
+	}
+	h.task.Finish()
+	if h.user {
+		holdersLike(goroutine.ID()).Add(-1)
+	}
+	op.hold, op.undo.named = nil, reuse(op.undo.named)
+	op.grew = true // others may have found nothing else to evict
+}
+
+// finish wakes those who wait for a hold that has been dropped.
+func (h *Hold) finish() {
+	if w := h.waiters.Load(); w != nil {
+		close(w.done)
+		w.starved.Wait()
+	}
+}
+
+// holder returns a hold on a key, other than one's own, or nil.
+func (sh *shard) holder(hash uint64, name string, own *Hold) *Hold {
+	for _, h := range sh.holds {
+		if h != own && h.covers(hash, name) {
+			return h
+		}
+	}
+	return nil
+}
+
+// heldByOther reports whether another call holds the key of an entry.
+func (op *op) heldByOther(sh *shard, e *Entry) bool {
+	return len(sh.holds) != 0 && sh.holder(op.ks.hash(e.Name()), e.Name(), op.hold) != nil
+}
+
+// blocker returns a hold that a call must wait for before it opens a key, or nil.
+func (op *op) blocker(hash uint64, name string, mode Mode) *Hold {
+	sh := op.ks.shardOf(hash)
+	h := sh.holder(hash, name, op.hold)
+	if h != nil && h.shared && mode != Write {
+		// Opening a dead key removes it, which is a write.
+		if e := sh.find(hash, name); e == nil || !op.passed(e.due()) {
+			return nil
+		}
+	}
+	return h
+}
+
+// firstBlocker is blocker for several keys. It also returns the key's shard.
+func (op *op) firstBlocker(mode Mode, lists ...[]string) (*Hold, *shard) {
+	for _, names := range lists {
+		for _, name := range names {
+			hash := op.ks.hash(name)
+			if h := op.blocker(hash, name, mode); h != nil {
+				return h, op.ks.shardOf(hash)
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (op *op) anyHold(blocks func(*Hold) bool) *Hold {
+	for sh := range op.ks.each(op.shards) {
+		if i := slices.IndexFunc(sh.holds, blocks); i >= 0 {
+			return sh.holds[i]
+		}
+	}
+	return nil
+}
+
+// A blockerFunc returns a hold that a call which has just locked must wait for, or nil.
+type blockerFunc func(*op) *Hold
+
+func blockerOf(hash uint64, name string, mode Mode) blockerFunc {
+	return func(op *op) *Hold { return op.blocker(hash, name, mode) }
+}
+
+// holdOfAll is the blocker of a call that can read held keys as they were.
+func holdOfAll(op *op) *Hold { return op.anyHold(func(h *Hold) bool { return h.all && h != op.hold }) }
+
+// outwait unlocks, waits and locks again for as long as blocker finds a hold.
+func (op *op) outwait(mode Mode, blocker blockerFunc) (_ *op, err error) {
+	// As with sync.Mutex, newcomers may overtake a waiter for only so long.
+	const patience = time.Millisecond
+	ks, shards := op.ks, op.shards
+	var since time.Time
+	for h := blocker(op); h != nil; h = blocker(op) {
+		// The hold cannot end while one of its shards is locked.
+		w := h.waiters.Load()
+		if w == nil {
+			h.waiters.CompareAndSwap(nil, &holdWaiters{done: make(chan struct{})})
+			w = h.waiters.Load()
+		}
+		starved := !since.IsZero() && time.Since(since) >= patience
+		if starved {
+			w.starved.Add(1)
+		} else if since.IsZero() {
+			since = time.Now()
+		}
+		op.emitted, op.effects.awaited = false, false
+		op.unlock()
+		if err = h.await(w); err == nil {
+			op, err = ks.begin(shards, mode)
+		}
+		if starved {
+			w.starved.Done()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return op, nil
+}
+
+func (h *Hold) await(w *holdWaiters) error {
+	const spins = 1024 // most holds end sooner than a goroutine can park
+	for range spins {
+		if !h.task.Running() {
+			return nil
+		}
+	}
+	return h.task.Wait(func() { <-w.done })
+}
+
+// holders counts the holds in which the user's code is running, by a hash of the
+// goroutine. Zero proves that a goroutine is inside none.
+var holders [256]struct {
+	atomic.Int32
+	_ [cacheLine - 4]byte
+}
+
+func holdersLike(id uintptr) *atomic.Int32 { return &holders[uint64(id)*golden>>56].Int32 }
+
+// MayHold reports whether the calling goroutine may be inside a hold, of any keyspace.
+func MayHold() bool { return holdersLike(goroutine.ID()).Load() != 0 }
+
+// A barrier keeps new holds from starving a call that waits for all to end.
+type barrier struct{ lifted *chan struct{} }
+
+func (b *barrier) raise(ks *Keyspace) {
+	if b.lifted == nil {
+		b.lifted = new(make(chan struct{}))
+	}
+	ks.barrier.CompareAndSwap(nil, b.lifted)
+}
+
+func (b *barrier) lift(ks *Keyspace) {
+	if b.lifted != nil {
+		ks.barrier.CompareAndSwap(b.lifted, nil)
+		close(*b.lifted)
+	}
+}
+
+// awaitBarrier holds up a goroutine that is about to take its first hold. The
+// wait is bounded, because the owner of an older hold may be waiting for this
+// goroutine in a way that we cannot see.
+func (ks *Keyspace) awaitBarrier() {
+	const longest = 100 * time.Millisecond
+	if lifted := ks.barrier.Load(); lifted != nil && !MayHold() {
+		select {
+		case <-*lifted:
+		case <-time.After(longest):
+		}
+	}
+}

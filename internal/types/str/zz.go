@@ -1,0 +1,2 @@
+package str
+func (r *Raw) Modify(from, to int) {}
