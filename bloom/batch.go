@@ -37,7 +37,7 @@ func (s *Scalable) AddBatch(dst []bool, keys []string) ([]bool, error) {
 	var buffer [group]uint64
 	for keys := range slices.Chunk(keys, group) {
 		hashes := hashAll(&buffer, keys)
-		if len(keys) > 2 && s.room() >= int64(len(keys)) {
+		if len(keys) > 2 && s.room() >= int64(len(keys)) && s.checkpoints.Empty() {
 			s.addAll(hashes, extend(&dst, len(keys)))
 			continue
 		}

@@ -258,6 +258,20 @@ var ops = benchtest.Table{
 		row("Scalable.Clone", func(s *sample) (_, _ step) {
 			return func(int) int { return s.near(s.scalable.Clone().Len()) }, func(int) int { return s.near(len(maps.Clone(s.set))) }
 		}),
+		row("Scalable.Checkpoint", func(s *sample) (_, _ step) {
+			return func(i int) int {
+					c := s.scalable.Checkpoint()
+					_, _ = s.scalable.AddString(s.probes[i%len(s.probes)])
+					c.Restore()
+					c.Release()
+					return s.near(s.scalable.Len())
+				}, func(i int) int {
+					if key, before := s.probes[i%len(s.probes)], len(s.set); s.add(key) && len(s.set) > before {
+						delete(s.set, key)
+					}
+					return s.near(len(s.set))
+				}
+		}),
 		row("Scalable.AppendBinary", func(s *sample) (_, _ step) { return appending(s.scalable, wordsOf(s.scalable)) }),
 		row("Scalable.MarshalBinary+Scalable.UnmarshalBinary", func(s *sample) (_, _ step) {
 			return roundTrip(s.scalable, new(Scalable), wordsOf(s.scalable))

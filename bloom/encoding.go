@@ -25,6 +25,10 @@ const (
 	scalableMagic = "IBS"
 	version       = 1
 
+	optionsLen     = 4 + 8 + 8 + 2 + 1 // of a Scalable, before its layers
+	layerHeaderLen = 8 + 8 + 1 + 1 + 4
+	sumLen         = 8
+
 	// framing is room for any one header above and the sum.
 	framing = 32
 )
@@ -39,7 +43,7 @@ func (f *Filter) AppendBinary(b []byte) ([]byte, error) {
 	}
 	start := len(b)
 	b = append(slices.Grow(b, framing+8*len(f.words)), filterMagic...)
-	return seal(f.appendBits(append(b, version)), start), nil
+	return seal(appendBits(f.appendLayout(append(b, version)), f.words), start), nil
 }
 
 // MarshalBinary returns f's byte form.
@@ -60,20 +64,28 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 // AppendBinary appends s's byte form to b. Any platform and any later version
 // of this package can read it. The error is always nil.
 func (s *Scalable) AppendBinary(b []byte) ([]byte, error) {
-	start, o := len(b), s.Options()
-	b = append(slices.Grow(b, framing*(1+len(s.layers))+s.bytes), scalableMagic...)
-	b = le.AppendUint64(append(b, version), uint64(o.Capacity))
+	start := len(b)
+	b = s.Options().appendTo(slices.Grow(b, framing*(1+len(s.layers))+s.bytes))
+	for _, l := range s.layers {
+		b = appendBits(l.appendHeader(b), l.words)
+	}
+	return seal(b, start), nil
+}
+
+// appendTo appends what precedes the layers.
+func (o Options) appendTo(b []byte) []byte {
+	b = le.AppendUint64(append(append(b, scalableMagic...), version), uint64(o.Capacity))
 	b = le.AppendUint64(b, math.Float64bits(o.Rate))
 	b = append(le.AppendUint16(b, uint16(o.Expansion)), 0)
 	if o.NonScaling {
 		b[len(b)-1] = 1
 	}
-	for _, l := range s.layers {
-		b = le.AppendUint64(b, uint64(l.capacity))
-		b = le.AppendUint64(b, uint64(l.count))
-		b = l.appendBits(b)
-	}
-	return seal(b, start), nil
+	return b
+}
+
+// appendHeader appends what precedes l's words.
+func (l *layer) appendHeader(b []byte) []byte {
+	return l.appendLayout(le.AppendUint64(le.AppendUint64(b, uint64(l.capacity)), uint64(l.count)))
 }
 
 // MarshalBinary returns s's byte form.
@@ -84,7 +96,8 @@ func (s *Scalable) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) 
 func (s *Scalable) UnmarshalBinary(data []byte) error {
 	r := unseal(data, scalableMagic)
 	capacity, rate, expansion, nonScaling := r.uint(8), r.uint(8), r.uint(2), r.uint(1)
-	read := Scalable{options: Options{int64(capacity), math.Float64frombits(rate), int(expansion), nonScaling == 1}}
+	var read Scalable
+	read.options = Options{int64(capacity), math.Float64frombits(rate), int(expansion), nonScaling == 1}
 	if nonScaling > 1 || read.options != read.Options() {
 		r.fail("bad options")
 	}
@@ -95,13 +108,16 @@ func (s *Scalable) UnmarshalBinary(data []byte) error {
 	if err := r.finish(read.check); err != nil {
 		return err
 	}
-	*s = read
+	s.replace(read.state)
 	return nil
 }
 
-func (f *Filter) appendBits(b []byte) []byte {
-	b = le.AppendUint32(append(b, f.width, f.rounds), uint32(len(f.words)))
-	for _, w := range f.words {
+func (f *Filter) appendLayout(b []byte) []byte {
+	return le.AppendUint32(append(b, f.width, f.rounds), uint32(len(f.words)))
+}
+
+func appendBits(b []byte, words []uint64) []byte {
+	for _, w := range words {
 		b = le.AppendUint64(b, w)
 	}
 	return b
@@ -117,7 +133,7 @@ type reader struct {
 
 // unseal returns a reader for what lies between the version and the sum.
 func unseal(data []byte, magic string) reader {
-	end := len(data) - 8
+	end := len(data) - sumLen
 	switch {
 	case end <= len(magic) || string(data[:len(magic)]) != magic:
 		return reader{fault: "no " + magic + " header"}

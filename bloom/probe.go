@@ -13,9 +13,11 @@ func stir(h uint64) uint64 { return (h ^ h>>32) * golden }
 func bit(picks uint64) uint64 { return 1 << (picks & 63) }
 
 // block returns the words that h picks.
-func (f *Filter) block(h uint64) []uint64 {
+func (f *Filter) block(h uint64) []uint64 { return f.words[f.blockStart(h):][:f.width] }
+
+func (f *Filter) blockStart(h uint64) int {
 	word, _ := bits.Mul64(h, uint64(len(f.words)))
-	return f.words[int(word)&-int(f.width):][:f.width]
+	return int(word) & -int(f.width)
 }
 
 func (f *Filter) mustHaveRoom() {

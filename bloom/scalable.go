@@ -11,6 +11,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/undo"
 )
 
 // ErrFull reports a new key for a [Scalable] that is at its capacity and may
@@ -44,7 +45,7 @@ func (o Options) check() error {
 // SizeAfter returns, without allocating, the most that [Scalable.Size] can be
 // after [NewScalable] and n adds, or the error that NewScalable would return.
 func (o Options) SizeAfter(n int) (int64, error) {
-	s := Scalable{options: o}
+	s := Scalable{state: state{options: o}}
 	if _, err := s.Options().planLayer(0, 0); err != nil {
 		return 0, err
 	}
@@ -98,6 +99,11 @@ func (o Options) maxLayers() int {
 //
 // The zero value is an empty filter with the default [Options].
 type Scalable struct {
+	state
+	checkpoints undo.Chain[Checkpoint]
+}
+
+type state struct {
 	options Options
 	layers  []layer
 	bytes   int  // heap held by the layers' words
@@ -112,7 +118,7 @@ type layer struct {
 // NewScalable returns an empty filter with its first layer. The error is
 // [ErrInvalid] or [ErrTooLarge].
 func NewScalable(o Options) (*Scalable, error) {
-	s := &Scalable{options: o}
+	s := &Scalable{state: state{options: o}}
 	if err := s.grow(); err != nil {
 		return nil, err
 	}
@@ -202,7 +208,13 @@ func (s *Scalable) add(h uint64) (bool, error) {
 		}
 	}
 	last := len(s.layers) - 1
-	if s.inFirst(last, h) || !s.layers[last].add(h) {
+	if s.inFirst(last, h) {
+		return false, nil
+	}
+	if !s.checkpoints.Empty() {
+		s.saveBlocks(last, h)
+	}
+	if !s.layers[last].add(h) {
 		return false, nil
 	}
 	s.layers[last].count++
@@ -233,11 +245,11 @@ func (s *Scalable) Options() Options { return s.options.withDefaults() }
 func (s *Scalable) Size() int { return s.bytes + alloc.Slice(s.layers) }
 
 // Clear removes all keys and layers. It keeps the options.
-func (s *Scalable) Clear() { *s = Scalable{options: s.options} }
+func (s *Scalable) Clear() { s.replace(state{options: s.options}) }
 
 // Clone returns an independent copy.
 func (s *Scalable) Clone() *Scalable {
-	c := &Scalable{s.options, make([]layer, len(s.layers)), s.bytes, s.narrow}
+	c := &Scalable{state: state{s.options, make([]layer, len(s.layers)), s.bytes, s.narrow}}
 	for i, l := range s.layers {
 		l.words = slices.Clone(l.words)
 		c.layers[i] = l

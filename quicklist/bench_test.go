@@ -58,7 +58,7 @@ func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "quicklist",
 		Types:   []any{new(List)},
-		Exempt:  []string{"Len", "Size", "Nodes", "Clear"},
+		Exempt:  []string{"Len", "Size", "Unshared", "Nodes", "Clear"},
 		Sizes:   []int{100, 200_000},
 	}
 	const one, all = "short", "short long integer compressed"
@@ -148,6 +148,17 @@ func ops() benchtest.Table {
 		return func(int) int { keptList = f.l.Clone(); return keptList.Len() },
 			func(int) int { keptSlice = slices.Clone(f.plain); return len(keptSlice) }
 	})
+	add("Fork+Set", one, func(f *fixture) (step, step) {
+		return func(i int) int {
+				keptList = f.l.Fork()
+				keptList.Set(f.index(i), f.text(i))
+				return keptList.Len()
+			}, func(i int) int {
+				keptSlice = slices.Clone(f.plain)
+				keptSlice[f.index(i)] = strings.Clone(f.text(i))
+				return len(keptSlice)
+			}
+	})
 	add("Clone+DeleteFunc", one, func(f *fixture) (step, step) {
 		return func(int) int {
 				return f.l.Clone().DeleteFunc(0, f.n, func(v ziplist.Value) bool { return v.Len()%3 == 0 })
@@ -199,7 +210,7 @@ func ops() benchtest.Table {
 	add("EncodedLen", one, func(f *fixture) (step, step) {
 		return func(int) int { return f.l.EncodedLen() }, func(int) int { return 7 + 2*f.n + sum(f.plain) }
 	})
-	add("Listpacks", one, func(f *fixture) (step, step) {
+	add("Listpacks+AppendListpack", one, func(f *fixture) (step, step) {
 		var buf []byte
 		return func(int) (count int) {
 				for b := range f.l.Listpacks() {

@@ -54,6 +54,13 @@ func (n *node) decompress(dst []byte) []byte {
 
 // open returns node k, ready to be changed.
 func (l *List) open(k int) *node {
+	n := l.expand(k)
+	l.own(n)
+	return n
+}
+
+// expand returns node k, no longer compressed.
+func (l *List) expand(k int) *node {
 	n := l.node(k)
 	if n.plainLen > 0 {
 		l.setWindow(n, window[byte]{buf: n.decompress(newBytes(n.size())[:0])})
@@ -86,7 +93,7 @@ func (l *List) recompress(lo, hi int) {
 	for _, span := range [...][2]int{{0, depth + 3}, {lo, hi}, {total - depth - 3, total}} {
 		for k := max(span[0], 0); k < min(span[1], total); k++ {
 			if k < depth || k >= total-depth {
-				l.open(k)
+				l.expand(k)
 			} else if n := l.node(k); n.plainLen == 0 && (lo <= k && k < hi || !l.borders(k)) {
 				l.shrink(n)
 			}

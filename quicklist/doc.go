@@ -14,6 +14,7 @@
 // Each node records the position of its first element on an endless line. A
 // push or pop at the front moves that one number, and an index is found by
 // binary search. Nodes away from the ends may be compressed with LZF.
+// [List.Fork] copies only the array, and a write then copies the buffer it changes.
 //
 // # Invariants
 //

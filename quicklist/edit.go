@@ -123,7 +123,7 @@ func (l *List) join(k int) bool {
 		return false
 	}
 	l.open(k)
-	l.open(k + 1)
+	l.expand(k + 1)
 	copy(l.splice(left, left.len(), left.len(), right.len()), right.items())
 	left.count, right.count = left.count+right.count, 0
 	l.dropNodes(k+1, k+2)
@@ -198,7 +198,10 @@ func (l *List) filter(k int, b []byte, j, count int, del func(ziplist.Value) boo
 	for range count {
 		v, next := pack.Read(b, at)
 		if del(export(v)) {
-			removed++
+			if removed++; removed == 1 && n.plainLen <= 0 {
+				l.own(n)
+				b = n.items()
+			}
 		} else if kept += next - at; removed > 0 {
 			copy(b[kept-(next-at):], b[at:next])
 		}

@@ -16,7 +16,7 @@ func (l *List) PushBack(s string) {
 		if !l.fits(n, n.len(), s) {
 			n = l.extend(n, size, false)
 		}
-		if at := len(n.buf); at+size <= cap(n.buf) {
+		if at := len(n.buf); at+size <= cap(n.buf) && l.owns(n) {
 			n.buf = n.buf[:at+size]
 			l.pushed(n)
 			pack.PutShort(n.buf[at:], s)
@@ -34,7 +34,7 @@ func (l *List) PushFront(s string) {
 		if !l.fits(n, n.len(), s) {
 			n = l.extend(n, size, true)
 		}
-		if size <= n.lo {
+		if size <= n.lo && l.owns(n) {
 			n.lo -= size
 			n.first--
 			l.pushed(n)
@@ -63,7 +63,7 @@ func (l *List) push(s string, front bool) {
 	if n == nil || n.count > 0 && !l.fits(n, n.len(), s) {
 		n = l.extend(n, size, front)
 	}
-	if n.room(front) < size {
+	if l.own(n); n.room(front) < size {
 		l.makeRoom(n, size, front)
 	}
 	at := len(n.buf)
@@ -133,7 +133,7 @@ func (l *List) extend(full *node, size int, front bool) *node {
 		l.dir.buf = l.dir.buf[:len(l.dir.buf)+1]
 	}
 	n := l.node(k)
-	n.buf, n.lo, n.first = buf, len(buf), first
+	n.buf, n.lo, n.first, n.epoch = buf, len(buf), first, l.epoch
 	if l.dir.len() > 2 && l.node(settled).roomy() {
 		l.clip(l.node(settled))
 	}
@@ -199,8 +199,8 @@ func (l *List) release(front bool) {
 		}
 		return
 	}
-	l.bytes -= cap(n.buf)
-	if cap(n.buf) <= min(l.bytes/2, 2*l.nodeBytes()) {
+	l.forget(n)
+	if l.owns(n) && cap(n.buf) <= min(l.bytes/2, 2*l.nodeBytes()) {
 		l.spare = n.buf[:0]
 	}
 	if *n = (node{}); front {

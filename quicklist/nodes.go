@@ -26,19 +26,27 @@ func (l *List) EncodedLen() int {
 func (l *List) Listpacks() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		var buf []byte
-		for _, n := range l.nodes() {
-			buf = slices.Grow(buf[:0], n.size()+pack.FrameLen)[:pack.HeaderLen]
-			if n.plainLen > 0 {
-				buf = n.decompress(buf)
-			} else {
-				buf = append(buf, n.items()...)
-			}
-			buf = append(buf, pack.EndByte)
-			if pack.Frame(buf, int(n.count)); !yield(slices.Clip(buf)) {
+		for k := range l.nodes() {
+			if buf = l.AppendListpack(buf[:0], k); !yield(slices.Clip(buf)) {
 				return
 			}
 		}
 	}
+}
+
+// AppendListpack appends node k to dst as the bytes of a ziplist. It panics
+// unless k is less than [List.Nodes].
+func (l *List) AppendListpack(dst []byte, k int) []byte {
+	n, start := &l.nodes()[k], len(dst)
+	dst = slices.Grow(dst, n.size()+pack.FrameLen)[:start+pack.HeaderLen]
+	if n.plainLen > 0 {
+		dst = n.decompress(dst)
+	} else {
+		dst = append(dst, n.items()...)
+	}
+	dst = append(dst, pack.EndByte)
+	pack.Frame(dst[start:], int(n.count))
+	return dst
 }
 
 // PushBackList adds a copy of z's elements at the back. As in Redis they become

@@ -39,6 +39,7 @@ type List struct {
 	spare  []byte // the buffer of a drained node, for the next new one
 	outlet outlet // for popped strings
 	opts   Options
+	lineage
 }
 
 // node is a run of entries.
@@ -49,6 +50,7 @@ type node struct {
 	// plainLen is the length of the entries if the window holds them compressed,
 	// and otherwise 0 or incompressible.
 	plainLen int32
+	epoch    int // the list's, when the node got its buffer
 }
 
 // New returns an empty list, or an error if an option is out of range.
@@ -66,7 +68,12 @@ func (l *List) Len() int { return l.length }
 func (l *List) Size() int { return l.bytes + cap(l.spare) + cap(l.outlet) + alloc.Slice(l.dir.buf) }
 
 // Clear removes all elements and frees their memory. The options stay.
-func (l *List) Clear() { *l = List{opts: l.opts} }
+func (l *List) Clear() {
+	if l.parted != nil {
+		l.parted.Add(int64(l.bytes))
+	}
+	*l = List{opts: l.opts}
+}
 
 // Clone returns a copy of the list.
 func (l *List) Clone() *List {
@@ -74,7 +81,7 @@ func (l *List) Clone() *List {
 	c.dir.buf = slices.Clone(l.nodes())
 	for i := range c.dir.buf {
 		n := &c.dir.buf[i]
-		n.window = snug(n.items())
+		n.window, n.epoch = snug(n.items()), 0
 		c.bytes += cap(n.buf)
 	}
 	return c
@@ -155,6 +162,7 @@ func (l *List) renumber(lo, hi int) {
 
 // addNode puts n before node k.
 func (l *List) addNode(k int, n node) {
+	n.epoch = l.epoch
 	l.respace(k, k, 1)[0] = n
 	l.bytes += cap(n.buf)
 	l.length += int(n.count)
@@ -164,7 +172,7 @@ func (l *List) addNode(k int, n node) {
 // dropNodes removes the nodes from lo up to hi.
 func (l *List) dropNodes(lo, hi int) {
 	for _, n := range l.dir.items()[lo:hi] {
-		l.bytes -= cap(n.buf)
+		l.forget(&n)
 		l.length -= int(n.count)
 	}
 	l.respace(lo, hi, 0)
@@ -196,6 +204,7 @@ func newNodes(need int) []node { return make([]node, need+need/2) }
 
 // setWindow gives n another buffer.
 func (l *List) setWindow(n *node, w window[byte]) {
-	l.bytes += cap(w.buf) - cap(n.buf)
-	n.window = w
+	l.forget(n)
+	l.bytes += cap(w.buf)
+	n.window, n.epoch = w, l.epoch
 }

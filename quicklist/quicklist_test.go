@@ -1,6 +1,7 @@
 package quicklist
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -120,6 +121,23 @@ func TestModel(t *testing.T) {
 		ops := make([]byte, 1600)
 		_, _ = rand.NewChaCha8([32]byte{seed}).Read(ops)
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { replay(t, seed, ops) })
+	}
+}
+
+func TestForksChangeApart(t *testing.T) {
+	for seed, shape := range shapes {
+		r := rand.New(rand.NewPCG(uint64(seed), 2))
+		lists, models := [3]*List{{opts: shape}, {opts: shape}, {opts: shape}}, [3][]string{}
+		for range 1000 {
+			i, j := r.IntN(3), r.IntN(3)
+			if r.IntN(10) == 0 {
+				lists[j], models[j] = lists[i].Fork(), slices.Clone(models[i])
+			} else {
+				models[i] = apply(t, lists[i], models[i], binary.LittleEndian.AppendUint32(nil, r.Uint32()))
+			}
+			requireHolds(t, lists[j], models[j])
+			require.LessOrEqual(t, lists[j].Unshared(), lists[j].Size())
+		}
 	}
 }
 

@@ -108,7 +108,7 @@ func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "stream",
 		Types:   []any{new(Stream), new(ID), new(Entry)},
-		Exempt:  []string{"Len", "Size", "LastID", "ID.IsZero", "ID.Next", "ID.Prev"},
+		Exempt:  []string{"Len", "Size", "LastID", "DeliveryGrowth", "ID.IsZero", "ID.Next", "ID.Prev"},
 		Sizes:   []int{200, 100_000},
 	}
 	const one, all = "short", "short long integer"
@@ -280,6 +280,19 @@ func ops() benchtest.Table {
 	})
 	add("Clone", one, func(f *fixture) (step, step) {
 		return func(int) int { return f.s.Clone().Len() }, func(int) int { copies(f.log); return len(kept) }
+	})
+	add("Checkpoint+Add", one, func(f *fixture) (step, step) {
+		return func(int) int {
+				c := f.s.Checkpoint()
+				n := f.add(f.n, AddOptions{})
+				c.Restore()
+				c.Release()
+				return n
+			}, func(int) int {
+				n := f.append(f.n)
+				f.log = f.log[:f.n]
+				return n
+			}
 	})
 	add("Snapshot+Restore", one, func(f *fixture) (step, step) {
 		return func(int) int { _ = f.s.Restore(f.s.Snapshot()); return f.s.Len() }, func(int) int { copies(f.log); return len(kept) }

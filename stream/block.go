@@ -26,6 +26,9 @@ func (b *block) data() []byte { return b.buf.bytes() }
 
 func (b *block) size() int { return int(b.buf.cap) }
 
+// copy returns b with bytes of its own, and as much room.
+func (b *block) copy() block { return block{b.master, withRoom(b.data(), b.size())} }
+
 // A header is the part of a block that precedes the entries.
 type header struct {
 	live, deleted int
@@ -196,6 +199,18 @@ func (s *shelf) push(b block) {
 		s.refit()
 	}
 	s.slots = append(s.slots, b)
+}
+
+// insert puts blocks before block i, in the vacated slots if those are nearer.
+func (s *shelf) insert(i int, blocks []block) {
+	all := s.all()
+	if len(blocks) > s.start || i > len(all)/2 {
+		s.slots = slices.Insert(s.slots, s.start+i, blocks...)
+		return
+	}
+	s.start -= len(blocks)
+	copy(s.all(), all[:i])
+	copy(s.all()[i:], blocks)
 }
 
 // remove moves the shorter side.

@@ -24,6 +24,9 @@ func (s *Stream) check() error {
 		}
 		held += b.size()
 	}
+	if held != s.blockBytes {
+		return fmt.Errorf("invariant 6: blocks of %d bytes are recorded as %d", held, s.blockBytes)
+	}
 	first, err := s.checkEntries()
 	if err != nil {
 		return err
@@ -32,6 +35,7 @@ func (s *Stream) check() error {
 	if c := s.front(); first != s.first || c.next(&front) && front.id != first {
 		return fmt.Errorf("invariant 3: the first entry is %v, not %v or %v", first, s.first, front.id)
 	}
+	held = 0
 	for name, g := range s.groups.all() {
 		if name != g.name {
 			return fmt.Errorf("invariant 4: group %q is kept as %q", g.name, name)
@@ -41,8 +45,8 @@ func (s *Stream) check() error {
 		}
 		held += g.size()
 	}
-	if held != s.held {
-		return fmt.Errorf("invariant 6: %d bytes are recorded as %d", held, s.held)
+	if held != s.groupBytes {
+		return fmt.Errorf("invariant 6: groups of %d bytes are recorded as %d", held, s.groupBytes)
 	}
 	return nil
 }
@@ -152,7 +156,7 @@ func (g *group) check() error {
 			return fmt.Errorf("invariant 4: consumer %q is kept as %q", c.name, name)
 		}
 		for id, d := range c.pending.all() {
-			if d.owner != c || g.pending.get(id) != d {
+			if d.owner.name != name || d.owner.epoch == g.epoch && d.owner != c || g.pending.get(id) != d {
 				return fmt.Errorf("invariant 5: %v is not pending for %q", id, c.name)
 			}
 		}

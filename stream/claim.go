@@ -75,6 +75,7 @@ func (c *claim) try(id ID, d *delivery) {
 	case d == nil || !d.idleFor(c.MinIdle, c.now):
 		return
 	}
+	d = c.group.editDelivery(id, d)
 	if c.RetryCount != nil && *c.RetryCount >= 0 {
 		d.count = *c.RetryCount
 	} else if !c.JustID {
@@ -95,7 +96,7 @@ func (d *delivery) idleFor(least time.Duration, now int64) bool {
 
 // Claim hands pending entries to a consumer, as XCLAIM does.
 func (s *Stream) Claim(now time.Time, group, consumer string, o ClaimOptions, ids ...ID) (Delivery, error) {
-	g := s.groups.get(group)
+	g := s.editGroup(group)
 	if g == nil {
 		return Delivery{}, ErrNoGroup
 	}
@@ -122,7 +123,7 @@ func (s *Stream) AutoClaim(now time.Time, group, consumer string, o AutoClaimOpt
 	if o.Count == 0 {
 		o.Count = defaultCount
 	}
-	g := s.groups.get(group)
+	g := s.editGroup(group)
 	if g == nil {
 		return Delivery{}, ErrNoGroup
 	}

@@ -193,6 +193,12 @@ func (s *Stream) locate(id ID) int {
 	return sort.Search(len(blocks), func(i int) bool { return id.less(blocks[i].master) }) - 1
 }
 
+// find is locate that also reports whether id is the block's master ID.
+func (s *Stream) find(id ID) (int, bool) {
+	i := s.locate(id)
+	return i, i >= 0 && s.blocks.all()[i].master == id
+}
+
 // seek returns a cursor between the live entries before id and the others.
 func (s *Stream) seek(id ID) cursor {
 	if s.length == 0 || !s.first.less(id) {
@@ -240,8 +246,8 @@ func (r *row) bookmark() bookmark {
 // reopen returns false if the bookmark's block is gone.
 func (s *Stream) reopen(m bookmark) (cursor, bool) {
 	c := cursor{blocks: s.blocks.all()}
-	i := s.locate(m.master)
-	if m.offset == 0 || i < 0 || c.blocks[i].master != m.master {
+	i, found := s.find(m.master)
+	if m.offset == 0 || !found {
 		return c, false
 	}
 	c.open(i)

@@ -1,6 +1,10 @@
 package stream
 
-import "time"
+import (
+	"time"
+
+	"github.com/inred-go/inred/internal/base/alloc"
+)
 
 // ReadGroupOptions shape a read by a consumer. The zero value asks for all
 // entries that the group has not yet delivered.
@@ -33,7 +37,7 @@ type Delivery struct {
 // ReadGroup delivers entries to a consumer, as XREADGROUP does. They stay
 // pending until [Stream.Ack].
 func (s *Stream) ReadGroup(now time.Time, group, consumer string, o ReadGroupOptions) (Delivery, error) {
-	g := s.groups.get(group)
+	g := s.editGroup(group)
 	if g == nil {
 		return Delivery{}, ErrNoGroup
 	}
@@ -41,7 +45,7 @@ func (s *Stream) ReadGroup(now time.Time, group, consumer string, o ReadGroupOpt
 	ms := now.UnixMilli()
 	c, created := g.enrol(consumer, ms)
 	if o.History {
-		return Delivery{Entries: s.redeliver(c, ms, o), ConsumerCreated: created}, nil
+		return Delivery{Entries: s.redeliver(g, c, ms, o), ConsumerCreated: created}, nil
 	}
 	entries := s.undelivered(g, o.Count)
 	for _, e := range entries {
@@ -52,6 +56,33 @@ func (s *Stream) ReadGroup(now time.Time, group, consumer string, o ReadGroupOpt
 		}
 	}
 	return Delivery{Entries: entries, ConsumerCreated: created, GroupMoved: len(entries) > 0}, nil
+}
+
+// DeliveryGrowth returns the most that [Stream.Size] can grow when a consumer
+// reads or claims up to count entries. A count of zero or less stands for all
+// that the group has not delivered, and costs a look at each block of those.
+func (s *Stream) DeliveryGrowth(group, consumer string, count int) int {
+	g := s.groups.get(group)
+	if g == nil {
+		return 0
+	}
+	if count <= 0 {
+		count = 0
+		for _, b := range s.blocks.all()[max(s.locate(g.last), 0):] {
+			count += b.header().live
+		}
+	}
+	count = min(count, s.length)
+	return g.pending.growth(count) + count*alloc.Of[delivery]() + g.memberGrowth(consumer, count)
+}
+
+// memberGrowth is the part of DeliveryGrowth that lies in the consumer.
+func (g *group) memberGrowth(name string, count int) int {
+	if c := g.consumers.get(name); c != nil {
+		return c.pending.growth(count)
+	}
+	c := consumer{name: name}
+	return g.consumers.growth(1) + c.size() + c.pending.growth(count)
 }
 
 // undelivered reads on from the group's bookmark, and moves the bookmark.
@@ -72,16 +103,21 @@ func (s *Stream) undelivered(g *group, count int) []Entry {
 	return decode(rows)
 }
 
-func (s *Stream) redeliver(c *consumer, now int64, o ReadGroupOptions) []Entry {
+func (s *Stream) redeliver(g *group, c *consumer, now int64, o ReadGroupOptions) []Entry {
 	start, ok := o.After.Next()
 	if !ok {
 		return nil
 	}
 	var rows []row
 	f := finder{stream: s}
+	var shared []item[ID, delivery] // replaced afterwards: the index cannot change while it is walked
 	for id, d := range c.pending.from(start) {
 		r, ok := f.find(id)
 		if ok {
+			if d.owner != c {
+				d = &delivery{c, d.time, d.count}
+				shared = append(shared, item[ID, delivery]{id, d})
+			}
 			d.time = now
 			d.again()
 		}
@@ -89,13 +125,16 @@ func (s *Stream) redeliver(c *consumer, now int64, o ReadGroupOptions) []Entry {
 			break
 		}
 	}
+	for _, p := range shared {
+		g.assign(p.key, p.value)
+	}
 	return decode(rows)
 }
 
 // Ack ends the pending state of entries, as XACK does, and returns how many
 // were pending. A group that does not exist has none.
 func (s *Stream) Ack(group string, ids ...ID) int {
-	g := s.groups.get(group)
+	g := s.editGroup(group)
 	if g == nil {
 		return 0
 	}

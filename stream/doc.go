@@ -20,6 +20,9 @@
 // Blocks come and go at the ends, so they stand in a sorted slice. Groups,
 // consumers and the pending entries of each are kept in B-trees.
 //
+// A [Checkpoint] keeps an earlier state, to go back to or to save while the
+// stream changes. It holds only the blocks and tree nodes that have changed since.
+//
 // # Invariants
 //
 //  1. Each block has the layout above, with the right counts.

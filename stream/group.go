@@ -33,12 +33,15 @@ type group struct {
 	pending     index[ID, delivery]
 	consumers   index[string, consumer]
 	members     int // sum of the consumers' sizes
+	epoch       int
+	superseded  int // bytes of earlier epochs that the present change has let go
 }
 
 type consumer struct {
 	name         string
 	seen, active int64 // Unix milliseconds
 	pending      index[ID, delivery]
+	epoch        int
 }
 
 func newGroup(name string) *group { return &group{name: strings.Clone(name)} }
@@ -88,6 +91,8 @@ func (s *Stream) CreateGroup(name string, p Position) error {
 	if s.HasGroup(name) {
 		return ErrGroupExists
 	}
+	s.editGroups()
+	g.epoch = s.epoch
 	s.groups.put(g.name, g, byName)
 	s.settle(g, 0)
 	return nil
@@ -98,7 +103,7 @@ func (s *Stream) HasGroup(name string) bool { return s.groups.get(name) != nil }
 
 // SetGroupID moves a group, as XGROUP SETID does. Pending entries stay pending.
 func (s *Stream) SetGroupID(name string, p Position) error {
-	g := s.groups.get(name)
+	g := s.editGroup(name)
 	if g == nil {
 		return ErrNoGroup
 	}
@@ -108,11 +113,13 @@ func (s *Stream) SetGroupID(name string, p Position) error {
 // DeleteGroup removes a group with its consumers and pending entries, and
 // reports whether it existed.
 func (s *Stream) DeleteGroup(name string) bool {
+	s.editGroups()
 	g := s.groups.remove(name)
 	if g == nil {
 		return false
 	}
-	s.held -= g.size()
+	s.groupBytes -= g.size()
+	s.supersede(g.size())
 	s.verify()
 	return true
 }
@@ -120,7 +127,7 @@ func (s *Stream) DeleteGroup(name string) bool {
 // CreateConsumer adds a consumer to a group, and reports whether it is new.
 // Reading and claiming do this by themselves.
 func (s *Stream) CreateConsumer(now time.Time, group, consumer string) (bool, error) {
-	g := s.groups.get(group)
+	g := s.editGroup(group)
 	if g == nil {
 		return false, ErrNoGroup
 	}
@@ -135,7 +142,7 @@ func (s *Stream) CreateConsumer(now time.Time, group, consumer string) (bool, er
 // DeleteConsumer removes a consumer. Its pending entries stop being pending;
 // their number is returned, with whether the consumer existed.
 func (s *Stream) DeleteConsumer(group, consumer string) (pending int, existed bool, err error) {
-	g := s.groups.get(group)
+	g := s.editGroup(group)
 	if g == nil {
 		return 0, false, ErrNoGroup
 	}
@@ -145,7 +152,7 @@ func (s *Stream) DeleteConsumer(group, consumer string) (pending int, existed bo
 		return 0, false, nil
 	}
 	for id := range c.pending.all() {
-		g.pending.remove(id)
+		g.letGo(g.pending.remove(id))
 	}
 	g.members -= c.size()
 	return c.pending.len(), true, nil
@@ -153,17 +160,20 @@ func (s *Stream) DeleteConsumer(group, consumer string) (pending int, existed bo
 
 // settle ends a change to a group whose size was before.
 func (s *Stream) settle(g *group, before int) {
-	s.held += g.size() - before
+	s.groupBytes += g.size() - before
+	s.supersede(g.superseded)
+	g.superseded = 0
 	s.verify()
 }
 
 // enrol finds or creates a consumer, and notes that it was seen.
 func (g *group) enrol(name string, now int64) (c *consumer, created bool) {
 	if c = g.consumers.get(name); c == nil {
-		c, created = &consumer{name: strings.Clone(name), active: never}, true
+		c, created = &consumer{name: strings.Clone(name), active: never, epoch: g.epoch}, true
 		g.consumers.put(c.name, c, byName)
 		g.members += c.size()
 	}
+	c = g.edit(c)
 	c.seen = now
 	return c, created
 }
@@ -171,15 +181,15 @@ func (g *group) enrol(name string, now int64) (c *consumer, created bool) {
 // assign makes id pending as d says, whoever held it before.
 func (g *group) assign(id ID, d *delivery) {
 	if old := g.pending.put(id, d, byID); old != nil {
-		g.disown(id, old.owner)
+		g.disown(id, old)
 	}
 	g.own(id, d)
 }
 
-// hand gives the pending entry id, which d describes, to c.
+// hand gives the pending entry id, which d describes, to c. Both may be changed.
 func (g *group) hand(id ID, d *delivery, c *consumer) {
 	if d.owner != c {
-		g.disown(id, d.owner)
+		g.disown(id, d)
 		d.owner = c
 		g.own(id, d)
 	}
@@ -196,12 +206,14 @@ func (g *group) own(id ID, d *delivery) {
 func (g *group) release(id ID) bool {
 	d := g.pending.remove(id)
 	if d != nil {
-		g.disown(id, d.owner)
+		g.disown(id, d)
 	}
 	return d != nil
 }
 
-func (g *group) disown(id ID, c *consumer) {
+func (g *group) disown(id ID, d *delivery) {
+	g.letGo(d)
+	c := g.edit(d.owner)
 	g.members -= c.pending.size()
 	c.pending.remove(id)
 	g.members += c.pending.size()

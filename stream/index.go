@@ -20,7 +20,7 @@ type item[K, V any] struct {
 	value *V
 }
 
-func byID(a, b item[ID, delivery]) bool { return a.key.less(b.key) }
+func byID[V any](a, b item[ID, V]) bool { return a.key.less(b.key) }
 
 func byName[V any](a, b item[string, V]) bool { return a.key < b.key }
 
@@ -31,6 +31,14 @@ func (x *index[K, V]) len() int {
 		return 0
 	}
 	return x.tree.Len()
+}
+
+// fork returns a copy that shares the tree's nodes until it changes them.
+func (x *index[K, V]) fork() index[K, V] {
+	if x.tree == nil {
+		return *x
+	}
+	return index[K, V]{x.tree.Clone(), x.peak}
 }
 
 // get returns nil if the key is absent.
@@ -76,15 +84,25 @@ func (x *index[K, V]) from(start K) iter.Seq2[K, *V] {
 	}
 }
 
-// size is an estimate, because the tree does not tell its shape. Keys that
-// arrive in order leave every node half full, in an array grown for a full one.
 func (x *index[K, V]) size() int {
 	if x.tree == nil {
 		return 0
 	}
+	return x.sizeOf(x.tree.Len(), x.peak)
+}
+
+// growth returns the most that n more items add to size.
+func (x *index[K, V]) growth(n int) int {
+	n += x.len()
+	return x.sizeOf(n, max(x.peak, min(n, 2*degree))) - x.size()
+}
+
+// sizeOf is an estimate, because the tree does not tell its shape. Keys that
+// arrive in order leave every node half full, in an array grown for a full one.
+func (*index[K, V]) sizeOf(n, peak int) int {
 	const tree, node = 10 * alloc.Word, 8 * alloc.Word
 	width := alloc.Sizeof[item[K, V]]()
-	root := node + alloc.Pointers(x.peak*width)
+	root := node + alloc.Pointers(peak*width)
 	leaf := node + alloc.Pointers(2*degree*width)
-	return tree + max(root, x.tree.Len()*leaf/(degree-1))
+	return tree + max(root, n*leaf/(degree-1))
 }

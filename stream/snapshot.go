@@ -2,7 +2,6 @@ package stream
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/inred-go/inred/ziplist"
@@ -32,7 +31,7 @@ func (s *Stream) Snapshot() Snapshot {
 	for _, b := range s.blocks.all() {
 		// A trim can leave a block without live entries, which Redis will not load.
 		if b.header().live > 0 {
-			blocks = append(blocks, Block{b.master, slices.Clip(b.data())})
+			blocks = append(blocks, b.export())
 		}
 	}
 	return Snapshot{s.counters(), blocks, s.details(0, 0)}
@@ -42,11 +41,18 @@ func (s *Stream) Snapshot() Snapshot {
 // invariant, the error is [ErrCorrupt] and the stream is unchanged.
 func (s *Stream) Restore(snap Snapshot) error {
 	n := snap.Counters
-	fresh := Stream{Limits: s.Limits, length: n.Length, last: n.LastID, maxDeleted: n.MaxDeletedID, added: n.EntriesAdded}
+	fresh := Stream{state: state{length: n.Length, last: n.LastID, maxDeleted: n.MaxDeletedID, added: n.EntriesAdded}}
 	if err := fresh.fill(snap); err != nil {
 		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
-	*s = fresh
+	for _, b := range s.blocks.all() {
+		s.offer(b)
+	}
+	for _, b := range fresh.blocks.all() {
+		s.offer(block{master: b.master})
+	}
+	s.supersede(s.groupBytes)
+	s.blocks, s.blockBytes, s.state = fresh.blocks, fresh.blockBytes, fresh.state
 	s.verify()
 	return nil
 }
@@ -59,7 +65,7 @@ func (s *Stream) fill(snap Snapshot) (err error) {
 			return err
 		}
 		s.blocks.slots[i] = block{b.Master, withRoom(l.Bytes(), l.EncodedLen())}
-		s.held += s.blocks.slots[i].size()
+		s.blockBytes += s.blocks.slots[i].size()
 	}
 	if s.first, err = s.checkEntries(); err != nil {
 		return err
@@ -73,7 +79,7 @@ func (s *Stream) fill(snap Snapshot) (err error) {
 			return fmt.Errorf("group %q: %w", d.Name, err)
 		}
 		s.groups.put(g.name, g, byName)
-		s.held += g.size()
+		s.groupBytes += g.size()
 	}
 	return nil
 }
@@ -102,17 +108,17 @@ func restoreGroup(d GroupDetail) (*group, error) {
 
 // Clone returns a copy that shares nothing mutable.
 func (s *Stream) Clone() *Stream {
-	clone := *s
-	clone.blocks, clone.groups, clone.held = shelf{slots: make([]block, len(s.blocks.all()))}, index[string, group]{}, 0
+	clone := Stream{Limits: s.Limits, blocks: shelf{slots: make([]block, len(s.blocks.all()))}, state: s.state}
+	clone.groups, clone.groupBytes, clone.groupsEpoch = index[string, group]{}, 0, 0
 	for i, b := range s.blocks.all() {
 		b.buf = withRoom(b.data(), len(b.data()))
 		clone.blocks.slots[i] = b
-		clone.held += b.size()
+		clone.blockBytes += b.size()
 	}
 	for _, g := range s.groups.all() {
 		g = g.clone()
 		clone.groups.put(g.name, g, byName)
-		clone.held += g.size()
+		clone.groupBytes += g.size()
 	}
 	clone.verify()
 	return &clone

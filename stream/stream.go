@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/undo"
 )
 
 // MaxEntryBytes bounds the names and values of one entry, counting ten bytes
@@ -18,15 +19,25 @@ type Stream struct {
 	// Limits applies to the entries added from now on.
 	Limits Limits
 
-	blocks  shelf
+	blocks     shelf
+	blockBytes int // heap in them
+	state
+
+	checkpoints undo.Chain[Checkpoint]
+	epoch       int // see sharing.go
+}
+
+// state is all of a stream's contents but its blocks.
+type state struct {
 	trimmed int // bytes at the start of the first block known to be deleted
 	length  int
-	held    int // heap in blocks and groups
 
 	first, last, maxDeleted ID
 	added                   int64
 
-	groups index[string, group]
+	groups      index[string, group]
+	groupBytes  int // heap in them
+	groupsEpoch int // of the index
 }
 
 // Limits says when a block is full. Zero means Redis's default, 100 entries or
@@ -56,7 +67,9 @@ func (s *Stream) LastID() ID { return s.last }
 
 // Size returns the bytes of heap that the stream holds, in O(1). The share of
 // the trees of pending entries is an estimate.
-func (s *Stream) Size() int { return s.held + alloc.Slice(s.blocks.slots) + s.groups.size() }
+func (s *Stream) Size() int {
+	return s.blockBytes + alloc.Slice(s.blocks.slots) + s.groupBytes + s.groups.size()
+}
 
 // AddOptions are the options of XADD.
 type AddOptions struct {
@@ -138,9 +151,10 @@ func (s *Stream) append(id ID, fields []string, text int) {
 		tail = s.extend(tail, id, fields)
 		h = tail.header()
 	}
-	s.held -= tail.size()
+	s.edit(tail)
+	s.blockBytes -= tail.size()
 	tail.add(&h, id, fields, text, limit)
-	s.held += tail.size()
+	s.blockBytes += tail.size()
 	if s.length == 0 {
 		s.first = id
 	}
@@ -155,14 +169,15 @@ func (s *Stream) append(id ID, fields []string, text int) {
 func (s *Stream) extend(tail *block, id ID, fields []string) *block {
 	room := 0
 	if tail != nil {
-		s.held -= tail.size()
+		s.blockBytes -= tail.size()
 		tail.clip()
-		s.held += tail.size()
+		s.blockBytes += tail.size()
 		room = min(len(tail.data()), Limits{}.bytes())
 	}
+	s.offer(block{master: id})
 	s.blocks.push(newBlock(id, fields, room))
 	tail = &s.blocks.slots[len(s.blocks.slots)-1]
-	s.held += tail.size()
+	s.blockBytes += tail.size()
 	return tail
 }
 
@@ -258,11 +273,9 @@ func (s *Stream) SetID(id ID, o SetIDOptions) error {
 	}
 	if id.less(s.last) {
 		// IDs will be used again: forget what would be out of order with them.
-		for i := len(s.blocks.all()) - 1; i >= 0 && id.less(s.blocks.all()[i].master); i-- {
-			s.drop(i)
-		}
-		for _, g := range s.groups.all() {
-			g.resume = bookmark{}
+		s.dropAfter(id)
+		for _, g := range s.Groups() {
+			s.editGroup(g.Name).resume = bookmark{}
 		}
 	}
 	s.last, s.added = id, added

@@ -309,3 +309,37 @@ func TestSize(t *testing.T) {
 	t.Log("bytes per entry:", perEntry)
 	assert.LessOrEqual(t, perEntry, 45.0)
 }
+
+func TestDeliveryGrowthBoundsReadsAndClaims(t *testing.T) {
+	if invariants.Enabled {
+		t.Skip("each write checks the whole stream")
+	}
+	s, r := filled(5000), rand.New(rand.NewPCG(1, 1))
+	assert.Zero(t, s.DeliveryGrowth("none", "c", 1))
+	for i := range 300 {
+		consumer, count := strconv.Itoa(r.IntN(40)), 1+r.IntN(40)
+		if i == 250 {
+			count = 0
+		}
+		before, bound := s.Size(), s.DeliveryGrowth("g", consumer, count)
+		switch {
+		case i%3 == 1:
+			_, _ = s.ReadGroup(epoch, "g", consumer, ReadGroupOptions{Count: count})
+		case i%3 == 0:
+			_, _ = s.AutoClaim(epoch, "g", consumer, AutoClaimOptions{Count: count})
+		default:
+			var ids []ID
+			for range count {
+				ids = append(ids, ID{s.first.Ms + r.Uint64N(50), r.Uint64N(100)})
+			}
+			_, _ = s.Claim(epoch, "g", consumer, ClaimOptions{Force: true}, ids...)
+		}
+		require.LessOrEqual(t, s.Size()-before, bound, "step %d", i)
+	}
+
+	s = filled(5000)
+	_, _ = s.ReadGroup(epoch, "g", "c", ReadGroupOptions{Count: 2950})
+	before, bound := s.Size(), s.DeliveryGrowth("g", "c", 0)
+	_, _ = s.ReadGroup(epoch, "g", "c", ReadGroupOptions{})
+	assert.InEpsilon(t, s.Size()-before, bound, 0.05)
+}

@@ -95,6 +95,7 @@ func (c cursor) lastID() ID {
 // even if that leaves it none, which decides where later blocks begin.
 func (s *Stream) trimWithin(c *cursor, t Trim) {
 	b, marked := c.block(), 0
+	s.edit(b)
 	for r := (row{}); c.at < b.end() && s.length-marked > t.MaxLen; c.at = int(r.end) {
 		if !c.read(&r) {
 			continue
@@ -122,6 +123,7 @@ func (s *Stream) Delete(ids ...ID) int {
 		if c.live == 1 {
 			s.drop(c.index)
 		} else {
+			s.edit(r.block)
 			r.block.data()[r.at] |= flagDeleted
 			s.bury(&c, 1)
 		}
@@ -139,20 +141,28 @@ func (s *Stream) Delete(ids ...ID) int {
 // bury counts n newly marked entries of the cursor's block as deleted.
 func (s *Stream) bury(c *cursor, n int) {
 	b := c.block()
-	s.held -= b.size()
+	s.blockBytes -= b.size()
 	b.recount(&c.header, c.live-n, c.deleted+n, 0)
-	s.held += b.size()
+	s.blockBytes += b.size()
 	s.length -= n
 }
 
 // drop removes block i with its entries.
 func (s *Stream) drop(i int) {
 	b := &s.blocks.all()[i]
+	s.offer(*b)
 	s.length -= b.header().live
-	s.held -= b.size()
+	s.blockBytes -= b.size()
 	s.blocks.remove(i)
 	if i == 0 {
 		s.trimmed = 0
+	}
+}
+
+// dropAfter removes the blocks whose master IDs follow id.
+func (s *Stream) dropAfter(id ID) {
+	for i := len(s.blocks.all()) - 1; i >= 0 && id.less(s.blocks.all()[i].master); i-- {
+		s.drop(i)
 	}
 }
 

@@ -1,7 +1,6 @@
 package list
 
 import (
-	"iter"
 	"math"
 
 	"github.com/inred-go/inred/internal/base/invariants"
@@ -54,7 +53,8 @@ func (l *List) expand(lim *value.Limits) {
 	})
 	invariants.Must(err)
 	large.PushBackList(&l.small)
-	*l = List{large: large}
+	l.detachVersions()
+	l.small, l.large = ziplist.List{}, large
 }
 
 // shrink follows a deletion. Waiting for half the limit keeps a list that
@@ -78,31 +78,19 @@ func (l *List) compact(lim *value.Limits, part int) {
 			}
 		}
 	}
+	l.detachVersions()
 	for b := range l.large.Listpacks() {
 		invariants.Must(l.small.UnmarshalBinary(b))
 	}
 	l.large = nil
 }
 
-// Nodes returns how many listpacks [List.Listpacks] yields.
+// Nodes returns how many listpacks hold the elements. None of them is empty.
 func (l *List) Nodes() int {
 	if l.large != nil {
 		return l.large.Nodes()
 	}
 	return min(l.small.Len(), 1)
-}
-
-// Listpacks yields the elements in listpacks, none of them empty. Each is a
-// read-only view that is valid for one round of the loop.
-func (l *List) Listpacks() iter.Seq[[]byte] {
-	if l.large != nil {
-		return l.large.Listpacks()
-	}
-	return func(yield func([]byte) bool) {
-		if l.Nodes() > 0 {
-			yield(l.small.Bytes())
-		}
-	}
 }
 
 // AppendListpack takes over z as a node at the back. Appending the nodes of
@@ -112,8 +100,9 @@ func (l *List) AppendListpack(lim *value.Limits, z *ziplist.List) {
 	if z.First() == ziplist.End {
 		return
 	}
+	l.detachVersions()
 	if size, count := listBounds(lim); l.Len() == 0 && z.EncodedLen() <= size && z.Len() <= count {
-		*l = List{small: *z}
+		l.small, l.large = *z, nil
 		return
 	}
 	if l.large == nil {

@@ -1,6 +1,8 @@
 package list
 
 import (
+	"math"
+
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/ziplist"
@@ -48,9 +50,22 @@ const (
 func (l *List) Encode(e *rdb.Encoder) error {
 	e.SetType(rdb.TypeListNodes)
 	e.Count(l.Nodes())
-	for node := range l.Listpacks() {
+	l.encodeNodes(e, 0, math.MaxInt)
+	return nil
+}
+
+// encodeNodes writes the nodes from k on, until they have taken limit bytes.
+// It returns the index of the next one.
+func (l *List) encodeNodes(e *rdb.Encoder, k, limit int) int {
+	var node []byte
+	for start := e.Len(); k < l.Nodes() && e.Len()-start < limit; k++ {
+		if l.large != nil {
+			node = l.large.AppendListpack(node[:0], k)
+		} else {
+			node = l.small.Bytes()
+		}
 		e.Length(nodePacked)
 		e.Blob(node)
 	}
-	return nil
+	return k
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/undo"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/quicklist"
@@ -27,6 +28,8 @@ var Kind = value.Register(value.Kind{
 type List struct {
 	small ziplist.List
 	large *quicklist.List // if set, small is empty
+
+	versions undo.Chain[version] // those that record each change
 }
 
 // Side is an end of a list, or a side of an element.
@@ -91,6 +94,9 @@ func (l *List) Push(lim *value.Limits, side Side, values ...string) int {
 			l.large.PushBack(s)
 		}
 	}
+	if !l.versions.Empty() && len(values) > 0 {
+		l.record(edit{at: int(side) * (l.Len() - len(values)), added: len(values)})
+	}
 	return l.Len()
 }
 
@@ -119,13 +125,22 @@ func (l *List) Pop(lim *value.Limits, side Side) (string, bool) {
 	return s, ok
 }
 
-func (l *List) pop(side Side) (string, bool) {
-	if l.large != nil {
-		if side == Left {
-			return l.large.PopFront()
-		}
-		return l.large.PopBack()
+func (l *List) pop(side Side) (s string, ok bool) {
+	switch {
+	case l.large == nil:
+		s, ok = l.popSmall(side)
+	case side == Left:
+		s, ok = l.large.PopFront()
+	default:
+		s, ok = l.large.PopBack()
 	}
+	if !l.versions.Empty() && ok {
+		l.record(edit{at: int(side) * l.Len(), removed: s})
+	}
+	return s, ok
+}
+
+func (l *List) popSmall(side Side) (string, bool) {
 	at := l.small.First()
 	if at == ziplist.End {
 		return "", false
@@ -202,11 +217,17 @@ func (l *List) Set(lim *value.Limits, i int, value string) bool {
 	if !ok {
 		return false
 	}
-	if l.growFor(lim, value); l.large != nil {
+	l.growFor(lim, value)
+	var old string
+	if !l.versions.Empty() {
+		old, _ = l.Index(i)
+	}
+	if l.large != nil {
 		l.large.Set(i, value)
 	} else {
 		l.small.Replace(l.small.Seek(i), ziplist.String(value))
 	}
+	l.record(edit{at: i, removed: old}, edit{at: i, added: 1})
 	l.shrink(lim)
 	return true
 }
@@ -217,17 +238,26 @@ func (l *List) Set(lim *value.Limits, i int, value string) bool {
 func (l *List) Insert(lim *value.Limits, side Side, pivot, value string) int {
 	l.growFor(lim, value)
 	i, ok := l.Pos(pivot, 1, 0)
-	switch {
-	case !ok:
+	if !ok {
 		return -1
+	}
+	l.insert(i, side, value)
+	return l.Len()
+}
+
+// insert adds value on one side of element i, or at the back if i is the length.
+func (l *List) insert(i int, side Side, value string) {
+	switch {
 	case l.large == nil:
 		l.small.Insert(l.small.Seek(i+int(side)), ziplist.String(value))
+	case i == l.large.Len():
+		l.large.PushBack(value)
 	case side == Left:
 		l.large.InsertBefore(i, value)
 	default:
 		l.large.InsertAfter(i, value)
 	}
-	return l.Len()
+	l.record(edit{at: i + int(side), added: 1})
 }
 
 // Remove deletes elements that equal value: the first count of them, the last
@@ -248,6 +278,10 @@ func (l *List) Remove(lim *value.Limits, count int, value string) (removed int) 
 			start = i
 		}
 	}
+	var edits []edit
+	if !l.versions.Empty() {
+		edits = l.planRemove(count, value)
+	}
 	want := ziplist.String(value)
 	if l.large != nil {
 		removed = l.large.DeleteFunc(start, end, func(v ziplist.Value) bool { return v == want })
@@ -259,6 +293,7 @@ func (l *List) Remove(lim *value.Limits, count int, value string) (removed int) 
 		})
 	}
 	if removed > 0 {
+		l.record(edits...)
 		l.shrink(lim)
 	}
 	return removed
@@ -276,9 +311,17 @@ func (l *List) Trim(lim *value.Limits, start, stop int) int {
 }
 
 func (l *List) delete(start, end int) {
+	if start == end {
+		return
+	}
+	var edits []edit
+	if !l.versions.Empty() {
+		edits = l.planDelete(start, end)
+	}
 	if l.large != nil {
 		l.large.Delete(start, end)
-	} else if start < end {
+	} else {
 		l.small.Delete(l.small.Seek(start), end-start)
 	}
+	l.record(edits...)
 }

@@ -10,11 +10,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types/internal/versiontest"
 	"github.com/inred-go/inred/test/redistest"
-	"github.com/inred-go/inred/ziplist"
 )
 
 // listScript draws commands, runs them on a List and notes what Redis must say.
@@ -148,14 +147,9 @@ func TestListSurvivesItsListpacks(t *testing.T) {
 		"quicklist": {{strings.Repeat("x", 9000)}, slices.Repeat([]string{"0123456789"}, 700)},
 	} {
 		for _, values := range values {
-			l, loaded, nodes := New(&lim, values), new(List), 0
-			for b := range l.Listpacks() {
-				var z ziplist.List
-				require.NoError(t, z.UnmarshalBinary(b))
-				loaded.AppendListpack(&lim, &z)
-				nodes++
-			}
-			assert.Equal(t, l.Nodes(), nodes)
+			l := New(&lim, values)
+			loaded := versiontest.Reload(t, l).(*List)
+			assert.Equal(t, l.Nodes(), loaded.Nodes())
 			assert.Equal(t, values, loaded.Range(0, -1))
 			assert.Equal(t, encoding, l.Encoding())
 			assert.Equal(t, encoding, loaded.Encoding())

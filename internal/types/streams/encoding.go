@@ -167,21 +167,24 @@ func (s *Stream) Encode(e *rdb.Encoder) error {
 	e.SetType(rdb.TypeStream2)
 	e.Count(len(snap.Blocks))
 	for _, b := range snap.Blocks {
-		e.Count(rawIDLen)
-		encodeRawID(e, b.Master)
-		e.Blob(b.Listpack)
+		encodeBlock(e, b)
 	}
-	c := snap.Counters
-	e.Count(c.Length)
-	encodeID(e, c.LastID)
-	encodeID(e, c.FirstID)
-	encodeID(e, c.MaxDeletedID)
-	e.Length(uint64(c.EntriesAdded))
-	e.Count(len(snap.Groups))
+	encodeCounters(e, snap.Counters, len(snap.Groups))
+	var times activeTimes
 	for _, g := range snap.Groups {
-		encodeGroup(e, g)
+		encodeGroup(e, g.GroupInfo)
+		for _, p := range g.PendingEntries {
+			encodePending(e, p)
+		}
+		e.Count(g.Consumers)
+		for _, c := range g.Members {
+			encodeConsumer(e, c.ConsumerInfo, &times)
+			for _, p := range c.PendingEntries {
+				encodeRawID(e, p.ID)
+			}
+		}
 	}
-	encodeActiveTimes(e, snap.Groups)
+	times.encode(e)
 	return nil
 }
 
@@ -195,40 +198,62 @@ func encodeRawID(e *rdb.Encoder, id stream.ID) {
 	e.Int64(int64(bits.ReverseBytes64(id.Seq)))
 }
 
-func encodeGroup(e *rdb.Encoder, g stream.GroupDetail) {
+func encodeBlock(e *rdb.Encoder, b stream.Block) {
+	e.Count(rawIDLen)
+	encodeRawID(e, b.Master)
+	e.Blob(b.Listpack)
+}
+
+// encodeCounters writes what lies between the blocks and the groups.
+func encodeCounters(e *rdb.Encoder, c stream.Counters, groups int) {
+	e.Count(c.Length)
+	encodeID(e, c.LastID)
+	encodeID(e, c.FirstID)
+	encodeID(e, c.MaxDeletedID)
+	e.Length(uint64(c.EntriesAdded))
+	e.Count(groups)
+}
+
+// encodeGroup writes what precedes a group's pending entries.
+func encodeGroup(e *rdb.Encoder, g stream.GroupInfo) {
 	e.Text(g.Name)
 	encodeID(e, g.LastDeliveredID)
 	e.Length(uint64(g.EntriesRead))
-	e.Count(len(g.PendingEntries))
-	for _, p := range g.PendingEntries {
-		encodeRawID(e, p.ID)
-		e.Int64(p.DeliveredAt.UnixMilli())
-		e.Length(uint64(p.Deliveries))
-	}
-	e.Count(len(g.Members))
-	for _, c := range g.Members {
-		e.Text(c.Name)
-		e.Int64(c.SeenAt.UnixMilli())
-		e.Count(len(c.PendingEntries))
-		for _, p := range c.PendingEntries {
-			encodeRawID(e, p.ID)
-		}
-	}
+	e.Count(g.Pending)
 }
 
-// encodeActiveTimes adds nothing if each is the seen time, as readers assume.
-func encodeActiveTimes(e *rdb.Encoder, groups []stream.GroupDetail) {
-	var times []byte
-	needed := false
-	for c := range consumers(groups) {
-		active := c.ActiveAt
-		if active == (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
-			active = time.UnixMilli(never)
-		}
-		times = binary.LittleEndian.AppendUint64(times, uint64(active.UnixMilli()))
-		needed = needed || !active.Equal(c.SeenAt)
+func encodePending(e *rdb.Encoder, p stream.PendingEntry) {
+	encodeRawID(e, p.ID)
+	e.Int64(p.DeliveredAt.UnixMilli())
+	e.Length(uint64(p.Deliveries))
+}
+
+// encodeConsumer writes what precedes the IDs of a consumer's pending entries.
+func encodeConsumer(e *rdb.Encoder, c stream.ConsumerInfo, times *activeTimes) {
+	e.Text(c.Name)
+	e.Int64(c.SeenAt.UnixMilli())
+	e.Count(c.Pending)
+	times.add(c)
+}
+
+// activeTimes gathers the field that follows a stream.
+type activeTimes struct {
+	data   []byte
+	needed bool
+}
+
+func (t *activeTimes) add(c stream.ConsumerInfo) {
+	active := c.ActiveAt
+	if active == (time.Time{}) { //nolint:staticcheck // the same instant from a clock is a time like any other
+		active = time.UnixMilli(never)
 	}
-	if needed {
-		e.Aux(auxActive, times)
+	t.data = binary.LittleEndian.AppendUint64(t.data, uint64(active.UnixMilli()))
+	t.needed = t.needed || !active.Equal(c.SeenAt)
+}
+
+// encode adds nothing if each is the seen time, as readers assume.
+func (t *activeTimes) encode(e *rdb.Encoder) {
+	if t.needed {
+		e.Aux(auxActive, t.data)
 	}
 }

@@ -29,7 +29,7 @@ var Kind = value.Register(value.Kind{
 type Stream struct{ stream.Stream }
 
 // Under returns the stream with the current block limits set. Adding and
-// trimming go through it; nothing else depends on them.
+// trimming go through it; nothing else depends on them. It counts as a write.
 func (s *Stream) Under(l *value.Limits) *stream.Stream {
 	const none = -1
 	s.Limits = stream.Limits{Entries: cmp.Or(l.StreamNodeEntries, none), Bytes: cmp.Or(l.StreamNodeBytes, none)}
