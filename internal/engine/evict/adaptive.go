@@ -187,8 +187,8 @@ func (p *Policy) lookAhead(h *history, candidate uint64) {
 	p.space.Prefetch(hashes)
 }
 
-// Expect hints that a key which was just missed will be inserted.
-func (p *Policy) Expect(hash uint64) {
+// Miss records a read of a key that is not there.
+func (p *Policy) Miss(hash uint64) {
 	if h := p.history.Load(); h != nil && h.keys >= minPrefetchKeys {
 		h.prefetchGhosts(hash)
 	}

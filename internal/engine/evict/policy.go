@@ -16,10 +16,14 @@ type Word struct{ atomic.Uint32 }
 const LookAhead = 16
 
 // Space is what a policy sees of the keyspace. Every method is safe for
-// concurrent use and takes no lock.
+// concurrent use and waits for no lock.
 type Space interface {
 	// Len returns the number of evictable keys.
 	Len() int
+	// Bytes returns about what they take, or 0 if keys are scarcer than bytes.
+	Bytes() int64
+	// Size returns the bytes that an entry takes, or 0 if it cannot tell now.
+	Size(w *Word) int
 	// Find returns the evictable entry with this hash, or nil.
 	Find(hash uint64) *Word
 	// Sample appends the evictable entries of one random bucket.

@@ -209,13 +209,13 @@ func TestSize(t *testing.T) {
 	const n = 40_000
 	c := newCache(Default, n)
 	c.fill(n)
-	assert.Zero(t, c.Size(), "before the first eviction")
+	assert.Zero(t, c.Policy.Size(), "before the first eviction")
 	for key := n; key < n+n/4; key++ {
-		before := c.Size()
+		before := c.Policy.Size()
 		c.request(key)
-		require.Less(t, c.Size()-before, n/5, "one write pays for little")
+		require.Less(t, c.Policy.Size()-before, n/5, "one write pays for little")
 	}
-	size := c.Size()
+	size := c.Policy.Size()
 	assert.InDelta(t, 5.6*n, size, n/5)
 
 	with := int(heaptest.Live())
@@ -232,9 +232,9 @@ func TestFit(t *testing.T) {
 	for _, e := range slices.Collect(c.table.All()) {
 		c.remove(e)
 		c.Fit()
-		require.LessOrEqual(t, c.Size(), 7*c.Len()+2*alloc.Sizeof[chunk]())
+		require.LessOrEqual(t, c.Policy.Size(), 7*c.Len()+2*alloc.Sizeof[chunk]())
 	}
-	assert.Zero(t, c.Size())
+	assert.Zero(t, c.Policy.Size())
 	assert.NoError(t, c.check())
 }
 

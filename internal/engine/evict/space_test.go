@@ -43,6 +43,8 @@ func hashOf(key int) uint64 {
 }
 
 func (c *cache) Len() int               { return int(c.len.Load()) }
+func (c *cache) Bytes() int64           { return 0 }
+func (c *cache) Size(*Word) int         { return 0 }
 func (c *cache) Now() int64             { return c.now }
 func (c *cache) Hash(w *Word) uint64    { return entryOf(w).hash }
 func (c *cache) Deadline(w *Word) int64 { return entryOf(w).deadline }
@@ -107,7 +109,7 @@ func (c *cache) request(key int) bool {
 		c.Touch(&e.Word)
 		return true
 	}
-	c.Expect(hashOf(key))
+	c.Miss(hashOf(key))
 	e := c.add(key)
 	c.shrink(func(w *Word) bool { return w == &e.Word })
 	return false

@@ -36,6 +36,36 @@ func (s *space) Len() int {
 	return int(max(n, 0))
 }
 
+// Bytes asks which bound is nearer, if there are two.
+func (s *space) Bytes() int64 {
+	ks := (*Keyspace)(s)
+	c, used := ks.config.Load(), ks.totals.used.load()
+	if float64(used.bytes)/float64(c.bound.bytes) <= float64(used.keys)/float64(c.bound.keys) {
+		return 0
+	}
+	used.bytes -= ks.totals.protected.bytes.Load()
+	if ks.kept(c).has(classOriginal) {
+		used.bytes -= ks.totals.originals.bytes.Load()
+	}
+	return max(used.bytes, 1)
+}
+
+// Size may not wait for a lock, so it gives up on a mutable value in a busy shard.
+func (s *space) Size(w *evict.Word) (size int) {
+	e := entryOf(w)
+	if e.shape.form() != formMutable {
+		return e.Size()
+	}
+	hash := s.Hash(w)
+	if sh := (*Keyspace)(s).shardOf(hash); sh.mu.TryLock() {
+		if len(sh.holds) == 0 && sh.find(hash, e.Name()) == e {
+			size = e.Size()
+		}
+		sh.mu.Unlock()
+	}
+	return size
+}
+
 func (s *space) Find(hash uint64) *evict.Word {
 	ks := (*Keyspace)(s)
 	table := &ks.shardOf(hash).table

@@ -77,6 +77,9 @@ func (k *Key) CountRead() {
 	if k.config.CountHits {
 		k.ks.counts.read(k.entry != nil)
 	}
+	if k.entry == nil && k.config.policy != nil {
+		k.config.policy.Miss(k.hash)
+	}
 	if k.entry == nil && k.config.interest&Details != 0 {
 		k.Notify(EventKeyMiss)
 	}

@@ -187,7 +187,7 @@ func (ks *Keyspace) hit(c *config, e *Entry, mode Mode) {
 func (ks *Keyspace) missed(hash uint64, mode Mode) bool {
 	c := ks.config.Load()
 	if c.policy != nil {
-		c.policy.Expect(hash)
+		c.policy.Miss(hash)
 	}
 	if c.interest&Details != 0 && mode.reads() {
 		return false
