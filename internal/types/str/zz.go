@@ -1,2 +1,0 @@
-package str
-func (r *Raw) Modify(from, to int) {}
