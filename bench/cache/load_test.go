@@ -94,7 +94,7 @@ type row struct {
 // libraries that split their bound among shards.
 func resident(n, keySize, valueSize int) row {
 	return row{
-		config:     config{bound: max(2*n, 8192), entry: keySize + valueSize},
+		config:     config{bound: max(2*n, 8192), entry: keySize + valueSize, roomy: true},
 		goroutines: 1,
 		requests:   func() *requests { return uniform(n, keySize) },
 		prepare:    func(c cache, _ *requests) { c.fill(n, keySize, valueSize) },
@@ -105,7 +105,7 @@ func resident(n, keySize, valueSize int) row {
 func (w row) run(b *testing.B, name string) {
 	b.Run(name, func(b *testing.B) {
 		requests := sync.OnceValue(w.requests)
-		for _, im := range impls {
+		for _, im := range withFloor {
 			if im.fits(w.config) {
 				w.time(b, im, requests)
 			}

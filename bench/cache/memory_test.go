@@ -1,6 +1,7 @@
 package cache_test
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -38,6 +39,26 @@ func BenchmarkHeap(b *testing.B) {
 					}
 				}
 				b.ReportMetric(held/float64(entries), "B/entry")
+			})
+		}
+	}
+}
+
+// BenchmarkCollector gives the time of one cycle of the garbage collector.
+func BenchmarkCollector(b *testing.B) {
+	for _, n := range []int{million, 10 * million} {
+		for _, im := range withFloor {
+			measure(b, fmt.Sprintf("n=%d/impl=%s", n, im.name), func(b *testing.B) {
+				const cycles = 2
+				c := im.open(config{bound: 2 * n, entry: keyLen + valueLen, roomy: true})
+				defer c.close()
+				c.fill(n, keyLen, valueLen)
+				runtime.GC()
+				start := time.Now()
+				for range cycles {
+					runtime.GC()
+				}
+				b.ReportMetric(time.Since(start).Seconds()*1e3/cycles, "ms/cycle")
 			})
 		}
 	}

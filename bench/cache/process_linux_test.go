@@ -59,6 +59,39 @@ func BenchmarkChurn(b *testing.B) {
 	}
 }
 
+// BenchmarkDrift lets values grow from 200 to 800 bytes under a memory limit of 1.3
+// times the bound, while a tenth of the old ones are still read. It gives the peak
+// resident set, and the time of a call beside that before the drift.
+func BenchmarkDrift(b *testing.B) {
+	measure(b, "bound=256MiB/impl=inred", func(b *testing.B) {
+		const bound = 256 << 20
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(bound * 13 / 10))
+		debug.FreeOSMemory()
+		s, text := must(inred.New(inred.Options{MaxMemory: bound})), strings.Repeat("v", 800)
+		defer s.Close()
+		r, id, peak := rand.New(rand.NewPCG(7, 8)), 0, 0.0
+		phase := func(size, writes int) time.Duration {
+			start := time.Now()
+			for range writes {
+				id++
+				check(s.Set(key(id, keyLen), text[:size]))
+				_, _ = s.Get(key(10*r.IntN(100_000), keyLen))
+				if id%1024 == 0 {
+					peak = max(peak, residentBytes())
+				}
+			}
+			return time.Since(start) / time.Duration(writes)
+		}
+		phase(200, 1_200_000)
+		steady, drifting := phase(200, 600_000), time.Duration(0)
+		for size := 300; size <= 800; size += 100 {
+			drifting += phase(size, bound/size/2) / 6
+		}
+		b.ReportMetric(peak/bound, "resident/bound")
+		b.ReportMetric(float64(drifting)/float64(steady), "time/steady")
+	})
+}
+
 func cpuTime() time.Duration {
 	var u syscall.Rusage
 	check(syscall.Getrusage(syscall.RUSAGE_SELF, &u))

@@ -1,6 +1,7 @@
 package cache_test
 
 import (
+	"slices"
 	"time"
 	"unsafe"
 
@@ -8,7 +9,9 @@ import (
 	"github.com/coocood/freecache"
 	"github.com/dgraph-io/ristretto/v2"
 	"github.com/maypok86/otter/v2"
+	"github.com/maypok86/otter/v2/stats"
 	"github.com/phuslu/lru"
+	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/inred-go/inred"
 )
@@ -17,6 +20,8 @@ type config struct {
 	bound  int           // in entries
 	ttl    time.Duration // or zero
 	entry  int           // bytes of key and value, for a cache bounded in bytes
+	roomy  bool          // nothing is ever evicted
+	listen bool          // count hits, and tell a listener of each removal
 	inline bool          // otter evicts on the caller's goroutine, which gives its best hit ratio
 }
 
@@ -51,6 +56,8 @@ var impls = []impl{
 	{"freecache", openFreecache},
 }
 
+var withFloor = append(slices.Clip(impls), impl{"xsync", openXsync})
+
 func check(err error) {
 	if err != nil {
 		panic(err)
@@ -65,7 +72,11 @@ func must[T any](v T, err error) T {
 func nothing() {}
 
 func openInred(c config) cache {
-	return wrapStore(must(inred.New(inred.Options{MaxKeys: c.bound})), c.ttl)
+	opts := inred.Options{MaxKeys: c.bound, CountHits: c.listen}
+	if c.listen {
+		opts.OnRemove = func(inred.Removal) {}
+	}
+	return wrapStore(must(inred.New(opts)), c.ttl)
 }
 
 func wrapStore(s *inred.Store, ttl time.Duration) cache {
@@ -86,6 +97,9 @@ func openOtter(c config) cache {
 	opts := &otter.Options[string, string]{MaximumSize: c.bound}
 	if c.ttl != 0 {
 		opts.ExpiryCalculator = otter.ExpiryWriting[string, string](c.ttl)
+	}
+	if c.listen {
+		opts.StatsRecorder, opts.OnDeletion = stats.NewCounter(), func(otter.DeletionEvent[string, string]) {}
 	}
 	if c.inline {
 		opts.Executor = func(maintain func()) { maintain() }
@@ -141,6 +155,12 @@ func openPhuslu(c config) cache {
 	return p
 }
 
+// openXsync is the floor: a concurrent map with no bound and no TTL.
+func openXsync(config) cache {
+	m := xsync.NewMap[string, string]()
+	return cache{get: func(key string) bool { _, ok := m.Load(key); return ok }, set: m.Store, settle: nothing, close: nothing}
+}
+
 // freecacheFloor is the size to which freecache raises a smaller one.
 const freecacheFloor = 512 << 10
 
@@ -161,6 +181,9 @@ func openFreecache(c config) cache {
 
 // fits reports whether a library can be set up as asked.
 func (im impl) fits(c config) bool {
+	if c.listen || im.name == "xsync" {
+		return im.name == "inred" || im.name == "otter" || (im.name == "xsync" && c.roomy && c.ttl == 0)
+	}
 	// It refuses an entry of more than 1/1024 of its size.
 	return im.name != "freecache" || (freecacheSize(c) >= freecacheFloor && c.bound > 1024)
 }

@@ -3,7 +3,10 @@ package cache_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/inred-go/inred"
 )
@@ -58,6 +61,59 @@ func BenchmarkGetOrFill(b *testing.B) {
 	}
 }
 
+// BenchmarkShapes has longer keys and values. Its writes come from a buffer, so
+// that every cache must copy.
+func BenchmarkShapes(b *testing.B) {
+	for _, s := range []struct{ n, key, value int }{{100_000, 36, 200}, {20_000, 62, 2048}} {
+		w, name := resident(s.n, s.key, s.value), fmt.Sprintf("key=%d/value=%d", s.key, s.value)
+		w.run(b, "op=get/"+name)
+		w.loop = setsFromBuffer(s.value)
+		w.run(b, "op=set/"+name)
+	}
+}
+
+func setsFromBuffer(size int) func(cache, *requests, int, int) int {
+	bytes := []byte(strings.Repeat("v", size))
+	return func(c cache, r *requests, from, to int) int {
+		for i := from; i < to; i++ {
+			c.setBytes(r.at(i), bytes)
+		}
+		return 0
+	}
+}
+
+// BenchmarkListener sets new keys in a full cache that counts hits and tells a listener.
+func BenchmarkListener(b *testing.B) {
+	const bound = 10_000
+	row{
+		config:     config{bound: bound, listen: true},
+		goroutines: 2,
+		requests:   func() *requests { return uniform(100*bound, keyLen) },
+		prepare:    func(c cache, _ *requests) { c.fill(bound, keyLen, valueLen) },
+		loop:       sets(value),
+	}.run(b, "goroutines=2")
+}
+
+// BenchmarkIncr counts on 500 keys from two goroutines.
+func BenchmarkIncr(b *testing.B) {
+	s, m := must(inred.New(inred.Options{})), xsync.NewMap[string, int64]()
+	defer s.Close()
+	increment := func(n int64, _ bool) (int64, xsync.ComputeOp) { return n + 1, xsync.UpdateOp }
+	w := resident(500, keyLen, valueLen)
+	w.goroutines, w.loop = 2, sets("")
+	requests := sync.OnceValue(w.requests)
+	b.Run("n=500/goroutines=2", func(b *testing.B) {
+		w.time(b, counter("inred", func(key, _ string) { must(s.Incr(key)) }), requests)
+		w.time(b, counter("xsync", func(key, _ string) { m.Compute(key, increment) }), requests)
+	})
+}
+
+func counter(name string, add func(key, _ string)) impl {
+	return impl{name, func(config) cache {
+		return cache{get: func(string) bool { return true }, set: add, settle: nothing, close: nothing}
+	}}
+}
+
 // BenchmarkSizes looks for cliffs. Here each write makes its value from bytes,
 // as a caller would, or a library that keeps strings would store a megabyte
 // without ever touching it.
@@ -71,13 +127,7 @@ func BenchmarkSizes(b *testing.B) {
 		w.bound = 2 * n
 		name := fmt.Sprintf("key=%d/value=%d", size[0], size[1])
 		w.run(b, "op=get/"+name)
-		bytes := []byte(strings.Repeat("v", size[1]))
-		w.loop = func(c cache, r *requests, from, to int) int {
-			for i := from; i < to; i++ {
-				c.setBytes(r.at(i), bytes)
-			}
-			return 0
-		}
+		w.loop = setsFromBuffer(size[1])
 		w.run(b, "op=set/"+name)
 	}
 }
