@@ -41,7 +41,6 @@ func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 	var mu sync.Mutex // orders offers and the end
 	ended := false
 	end := func(why error) {
-		ks.Unlisten(listener)
 		mu.Lock()
 		defer mu.Unlock()
 		if !ended {
@@ -49,17 +48,21 @@ func (s *Store) Events(args EventArgs) (*Subscription[Event], error) {
 			sub.end(why)
 		}
 	}
-	offer := func(e Event) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		return ended || sub.offer(e)
+	sub.cancel = func() {
+		ks.Unlisten(listener)
+		end(nil)
 	}
-	sub.cancel = func() { end(nil) }
 	listener.Closed = func() { end(ErrClosed) }
 	listener.Changed = func(c keyspace.Change) {
-		wanted := (len(kinds) == 0 || slices.Contains(kinds, EventKind(c.Event))) && (args.Match == "" || glob.Match(args.Match, c.Name))
-		if c.Lost > 0 || (wanted && !offer(Event{c.Name, EventKind(c.Event)})) {
-			end(ErrSlowSubscriber)
+		if (len(kinds) > 0 && !slices.Contains(kinds, EventKind(c.Event))) || (args.Match != "" && !glob.Match(args.Match, c.Name)) {
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if !ended && !sub.offer(Event{c.Name, EventKind(c.Event)}) {
+			ended = true
+			sub.end(ErrSlowSubscriber)
+			go ks.Unlisten(listener) // this runs under a key's lock
 		}
 	}
 	if err := ks.Listen(listener); err != nil {
@@ -178,8 +181,9 @@ type Cause uint8
 
 // The causes of a Removal.
 const (
-	// Dropped is no removal. It reports that the listener fell about 65,000
-	// removals behind, so that some were dropped.
+	// Dropped is never reported.
+	//
+	// Deprecated: no removal goes unheard.
 	Dropped Cause = 0
 
 	Deleted  = Cause(keyspace.Deleted)  // by a command, or by losing its last element
@@ -203,16 +207,15 @@ type Removal struct {
 	Cause Cause
 	Type  Type
 	Value string // if it was a string
-	Lost  int    // how many changes Dropped stands for
+	// Lost is always zero.
+	//
+	// Deprecated: no removal goes unheard.
+	Lost int
 }
 
 func removalListener(onRemove func(Removal)) *keyspace.Listener {
 	return &keyspace.Listener{Interest: keyspace.Removals, Changed: func(c keyspace.Change) {
-		r := Removal{Key: strings.Clone(c.Name), Cause: Cause(c.Cause), Lost: c.Lost}
-		if e := c.Entry(); e != nil {
-			r.Type = typeOf(e)
-			r.Value, _ = e.Text()
-		}
-		onRemove(r)
+		value, _ := c.Entry().Text()
+		onRemove(Removal{Key: strings.Clone(c.Name), Cause: Cause(c.Cause), Type: typeOf(c.Entry()), Value: value})
 	}}
 }

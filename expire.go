@@ -92,11 +92,11 @@ func (c *commands) Persist(key string) (bool, error) { return anykey.Persist(&c.
 
 // TTL returns how long a key has left, to the millisecond, or NoTTL. It is also PTTL.
 func (c *commands) TTL(key string) (time.Duration, error) {
-	return anykey.Describe(&c.scope, key, func(info keyspace.Info) time.Duration { return types.Remaining(info.Now, info.Deadline) })
+	return anykey.Describe(&c.scope, key, func(info keyspace.Info) time.Duration { return types.Remaining(c.scope.Now(), info.Deadline) })
 }
 
 // ExpireTime returns a key's deadline, or the zero time if it has none. It is
 // also PEXPIRETIME.
 func (c *commands) ExpireTime(key string) (time.Time, error) {
-	return anykey.Describe(&c.scope, key, func(info keyspace.Info) time.Time { return types.TimeOf(info.Now, info.Deadline) })
+	return anykey.Describe(&c.scope, key, func(info keyspace.Info) time.Time { return types.TimeOf(0, info.Deadline) })
 }

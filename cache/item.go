@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/snapshot"
@@ -131,7 +132,7 @@ func (c *Cache[V]) record(name string, value *V, ttl time.Duration) (r record, k
 func (r *record) put(k *keyspace.Key) error {
 	var deadline int64
 	if r.life != 0 {
-		deadline = k.Now() + r.life
+		deadline = number.Deadline(k.Now() + r.life)
 	}
 	replaces := k.Entry() != nil
 	if err := k.Put(r.entry, deadline); err != nil {

@@ -62,8 +62,7 @@ type client struct {
 	tracker     tracker
 	stopReading func() // set while a command is blocked
 
-	ending      atomic.Bool
-	hearsEvents atomic.Bool
+	ending atomic.Bool
 
 	mu      sync.Mutex
 	shown   profile
@@ -330,7 +329,6 @@ func (c *client) leave() {
 	if c.subscriber != nil {
 		c.server.hub.Remove(c.subscriber)
 		c.subscriber, c.subscriptions = nil, [3]int{}
-		c.hearsEvents.Store(false)
 	}
 	c.call.Buf = c.out.hold(c.call.Buf, c.call.RESP3)
 }

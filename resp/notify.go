@@ -104,14 +104,6 @@ const eventPrefix = "__key"
 
 // publishEvent ignores the hub's errors, which only say that the store is closed.
 func (s *Server) publishEvent(change keyspace.Change) {
-	if change.Lost > 0 {
-		for _, c := range s.connected() {
-			if c.hearsEvents.Load() {
-				c.fellBehind()
-			}
-		}
-		return
-	}
 	set := classes(s.notifier.classes.Load())
 	if !set.has(classOf(inred.EventKind(change.Event))) {
 		return
@@ -122,12 +114,4 @@ func (s *Server) publishEvent(change keyspace.Change) {
 	if set.has('E') {
 		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"event@0__:"+string(change.Event), change.Name)
 	}
-}
-
-// coversEvents reports whether a subscription might receive keyspace events.
-func coversEvents(kind pubsub.Kind, name string) bool {
-	if wild := strings.IndexAny(name, `*?[\`); kind == pubsub.Pattern && wild >= 0 && strings.HasPrefix(eventPrefix, name[:wild]) {
-		return true
-	}
-	return kind != pubsub.Shard && strings.HasPrefix(name, eventPrefix)
 }

@@ -257,24 +257,6 @@ func TestTrackingIsBounded(t *testing.T) {
 	p.expect("PING", "+PONG")
 }
 
-func TestSubscribersLearnOfLostEvents(t *testing.T) {
-	var burst func()
-	s := resptest.NewServerWith(t, resptest.Options{Store: inred.Options{OnRemove: func(inred.Removal) { burst() }}})
-	burst = func() { // a listener's own writes can only queue their events
-		for range 1 << 17 {
-			_, _ = s.Store.IncrBy("n", 1)
-		}
-	}
-	events, news := inMemory(t, s), inMemory(t, s)
-	events.expect("CONFIG SET notify-keyspace-events Kg", "+OK")
-	events.do("PSUBSCRIBE *:n")
-	news.do("PSUBSCRIBE news*")
-	require.NoError(t, s.Store.SetEx("k", "v", time.Second))
-	s.FastForward(time.Second)
-	require.Contains(t, events.read(), "fell too far behind")
-	news.expect("PING", "*[pong ]")
-}
-
 func TestDebug(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := inMemory(t, resptest.NewServerWith(t, resptest.Options{

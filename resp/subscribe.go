@@ -33,11 +33,6 @@ func subscribeSpec(name string, kind pubsub.Kind) command.Spec {
 		if kind == pubsub.Shard && c.multi {
 			return command.Error("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
 		}
-		for _, topic := range call.Args[1:] {
-			if coversEvents(kind, topic) {
-				c.hearsEvents.Store(true)
-			}
-		}
 		c.join()
 		err := c.server.hub.Subscribe(c.subscriber, kind, call.Args[1:], c.confirmer(name))
 		c.subscriptions[kind] = c.server.hub.Subscriptions(c.subscriber, kind)

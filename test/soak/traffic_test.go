@@ -261,7 +261,7 @@ func (k *soak) onRemove(r inred.Removal) {
 		k.removals.Add(1)
 	}
 	switch name, _, _ := strings.Cut(r.Key, ":"); {
-	case r.Cause == inred.Dropped, r.Cause == inred.Evicted && name+":" == pinned:
+	case r.Cause == inred.Evicted && name+":" == pinned:
 		k.report(fmt.Errorf("removal %+v", r))
 	case name == "short", name == "long":
 		k.report(about(r.Key, errorOf(versionOf(r.Key, r.Value))))

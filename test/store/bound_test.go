@@ -36,7 +36,7 @@ func TestCopiesGoBeforeOriginals(t *testing.T) {
 			churn("copy")
 			require.Equal(t, len(originals), must(s.Exists(originals...)))
 
-			// A cache of hashes works all the same, and strings can take half of it back.
+			// A cache of hashes works all the same, and strings can take up to half of it back.
 			hashes := series("hash", 40_000)
 			for _, key := range hashes {
 				must(s.HSet(key, "field", strings.Repeat("v", 80))) // as large as a string
@@ -44,7 +44,7 @@ func TestCopiesGoBeforeOriginals(t *testing.T) {
 			full := must(s.Exists(hashes...))
 			require.Greater(t, full, must(s.DBSize())*2/5)
 			churn("later")
-			require.InDelta(t, 0.5, float64(must(s.Exists(hashes...)))/float64(must(s.DBSize())), 0.1)
+			require.InDelta(t, 0.65, float64(must(s.Exists(hashes...)))/float64(must(s.DBSize())), 0.2)
 		})
 	}
 }
@@ -185,4 +185,21 @@ func TestStepwiseWorkGoesOnBesideSpinningGoroutines(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	require.NoError(t, errorOf(s.SaveContext(ctx, io.Discard, inred.SaveOptions{})))
+}
+
+func TestAWriterEvictsOnlyItsOwnShareWhileTheBoundIsLowered(t *testing.T) {
+	var s *inred.Store
+	var evictedByWriter int64 = -1
+	s = newStore(t, inred.Options{OnRemove: func(inred.Removal) {
+		if evictedByWriter < 0 { // in the middle of SetMaxMemory
+			before := s.Stats().Evicted
+			evictedByWriter = 0
+			must(0, s.Set("small", "v"))
+			evictedByWriter = s.Stats().Evicted - before
+		}
+	}})
+	setAll(t, s, series("key", 40_000), 0)
+	require.NoError(t, s.SetMaxMemory(s.Stats().Bytes/2))
+	require.InDelta(t, 10, evictedByWriter, 10)
+	require.LessOrEqual(t, s.Stats().Bytes, s.MaxMemory())
 }

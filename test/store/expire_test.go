@@ -233,3 +233,17 @@ func TestCopyingNoDeadlineKeepsTheKey(t *testing.T) {
 	require.True(t, must(s.ExpireAt("to", time.UnixMilli(none.UnixMilli()))))
 	require.Zero(t, must(s.Exists("to")))
 }
+
+func TestExpiryIsExactUnderSynctest(t *testing.T) {
+	outside := newStore(t, inred.Options{}) // closing it must not touch a bubble's timer
+	synctest.Test(t, func(t *testing.T) {
+		for _, s := range []*inred.Store{newStore(t, inred.Options{}), outside} {
+			must(0, s.SetEx("k", "v", time.Hour))
+			require.Equal(t, "v", must(s.Get("k")))
+			time.Sleep(time.Hour)
+			require.Equal(t, "v", must(s.Get("k")))
+			time.Sleep(time.Millisecond)
+			require.ErrorIs(t, errorOf(s.Get("k")), inred.ErrNotFound)
+		}
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
 )
 
 func TestTheListenerHearsEachCause(t *testing.T) {
@@ -48,13 +50,11 @@ func TestEachValueLeavesOnceAndInOrder(t *testing.T) {
 	last := map[string]int{}
 	s := newStore(t, inred.Options{MaxKeys: 20, OnRemove: func(r inred.Removal) {
 		assert.False(t, inside.Swap(true), "one call at a time")
-		if r.Cause != inred.Dropped {
-			version := must(strconv.Atoi(r.Value))
-			assert.Greater(t, version, last[r.Key])
-			last[r.Key] = version
-		}
+		version := must(strconv.Atoi(r.Value))
+		assert.Greater(t, version, last[r.Key])
+		last[r.Key] = version
 		inside.Store(false)
-		heard.Add(int64(max(r.Lost, 1)))
+		heard.Add(1)
 	}})
 	together(4, func(w int) {
 		r, keys := seeded(w), series(numbered("writer", w), 10)
@@ -110,15 +110,37 @@ func TestAListenersPanicLosesNoOtherRemoval(t *testing.T) {
 	}
 }
 
-func TestASlowListenerIsToldWhatItMissed(t *testing.T) {
+func TestASlowListenerSlowsWritersAndMissesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const removals = 70_000
-		release, heard, lost := make(chan struct{}), 0, 0
-		s := newStore(t, inred.Options{OnRemove: func(r inred.Removal) {
-			<-release
-			if lost += r.Lost; r.Cause != inred.Dropped {
-				heard++
+		const writers, each = 4, 20_000
+		var written, heard, behind atomic.Int64
+		s := newStore(t, inred.Options{OnRemove: func(inred.Removal) {
+			time.Sleep(100 * time.Microsecond)
+			behind.Store(max(behind.Load(), written.Load()-heard.Add(1)))
+		}})
+		must(0, s.Set("k", "v"))
+		events := must(s.Events(inred.EventArgs{Match: "rare"}))
+		together(writers, func(int) {
+			for range each {
+				must(0, s.Set("k", "v"))
+				written.Add(1)
 			}
+		})
+		must(0, s.Set("rare", "v"))
+		require.Equal(t, inred.Event{Key: "rare", Kind: inred.EventSet}, <-events.C())
+		time.Sleep(time.Minute)
+		require.EqualValues(t, writers*each, heard.Load())
+		require.Less(t, behind.Load(), int64(each))
+	})
+}
+
+func TestAWriterMayHoldALockThatTheListenerNeeds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const removals = 10_000
+		release, heard := make(chan struct{}), 0
+		s := newStore(t, inred.Options{OnRemove: func(inred.Removal) {
+			<-release
+			heard++
 		}})
 		must(0, s.Set("k", "v"))
 		waiting(func() error { return s.Set("k", "v") })
@@ -127,7 +149,36 @@ func TestASlowListenerIsToldWhatItMissed(t *testing.T) {
 		}
 		close(release)
 		synctest.Wait()
-		require.Positive(t, lost)
-		require.Equal(t, removals, heard+lost)
+		require.Equal(t, removals, heard)
 	})
+}
+
+// A listener for events takes every write down the general path.
+func TestTheShortCutsOfSetAndIncrAnswerAsTheGeneralPath(t *testing.T) {
+	run := func(general bool) (transcript []any) {
+		r, clock := seeded(1), new(manualClock)
+		s := newStore(t, inred.Options{
+			MaxMemory: 1 << 20, Pinned: []string{"key1"}, Now: clock.now,
+			OnRemove: func(removal inred.Removal) { transcript = append(transcript, removal) },
+		})
+		bridge.Scope(s).Keyspace().PauseSweeps(true)
+		if general {
+			must(s.Events(inred.EventArgs{Match: "nothing"}))
+		}
+		for range work(20_000) {
+			key, value := numbered("key", r.IntN(30)), pick(r, "7", "9223372036854775807", "", strings.Repeat("v", r.IntN(2000)))
+			n, err := pick(r,
+				func() (int64, error) { return 0, s.Set(key, value) },
+				func() (int64, error) { return 0, s.SetEx(key, value, time.Second) },
+				func() (int64, error) { return s.Incr(key) },
+				func() (int64, error) { return s.IncrBy(key, 1<<62) },
+				func() (int64, error) { return 0, errorOf(s.SAdd(key, value)) },
+				func() (int64, error) { return 0, errorOf(s.Del(key)) },
+			)()
+			transcript = append(transcript, n, err)
+			clock.advance(10 * time.Millisecond)
+		}
+		return append(transcript, s.Stats(), contents(s))
+	}
+	require.Equal(t, run(true), run(false))
 }

@@ -3,7 +3,6 @@ package keyspace
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/inred-go/inred/dict"
 )
@@ -53,12 +52,11 @@ func InterestIn(event Event) Interest {
 	return Events
 }
 
-// A Change is an event, a removal, or a count of changes that were dropped.
+// A Change is an event or a removal.
 type Change struct {
 	Name  string
 	Event Event
 	Cause Cause
-	Lost  int
 
 	entry   *Entry             // that was removed
 	flushed *dict.Table[Entry] // stands for the removal of all its entries
@@ -67,30 +65,93 @@ type Change struct {
 // Entry returns what a removal removed. Its object must not be read.
 func (c *Change) Entry() *Entry { return c.entry }
 
-// A Listener hears of changes in order, one at a time, and under no lock.
+// A Listener hears of changes in order. One that is interested in Removals hears
+// of nothing else, one call at a time and under no lock, and may be slow. Any
+// other is called at the commit, under the lock of the key, and must neither wait
+// nor use the keyspace.
 type Listener struct {
 	Interest Interest
 	Changed  func(Change)
 	Closed   func() // may be nil
+
+	place int // in Keyspace.listeners, counting from one
 }
 
 // Listen adds a listener.
 func (ks *Keyspace) Listen(l *Listener) error {
-	return ks.reconfigure(func(c *config) { c.listeners = append(slices.Clip(c.listeners), l) })
+	return ks.reconfigure(func(c *config) { ks.listeners.add(c, l) })
 }
 
 // Unlisten removes a listener.
 func (ks *Keyspace) Unlisten(l *Listener) {
-	_ = ks.reconfigure(func(c *config) { // closing has removed it already
-		c.listeners = slices.DeleteFunc(slices.Clone(c.listeners), func(other *Listener) bool { return other == l })
-	})
+	_ = ks.reconfigure(func(c *config) { ks.listeners.remove(c, l) }) // closing has removed it already
 }
 
 // Relisten replaces a listener from within a batch of all keys. Either may be nil.
 func (s *Scope) Relisten(old, l *Listener) {
 	s.op.reconfigure(func(c *config) {
-		c.listeners = slices.DeleteFunc(append(slices.Clip(c.listeners), l), func(other *Listener) bool { return other == old || other == nil })
+		if old != nil {
+			s.ks.listeners.remove(c, old)
+		}
+		if l != nil {
+			s.ks.listeners.add(c, l)
+		}
 	})
+}
+
+// A listenerSet changes under all the locks, so any one is enough to read it.
+type listenerSet struct {
+	all             []*Listener
+	events, details int // how many are interested
+}
+
+func (set *listenerSet) add(c *config, l *Listener) {
+	set.all = append(set.all, l)
+	l.place = len(set.all)
+	if l.Interest&Removals != 0 {
+		c.removalListeners = append(slices.Clip(c.removalListeners), l)
+	}
+	set.count(c, l, 1)
+}
+
+func (set *listenerSet) remove(c *config, l *Listener) {
+	if l.place == 0 {
+		return
+	}
+	last := len(set.all) - 1
+	moved := set.all[last]
+	set.all[l.place-1], moved.place = moved, l.place
+	set.all, l.place = slices.Delete(set.all, last, last+1), 0
+	c.removalListeners = slices.DeleteFunc(slices.Clone(c.removalListeners), func(other *Listener) bool { return other == l })
+	set.count(c, l, -1)
+}
+
+func (set *listenerSet) count(c *config, l *Listener, sign int) {
+	if l.Interest&Events != 0 {
+		set.events += sign
+	}
+	if l.Interest&Details != 0 {
+		set.details += sign
+	}
+	c.interest = Removals*Interest(min(len(c.removalListeners), 1)) | Events*Interest(min(set.events, 1)) | Details*Interest(min(set.details, 1))
+}
+
+// tellEvents tells of the events among a call's changes, and returns the removals.
+func (set *listenerSet) tellEvents(changes []Change) (removals []Change) {
+	removals = changes[:0]
+	for _, c := range changes {
+		if c.Event == "" {
+			removals = append(removals, c)
+			continue
+		}
+		kind := InterestIn(c.Event)
+		for _, l := range set.all {
+			if l.Interest&kind != 0 {
+				l.Changed(c)
+			}
+		}
+	}
+	return removals
 }
 
 // Notify tells listeners of an event, and nobody else.
@@ -110,108 +171,6 @@ func (k *Key) replaced(old *Entry) {
 		k.Notify(EventOverwritten)
 		if old.Kind() != k.entry.Kind() {
 			k.Notify(EventTypeChanged)
-		}
-	}
-}
-
-// maxQueued is how many changes may wait for a listener before more are dropped.
-const maxQueued = 1 << 16
-
-// A changeQueue has no goroutine: a call that finds changes waiting, and nobody
-// delivering them, delivers them itself.
-type changeQueue struct {
-	mu         sync.Mutex
-	waiting    []Change
-	spare      []Change
-	delivering bool
-}
-
-func (q *changeQueue) push(changes []Change) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	n := len(q.waiting)
-	switch {
-	case n < maxQueued:
-		q.waiting = append(q.waiting, changes...)
-		return
-	case q.waiting[n-1].Lost == 0:
-		q.waiting = append(q.waiting, Change{})
-	}
-	lost := &q.waiting[len(q.waiting)-1].Lost
-	for _, c := range changes {
-		*lost++
-		if c.flushed != nil {
-			*lost += c.flushed.Len() - 1
-		}
-	}
-}
-
-// deliver tells the listeners of the changes that are waiting, but never from
-// inside a hold, whose keys a listener could not use.
-func (ks *Keyspace) deliver() {
-	if MayHold() {
-		go ks.deliverInBackground()
-	} else {
-		ks.deliverHere()
-	}
-}
-
-func (ks *Keyspace) deliverHere() {
-	q := &ks.changes
-	q.mu.Lock()
-	if q.delivering || len(q.waiting) == 0 {
-		q.mu.Unlock()
-		return
-	}
-	q.delivering = true
-	var left []Change
-	defer func() {
-		// After a panic, or a fair share of other calls' changes, pass the rest on.
-		q.waiting = slices.Insert(q.waiting, 0, left...)
-		q.delivering = false
-		if len(q.waiting) > 0 {
-			go ks.deliverInBackground()
-		}
-		q.mu.Unlock()
-	}()
-	for share := maxQueued + len(q.waiting); share > 0 && len(q.waiting) > 0; {
-		batch := q.waiting
-		q.waiting, q.spare, left = q.spare, nil, batch
-		ks.tellAll(&left)
-		q.spare, share = reuse(batch), share-len(batch)
-	}
-}
-
-// tellAll consumes changes, with the queue unlocked meanwhile.
-func (ks *Keyspace) tellAll(changes *[]Change) {
-	ks.changes.mu.Unlock()
-	defer ks.changes.mu.Lock()
-	for len(*changes) > 0 {
-		c := (*changes)[0]
-		*changes = (*changes)[1:]
-		if c.flushed == nil {
-			ks.tell(c)
-			continue
-		}
-		// Queue them one by one, so that a panic loses none of the rest.
-		removals := make([]Change, 0, c.flushed.Len()+len(*changes))
-		for e := range c.flushed.All() {
-			removals = append(removals, Change{Cause: Deleted, entry: e.frozen()})
-		}
-		*changes = append(removals, *changes...)
-	}
-}
-
-func (ks *Keyspace) tell(c Change) {
-	kind := InterestIn(c.Event)
-	if c.Lost > 0 {
-		kind = Removals | Events
-	} else if c.entry != nil {
-		kind, c.Name = Removals, c.entry.Name()
-	}
-	for _, l := range ks.config.Load().listeners {
-		if l.Interest&kind != 0 {
-			l.Changed(c)
 		}
 	}
 }

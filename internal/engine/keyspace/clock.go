@@ -2,8 +2,11 @@ package keyspace
 
 import (
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/inred-go/inred/internal/base/ticks"
 )
 
 // never is later than any deadline, and more than any bound.
@@ -26,9 +29,54 @@ type clock struct {
 	start  time.Time
 	gap    atomic.Int64 // Unix nanoseconds at start, by the wall clock
 	synced atomic.Int64 // since start, until when gap is trusted
+
+	// Until the processor's counter has gone a window past mark, the time is not
+	// past horizon.
+	window  uint64 // zero if every check must read the clock
+	mark    atomic.Uint64
+	horizon atomic.Int64
+	marking sync.Mutex
 }
 
-func (c *clock) init(custom func() time.Time) { c.custom, c.start = custom, time.Now() }
+func (c *clock) init(custom func() time.Time) {
+	c.custom, c.start = custom, time.Now()
+	c.gap.Store(c.start.UnixNano())
+	c.horizon.Store(never)
+	if custom == nil && isReal(c.start) {
+		c.window = ticks.Window
+	}
+}
+
+// isReal is false for a reading under testing/synctest, which has no monotonic part.
+func isReal(t time.Time) bool { return t != t.Round(0) } //nolint:staticcheck // Equal would ignore that part
+
+// surelyBefore reports, without reading the clock, that a deadline has not passed.
+// If it is false, ask passed.
+func (c *clock) surelyBefore(deadline int64) bool {
+	// In this order: a horizon may be newer than its mark, but never older.
+	mark := c.mark.Load()
+	return deadline >= c.horizon.Load() && ticks.Now()-mark < c.window
+}
+
+// passed reports whether the time is past a deadline, and renews the horizon.
+func (c *clock) passed(deadline int64) bool {
+	if c.window == 0 || ticks.Now()-c.mark.Load() < c.window || !c.marking.TryLock() {
+		return c.now() > deadline
+	}
+	defer c.marking.Unlock()
+	// The counter comes first, so that a pause here cannot make an old time look fresh.
+	mark, now := ticks.Now(), time.Now()
+	if isReal(now) {
+		c.horizon.Store(now.Add(ticks.WindowTime + time.Millisecond).UnixMilli())
+		c.mark.Store(mark)
+	}
+	return now.UnixMilli() > deadline
+}
+
+// kills reports whether a key with this deadline, or with zero for none, is dead.
+func (c *clock) kills(deadline int64) bool {
+	return deadline != 0 && !c.surelyBefore(deadline) && c.passed(deadline)
+}
 
 func (c *clock) now() int64 {
 	if c.custom != nil {
@@ -75,19 +123,19 @@ func (m *moment) read(c *clock) int64 {
 	return int64(*m)
 }
 
-// kills reports whether the deadline of a key has passed.
-func (m *moment) kills(e *Entry, c *clock) bool {
-	deadline := e.Deadline()
-	return deadline != 0 && m.read(c) > deadline
-}
-
 // Now returns the time of the whole call.
 func (op *op) Now() int64 { return op.now.read(&op.ks.clock) }
 
 // passed reports whether something with this deadline is dead. As in Redis, it
 // lives through the deadline's own millisecond.
 func (op *op) passed(deadline int64) bool {
-	return deadline != never && !op.config.replaying && op.Now() > deadline
+	switch {
+	case deadline == never || op.config.replaying:
+		return false
+	case op.now == 0 && !op.batch && !op.ks.clock.kills(deadline): // a batch needs one instant for all its keys
+		return false
+	}
+	return op.Now() > deadline
 }
 
 // Reached reports whether a deadline that is being set leaves no time to live.

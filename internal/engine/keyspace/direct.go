@@ -2,11 +2,12 @@ package keyspace
 
 import (
 	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/publish"
 	"github.com/inred-go/inred/internal/engine/evict"
 )
 
-// A cache's commonest write needs no op while nobody would hear of it: there is
-// then no step before the change and nothing to emit after it.
+// The commonest writes need no op while there is no log and nobody hears of
+// events: there is then no step before the change, and only removals after it.
 
 // observed reports whether any other call may care about a change to the shard.
 func (sh *shard) observed() bool {
@@ -26,19 +27,18 @@ func (s *Scope) TrySet(name, text string, ttl int64) (unstored *Entry) {
 
 // setDirectly puts e in the table, or changes nothing and returns false.
 func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
-	var now moment
 	sh := ks.shardOf(hash)
 	sh.mu.Lock()
 	c := ks.config.Load()
 	slot := sh.table.Seek(hash)
 	old := slot.Load()
-	if !c.unobserved || sh.observed() || (old != nil && (old.Name() != e.Name() || now.kills(old, &ks.clock))) {
+	if !c.unobserved || sh.observed() || (old != nil && (old.Name() != e.Name() || ks.clock.kills(old.Deadline()))) {
 		sh.mu.Unlock()
 		return false
 	}
 	var deadline int64
 	if ttl != 0 {
-		deadline = number.Deadline(now.read(&ks.clock) + ttl)
+		deadline = number.Deadline(ks.clock.now() + ttl)
 	}
 	e.prepare(deadline, old)
 	same := old != nil && e.weighsAs(old, deadline)
@@ -63,10 +63,14 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 		ks.schedule(sh, hash, deadline)
 	}
 	sh.endWrite()
+	told := old != nil && ks.queueRemoval(c, old, Replaced)
 	if same {
 		sh.mu.Unlock()
 	} else {
-		ks.settleDirectly(c, sh, e, ks.retally(c, sh, old.weigh(), w), now)
+		told = ks.settleDirectly(c, sh, e, ks.retally(c, sh, old.weigh(), w)) || told
+	}
+	if told {
+		ks.deliver()
 	}
 	return true
 }
@@ -74,10 +78,10 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 // settleDirectly adds a write's change to the totals, unlocks its shard, and
 // evicts. The first victim goes before the totals change, so in a full store
 // they mostly need not, and writers do not fight over their cache line.
-func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change tally, now moment) {
+func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change tally) (queued bool) {
 	if c.policy == nil {
 		home.mu.Unlock()
-		return
+		return false
 	}
 	var victim *Entry
 	var hash uint64
@@ -87,8 +91,14 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 		victim = entryOf(w)
 		// Waiting for a second lock out of order could deadlock.
 		if sh := ks.shardOf(hash); victim != nil && (sh == home || sh.mu.TryLock()) {
-			if !sh.observed() && ks.evictable(c, victim) && !now.kills(victim, &ks.clock) {
-				change, victim = change.plus(ks.evictDirectly(c, sh, hash, victim)), nil
+			if !sh.observed() && ks.evictable(c, victim) && !ks.clock.kills(victim.Deadline()) {
+				sh.beginWrite()
+				if sh.table.Delete(hash, victim) {
+					ks.countEviction(c, sh)
+					change, queued = change.plus(ks.retally(c, sh, victim.weigh(), weight{})), ks.queueRemoval(c, victim, Evicted)
+				}
+				sh.endWrite()
+				victim = nil
 			}
 			if sh != home {
 				sh.mu.Unlock()
@@ -98,21 +108,44 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 	ks.totals.used.add(change, 1)
 	home.mu.Unlock()
 	if ks.over(c) {
-		rest := followUp{over: true, own: own}
+		rest := followUp{over: true, owed: change, own: own}
 		if victim != nil {
 			ks.evictOne(hash, victim, &rest)
 		}
 		_ = ks.settle(&rest) // nobody waits for an eviction to be logged
 	}
+	return queued
 }
 
-// evictDirectly removes e if it is still there, and returns the change in use.
-func (ks *Keyspace) evictDirectly(c *config, sh *shard, hash uint64, e *Entry) (change tally) {
-	sh.beginWrite()
-	if sh.table.Delete(hash, e) {
-		sh.evicted++
-		change = ks.retally(c, sh, e.weigh(), weight{})
+func (ks *Keyspace) queueRemoval(c *config, e *Entry, cause Cause) (queued bool) {
+	if c.interest == 0 {
+		return false
 	}
-	sh.endWrite()
-	return change
+	ks.removals.push(Change{Cause: cause, entry: e.frozen()})
+	return true
+}
+
+// TryAdd adds to a counter in place, or changes nothing and reports false.
+func (s *Scope) TryAdd(name string, delta int64) (sum int64, ok bool) {
+	ks := s.ks
+	if s.op != nil {
+		return 0, false
+	}
+	hash := ks.hash(name)
+	sh := ks.shardOf(hash)
+	sh.mu.Lock()
+	c, e := ks.config.Load(), sh.table.Seek(hash).Load()
+	if e != nil && e.shape.form() == formCounter && c.unobserved && !sh.observed() && e.Name() == name && !ks.clock.kills(e.Deadline()) {
+		sum, ok = number.Add(e.counter().Load(), delta)
+	}
+	if ok {
+		sh.beginWrite()
+		publish.Int64(e.counter(), sum)
+		sh.endWrite()
+		if c.policy != nil {
+			c.policy.Touch(&e.word)
+		}
+	}
+	sh.mu.Unlock()
+	return sum, ok
 }

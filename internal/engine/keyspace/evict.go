@@ -104,6 +104,15 @@ func (s *space) Now() int64 { return s.clock.now() }
 // evict removes keys, but none of the call's own, until the bound holds.
 func (ks *Keyspace) evict(rest *followUp) {
 	const fitEvery, deliverEvery = 1 << 10, 1 << 12
+	heavy := rest.owed.exceeds(tally{64 << 10, 256})
+	if heavy {
+		ks.heavy.Add(1)
+	}
+	defer func() {
+		if heavy {
+			ks.heavy.Add(-1)
+		}
+	}()
 	own, written := rest.own, rest.written
 	if len(written) > 1 {
 		slices.Sort(written)
@@ -119,6 +128,16 @@ func (ks *Keyspace) evict(rest *followUp) {
 		c := ks.config.Load()
 		if !ks.over(c) || (*space)(ks).Len() == 0 {
 			return
+		}
+		// A call that has made up for its own growth leaves the rest to one that has not.
+		if (rest.owed.bytes <= 0 || c.MaxMemory == 0) && (rest.owed.keys <= 0 || c.MaxKeys == 0) {
+			if heavy {
+				heavy = false
+				ks.heavy.Add(-1)
+			}
+			if ks.heavy.Load() > 0 {
+				return
+			}
 		}
 		var w *evict.Word
 		var hash uint64
@@ -158,13 +177,13 @@ func (ks *Keyspace) evictOne(hash uint64, e *Entry, rest *followUp) (held bool) 
 	if !held && ks.evictable(op.config, e) && ks.over(op.config) && sh.find(hash, e.Name()) == e {
 		k := &op.key
 		k.point(sh, hash, e)
-		if op.now.kills(e, &ks.clock) {
+		if op.passed(orNever(e.Deadline())) {
 			k.expire(0)
 		} else {
 			k.discard(Evicted, EventEvicted)
-			sh.evicted++
+			ks.countEviction(op.config, sh)
 		}
-		op.grew = false
+		op.grew, rest.owed = false, rest.owed.plus(op.growth)
 	}
 	op.release(rest)
 	return held

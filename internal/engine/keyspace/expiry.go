@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -64,15 +63,14 @@ func (ks *Keyspace) schedule(sh *shard, hash uint64, due int64) {
 	}
 }
 
-// A sweeper collects dead keys that nobody reads. It has a timer only while
-// some key has a deadline, and the timer holds the keyspace weakly.
+// A sweeper collects dead keys that nobody reads. Its timer runs only while
+// some key has a deadline, and holds the keyspace weakly.
 type sweeper struct {
 	due     atomic.Int64 // what the timer is set for
 	soonest atomic.Int64 // no key is due before this, even during a sweep
 	used    atomic.Bool  // some key has had a deadline
 
 	mu      sync.Mutex
-	run     func()
 	timer   *time.Timer
 	resting time.Time // no sweep starts before this
 	running bool
@@ -84,11 +82,13 @@ func (s *sweeper) init(ks *Keyspace) {
 	s.due.Store(never)
 	s.soonest.Store(never)
 	ref := weak.Make(ks)
-	s.run = func() {
+	// Made now, so that it belongs to the keyspace's synctest bubble, or to none.
+	s.timer = time.AfterFunc(time.Hour, func() {
 		if ks := ref.Value(); ks != nil {
 			ks.sweepInBackground()
 		}
-	}
+	})
+	s.timer.Stop()
 }
 
 func (s *sweeper) wake(c *clock, due int64) {
@@ -98,9 +98,10 @@ func (s *sweeper) wake(c *clock, due int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.used.Store(true)
-	if due < s.due.Load() {
+	s.soonest.Store(min(due, s.soonest.Load()))
+	// A real timer cannot be set by a bubble's clock.
+	if due < s.due.Load() && isReal(time.Now()) == isReal(c.start) {
 		s.due.Store(due)
-		s.soonest.Store(min(due, s.soonest.Load()))
 		s.arm(c)
 	}
 }
@@ -115,21 +116,14 @@ func (s *sweeper) arm(c *clock) {
 	if c.custom == nil {
 		wait = time.Duration(min(max(due-c.now(), 0), longest)+1) * time.Millisecond
 	}
-	wait = max(wait, time.Until(s.resting))
-	if s.timer == nil {
-		s.timer = time.AfterFunc(wait, s.run)
-	} else {
-		s.timer.Reset(wait)
-	}
+	s.timer.Reset(max(wait, time.Until(s.resting)))
 }
 
 func (s *sweeper) stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stopped = true
-	if s.timer != nil {
-		s.timer.Stop()
-	}
+	s.timer.Stop()
 }
 
 // CollectThrough removes what is due at or before a time, within a batch of all keys.
@@ -173,16 +167,6 @@ func (ks *Keyspace) sweepInBackground() {
 	s.due.Store(min(due, s.due.Load()))
 	s.soonest.Store(s.due.Load())
 	s.arm(&ks.clock)
-}
-
-// deliverInBackground delivers changes where no caller could catch a panic.
-func (ks *Keyspace) deliverInBackground() {
-	defer func() {
-		if v := recover(); v != nil {
-			slog.Error("inred: a listener panicked", "panic", v)
-		}
-	}()
-	ks.deliverHere()
 }
 
 // sweep collects what is dead now, and returns when more falls due. It holds

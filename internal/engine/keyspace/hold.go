@@ -148,7 +148,6 @@ func (op *op) takeHold(h *Hold, lists ...[]string) {
 		sh.holds = append(sh.holds, h)
 	}
 	op.hold, op.batch, op.emitted = h, true, true
-	op.home.adopt(ks, spareOp())
 }
 
 // dropHold frees the keys, whose shards are locked.

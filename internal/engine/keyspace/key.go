@@ -95,7 +95,7 @@ func (k *Key) Close(err error) error {
 
 // forget lets go of all that would keep a value alive.
 func (k *Key) forget() {
-	k.entry, k.name, k.slot = nil, "", dict.Slot[Entry]{}
+	k.shard, k.entry, k.name, k.slot = nil, nil, "", dict.Slot[Entry]{}
 	if cap(k.absent) > keptBuffer {
 		k.absent = nil
 	}

@@ -37,18 +37,18 @@ type Settings struct {
 // never changed.
 type config struct {
 	Settings
-	bound     tally         // MaxMemory and MaxKeys, with no bound as the largest number
-	policy    *evict.Policy // nil if nothing needs one
-	protected classSet      // that the policy may not evict
-	copies    []string      // prefixes
-	journal   Journal
-	listeners []*Listener
-	interest  Interest // of all the listeners
-	replaying bool     // nothing expires, and nothing is evicted or refused
-	closed    bool
+	bound            tally         // MaxMemory and MaxKeys, with no bound as the largest number
+	policy           *evict.Policy // nil if nothing needs one
+	protected        classSet      // that the policy may not evict
+	copies           []string      // prefixes
+	journal          Journal
+	removalListeners []*Listener
+	interest         Interest // of all the listeners
+	replaying        bool     // nothing expires, and nothing is evicted or refused
+	closed           bool
 
 	sparesOriginals bool
-	unobserved      bool // open, not replaying, with no journal, and nobody interested in changes
+	unobserved      bool // open, not replaying, with no journal, and nobody interested in events
 }
 
 // Keyspace is one database. It is safe for concurrent use.
@@ -62,14 +62,19 @@ type Keyspace struct {
 	clock  clock
 	_      [cacheLine]byte
 
-	totals  totals
-	counts  counts
-	sweeper sweeper
-	changes changeQueue
-	saving  chan struct{}                 // holds a token during a snapshot
-	claimed sync.Map                      // the prefixes of caches
-	barrier atomic.Pointer[chan struct{}] // set while a call waits for all holds to end
-	closing sync.Mutex
+	totals    totals
+	counts    counts
+	sweeper   sweeper
+	listeners listenerSet
+	compactor compactor
+	heavy     atomic.Int32 // calls that have much to evict to make up for their growth
+	_         [cacheLine]byte
+	removals  removalQueue
+	_         [cacheLine]byte
+	saving    chan struct{}                 // holds a token during a snapshot
+	claimed   sync.Map                      // the prefixes of caches
+	barrier   atomic.Pointer[chan struct{}] // set while a call waits for all holds to end
+	closing   sync.Mutex
 
 	// Hub routes published messages.
 	Hub pubsub.Hub
@@ -92,7 +97,7 @@ type shard struct {
 	overhead    int // the table and the groups, as last accounted for
 	perishing   int // entries with a part that has a deadline
 	groups      groups
-	op          *op // of the call whose lowest shard this is
+	_           uintptr
 	openBatches uint32
 	waitlists   dict.Table[waitlist]
 	save        *shardSave
@@ -186,7 +191,7 @@ func (s *Scope) Configure(change func(*Settings) error) error {
 // reconfigure needs all the locks.
 func (op *op) reconfigure(change func(*config)) {
 	op.config = op.ks.setConfig(change)
-	op.grew = true
+	op.grew, op.growth = true, tally{never / 2, never / 2}
 }
 
 // reconfigure changes the configuration of an open keyspace.
@@ -220,11 +225,7 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	case c.policy == nil || c.Policy != old.Policy || c.EvictCopies != old.EvictCopies:
 		c.policy = evict.New(kind, (*space)(ks))
 	}
-	c.interest = 0
-	for _, l := range c.listeners {
-		c.interest |= l.Interest
-	}
-	c.unobserved = c.journal == nil && c.interest == 0 && !c.replaying && !c.closed
+	c.unobserved = c.journal == nil && c.interest&^Removals == 0 && !c.replaying && !c.closed
 	ks.recount(&c)
 	ks.config.Store(&c)
 	return &c
@@ -244,7 +245,9 @@ func (ks *Keyspace) Close() error {
 		return nil //nolint:nilerr // already closed
 	}
 	op, old := batch.op, batch.op.config
-	op.reconfigure(func(c *config) { *c = config{closed: true} })
+	listeners := ks.listeners.all
+	ks.listeners = listenerSet{}
+	op.reconfigure(func(c *config) { *c = config{closed: true, removalListeners: old.removalListeners} })
 	for i := range ks.shards {
 		sh := &ks.shards[i]
 		sh.dismissWaiters()
@@ -258,7 +261,7 @@ func (ks *Keyspace) Close() error {
 	ks.sweeper.stop()
 	_ = op.end(nil) // nothing was logged
 	ks.Hub.Close(ErrClosed)
-	for _, l := range old.listeners {
+	for _, l := range listeners {
 		if l.Closed != nil {
 			l.Closed()
 		}

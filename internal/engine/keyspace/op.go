@@ -9,12 +9,10 @@ import (
 	"github.com/inred-go/inred/internal/engine/value"
 )
 
-// An op is the state of one call, from its first lock to its last unlock. So
-// that calls allocate nothing, it lives in the lowest shard that it has locked,
-// or in a pool if it holds keys.
+// An op is the state of one call, from its first lock to its last unlock. Ops are
+// pooled, so that calls allocate nothing.
 type op struct {
 	ks     *Keyspace
-	home   *shard // the lowest one locked
 	config *config
 	now    moment
 
@@ -39,6 +37,8 @@ type op struct {
 	hold   *Hold
 	undo   undoLog
 
+	growth tally // what it has added to the totals
+
 	reserved tally
 	written  []uint64 // hashes of a batch's own keys
 	ready    []string // keys that blocked readers should try again
@@ -46,15 +46,11 @@ type op struct {
 	effects  Effect
 }
 
-func newOp() *op {
+var ops = sync.Pool{New: func() any {
 	op := new(op)
 	op.key.op = op
 	return op
-}
-
-var holdOps = sync.Pool{New: func() any { return newOp() }}
-
-func spareOp() *op { return holdOps.Get().(*op) }
+}}
 
 // keptBuffer is the most elements that an op's buffer keeps between calls.
 const keptBuffer = 256
@@ -82,21 +78,15 @@ func (ks *Keyspace) lowest(shards uint64) *shard {
 
 // begin locks shards and starts a call on them. It pays no heed to holds.
 func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
-	first := ks.lowest(shards)
+	op, first := ops.Get().(*op), ks.lowest(shards)
 	first.mu.Lock()
 	nearHold := len(first.holds) != 0
 	for sh := range ks.each(shards & (shards - 1)) {
 		sh.mu.Lock()
 		nearHold = nearHold || len(sh.holds) != 0
 	}
-	op, c := first.op, ks.config.Load()
-	if op == nil {
-		op = first.adopt(ks, newOp())
-	}
-	if op.config != c {
-		op.config = c
-	}
-	op.shards, op.locked, op.now = shards, shards, 0
+	c := ks.config.Load()
+	op.ks, op.config, op.shards, op.locked, op.now, op.growth = ks, c, shards, shards, 0, tally{}
 	op.batch, op.nearHold, op.grew, op.admitted = shards&(shards-1) != 0, nearHold, false, false
 	if c.closed || c.journal != nil {
 		if err := c.refuses(mode); err != nil {
@@ -110,11 +100,6 @@ func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 		}
 	}
 	return op, nil
-}
-
-func (sh *shard) adopt(ks *Keyspace, op *op) *op {
-	op.ks, op.home, sh.op = ks, sh, op
-	return op
 }
 
 func (c *config) refuses(mode Mode) error {
@@ -203,7 +188,7 @@ func (op *op) endStep() {
 	op.depth--
 }
 
-// unlock ends the call. Once its lowest shard is free, the op is someone else's.
+// unlock ends the call, and with it the use of the op.
 func (op *op) unlock() {
 	if op.batch {
 		for sh := range op.ks.each(op.dirty) {
@@ -211,14 +196,17 @@ func (op *op) unlock() {
 		}
 		op.writing, op.dirty = op.writing|op.dirty, 0
 		op.unlockShards()
-		return
+	} else {
+		sh := op.ks.lowest(op.locked)
+		if op.writing != 0 {
+			op.writing = 0
+			sh.endWrite()
+		}
+		sh.mu.Unlock()
+		op.key.forget()
 	}
-	op.key.forget()
-	if op.writing != 0 {
-		op.writing = 0
-		op.home.endWrite()
-	}
-	op.home.mu.Unlock()
+	op.ks, op.config = nil, nil // the pool must not keep a keyspace alive
+	ops.Put(op)
 }
 
 func (op *op) unlockShards() {
@@ -236,6 +224,7 @@ func (op *op) unlockShards() {
 // A followUp is the work that a call leaves for when it holds no lock.
 type followUp struct {
 	over    bool     // the bound was passed
+	owed    tally    // by this much of the call's doing
 	own     *Entry   // a single key to spare,
 	written []uint64 // or the hashes of several
 	ready   []string
@@ -257,7 +246,7 @@ func (op *op) release(rest *followUp) {
 		op.dropHold()
 	}
 	if op.grew && ks.over(op.config) {
-		rest.over = true
+		rest.over, rest.owed = true, rest.owed.plus(op.growth)
 		if op.batch {
 			rest.written = append(rest.written, op.written...)
 		} else {
@@ -268,19 +257,17 @@ func (op *op) release(rest *followUp) {
 		op.emitted, op.exempt = false, false
 		op.unreserve()
 		rest.ready = append(rest.ready, op.ready...)
-		if len(op.changes) > 0 {
-			ks.changes.push(op.changes)
-			rest.deliver = true
-		}
 		if offset, awaited := op.effects.commit(op.config.journal); awaited {
 			rest.logged = Receipt{op.config.journal, offset}
+		}
+		if removals := ks.listeners.tellEvents(op.changes); len(removals) > 0 {
+			ks.removals.push(removals...)
+			rest.deliver = true
 		}
 		op.written, op.ready, op.changes = reuse(op.written), reuse(op.ready), reuse(op.changes)
 	}
 	op.unlock()
 	if hold != nil {
-		op.ks, op.home, op.config = nil, nil, nil
-		holdOps.Put(op)
 		hold.finish()
 	}
 }

@@ -47,7 +47,6 @@ type Info struct {
 	Entry    *Entry // nil if the key was missing; only what cannot change may be read
 	Counter  int64
 	Deadline int64
-	Now      int64 // known only if there is a deadline
 }
 
 // Peek looks at a key, without its lock if it can.
@@ -65,9 +64,6 @@ func (s *Scope) Peek(name string, mode Mode) (Info, error) {
 	info := Info{Entry: k.entry, Deadline: k.Deadline()}
 	if k.entry != nil {
 		info.Counter, _ = k.entry.Counter()
-	}
-	if info.Deadline != 0 {
-		info.Now = k.Now()
 	}
 	return info, k.Close(nil)
 }
@@ -87,11 +83,8 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (info Info, sure b
 	info.Counter, _ = e.Counter()
 	if e.shape.has(timed) {
 		info.Deadline = e.Deadline()
-		if due := min(orNever(info.Deadline), orNever(e.partDeadline())); due != never {
-			info.Now = ks.clock.now()
-			if info.Now > due {
-				return info, false
-			}
+		if ks.clock.kills(info.Deadline) || ks.clock.kills(e.partDeadline()) {
+			return info, false
 		}
 	}
 	if !sh.batches.heldStill(batches) {
@@ -133,7 +126,7 @@ func (s *Scope) Get(name string) (string, error) {
 			return s.get(hash, name)
 		}
 	}
-	if d := e.Deadline(); (d != 0 && ks.clock.now() > d) || !sh.batches.heldStill(batches) {
+	if d := e.Deadline(); (d != 0 && !ks.clock.surelyBefore(d)) || !sh.batches.heldStill(batches) {
 		return s.get(hash, name)
 	}
 	if c := ks.config.Load(); c.records(e) {

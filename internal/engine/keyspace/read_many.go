@@ -84,7 +84,7 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 		}
 	}
 	// The instant is here: after every first look at a shard, and before the second.
-	if soonest != never && ks.clock.now() > soonest {
+	if soonest != never && ks.clock.kills(soonest) {
 		return false
 	}
 	for ; seen != 0; seen &= seen - 1 {

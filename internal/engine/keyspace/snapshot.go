@@ -120,13 +120,6 @@ func (s *Snapshot) takeHeldKeys() {
 	}
 }
 
-// deliverAside delivers changes for a call that listeners might wait for.
-func (ks *Keyspace) deliverAside() {
-	if ks.config.Load().interest != 0 {
-		go ks.deliverInBackground()
-	}
-}
-
 // Close ends the snapshot.
 func (s *Snapshot) Close() {
 	eachLocked := func(fn func(*shard)) {

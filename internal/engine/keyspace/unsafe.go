@@ -35,6 +35,14 @@ func newFlat(key, data string, flags shape) *Entry {
 	return e
 }
 
+// cloneFlat copies an entry that is no box, except for the policy's word.
+func (e *Entry) cloneFlat() *Entry {
+	size := e.shape.flatSize()
+	b := make([]byte, size)
+	copy(b[unsafe.Sizeof(e.word):], unsafe.Slice((*byte)(unsafe.Pointer(e)), size)[unsafe.Sizeof(e.word):])
+	return (*Entry)(unsafe.Pointer(unsafe.SliceData(b)))
+}
+
 // A cell is what the box of a mutable value holds.
 type cell struct {
 	object       value.Object

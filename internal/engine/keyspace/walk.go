@@ -90,12 +90,19 @@ func (sh *shard) serveListings() {
 	sh.listings = nil
 }
 
+// scan appends about count entries from a cursor on, and returns the next cursor.
+func (sh *shard) scan(dst []*Entry, from uint64, count int) (_ []*Entry, next uint64) {
+	limit := len(dst) + count
+	for dst, next = sh.table.Scan(dst, from); next != 0 && len(dst) < limit; {
+		dst, next = sh.table.Scan(dst, next)
+	}
+	return dst, next
+}
+
 // scanStep appends about count live entries of one shard, and returns its next cursor.
 func (op *op) scanStep(dst []*Entry, sh *shard, from uint64, count int) (_ []*Entry, next uint64) {
 	start := len(dst)
-	for dst, next = sh.table.Scan(dst, from); next != 0 && len(dst)-start < count; {
-		dst, next = sh.table.Scan(dst, next)
-	}
+	dst, next = sh.scan(dst, from, count)
 	hidden, shown := op.uncommitted(sh)
 	live := slices.DeleteFunc(dst[start:], func(e *Entry) bool { return (hidden != nil && hidden[e]) || !op.alive(sh, e) })
 	dst = dst[:start+len(live)]

@@ -29,16 +29,16 @@ func reportPersist(k *keyspace.Key, fields []string) {
 	}
 }
 
-// admitDeadlines makes room for a deadline for each field that has none yet, or
-// if the fields are about to be set, for each that is missing too.
-func admitDeadlines(k *keyspace.Key, h *Hash, at int64, fields []string, setting bool) error {
+// admitDeadlines makes room for a deadline for each field that has none yet, and
+// for the pairs that are about to be set, if any.
+func admitDeadlines(k *keyspace.Key, h *Hash, at int64, fields, pairs []string) error {
 	const perDeadline = 40 // beside a copy of the field's name
 	if k.Reached(at) || !(k.Bounded() || invariants.Enabled) {
 		return nil
 	}
-	var room int64
+	room := int64(types.RoomFor(pairs...))
 	for _, field := range fields {
-		if old := h.Deadline(field); old == FieldPersistent || (old == FieldMissing && setting) {
+		if old := h.Deadline(field); old == FieldPersistent || (old == FieldMissing && pairs != nil) {
 			room += int64(types.RoomFor(field) + perDeadline)
 		}
 	}
@@ -61,7 +61,7 @@ func HExpire(s *keyspace.Scope, key string, when types.When, condition types.Con
 	statuses := slices.Repeat([]int{FieldMissing}, len(fields))
 	return statuses, types.Only(s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, h *Hash) (none types.None, _ error) {
 		at := when.Deadline(k)
-		if err := admitDeadlines(k, h, at, fields, false); err != nil {
+		if err := admitDeadlines(k, h, at, fields, nil); err != nil {
 			return none, err
 		}
 		reportDeadline(k, at, eachField(statuses, fields, func(field string) int { return h.SetDeadline(field, at, k.Horizon(), condition) }))
@@ -100,10 +100,10 @@ func HDeadlines[T any](s *keyspace.Scope, key string, fields []string, convert f
 }
 
 // fieldTTL admits what an expiry needs for fields, and returns what it does to them.
-func fieldTTL(k *keyspace.Key, h *Hash, x *types.Expiry, fields []string, setting bool) (ttl FieldTTL, err error) {
+func fieldTTL(k *keyspace.Key, h *Hash, x *types.Expiry, fields, pairs []string) (ttl FieldTTL, err error) {
 	switch {
 	case x.Timed():
-		return ExpireFieldsAt(x.Deadline(k), k.Horizon()), admitDeadlines(k, h, x.Deadline(k), fields, setting)
+		return ExpireFieldsAt(x.Deadline(k), k.Horizon()), admitDeadlines(k, h, x.Deadline(k), fields, pairs)
 	case x.Persist:
 		return PersistFields(), nil
 	}
@@ -114,7 +114,7 @@ func fieldTTL(k *keyspace.Key, h *Hash, x *types.Expiry, fields []string, settin
 func HGetEx(s *keyspace.Scope, key string, x types.Expiry, fields []string) ([]types.Maybe[string], error) {
 	values := make([]types.Maybe[string], len(fields))
 	return values, types.Only(s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, h *Hash) (none types.None, _ error) {
-		ttl, err := fieldTTL(k, h, &x, fields, false)
+		ttl, err := fieldTTL(k, h, &x, fields, nil)
 		if err != nil {
 			return none, err
 		}
@@ -142,7 +142,7 @@ func HSetEx(s *keyspace.Scope, key string, condition types.Condition, x types.Ex
 		fields = append(fields, pairs[i])
 	}
 	return s.Upsert(key, Kind, types.RoomFor(pairs...), func(k *keyspace.Key, h *Hash) (bool, error) {
-		ttl, err := fieldTTL(k, h, &x, fields, true)
+		ttl, err := fieldTTL(k, h, &x, fields, pairs)
 		if err != nil || !h.SetEx(pairs, condition, ttl, k.Limits()) {
 			return false, err
 		}

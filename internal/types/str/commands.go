@@ -204,6 +204,9 @@ func MSet(s *keyspace.Scope, condition types.Condition, x types.Expiry, pairs []
 
 // IncrBy adds to a key's integer.
 func IncrBy(s *keyspace.Scope, key string, delta int64) (int64, error) {
+	if sum, ok := s.TryAdd(key, delta); ok {
+		return sum, nil
+	}
 	return s.Update(key, func(k *keyspace.Key) (int64, error) {
 		n, err := integerOf(k.Entry())
 		if err != nil {
