@@ -62,7 +62,7 @@ var grammar = map[string]string{
 		`math.floor($num)|math.max($num, $num)|math.abs($num)|math.fmod($num, $num)|bit.band($num, 255)|(tonumber($str) or $num)`,
 	"str": `4*#str|3*$text|3*($str .. $str):sub(1, 30)|($str .. $num .. $str):sub(-30)|($num .. ''):upper()|type($any)|tostring($num)|` +
 		`($cond and $str or $str)|('%d %5.2f %s'):format($digit, $num, $str):sub(1, 30)|($str):rep(2):sub($digit, 30)|` +
-		`(($str):gsub('%a', function(c) return $cond and '' or nil end))|table.concat(#list, ',', 1, 3)`,
+		`(($str):gsub('%a', function«(c) return $cond and '' or nil» end))|table.concat(#list, ',', 1, 3)`,
 	"cond": `4*#any|3*$literal|3*$num $order $num|$str $order $str|2*($any) $same ($any)|3*not #any|2*not ($cond)|` +
 		`6*$cond $logic $cond|3*($cond $logic $cond)|#box $order #box|(out($any))|not not #any`,
 	"any": `3*#any|2*$literal|5*$cond|2*$num|$str|#list|#box|#fn|#rec.other|(#many($args))|$any $logic $any|#list[$num]`,

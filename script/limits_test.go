@@ -227,8 +227,8 @@ func FuzzSyntax(f *testing.F) {
 	conn, err := net.Dial("unix", redistest.Start(f).Socket)
 	theirs, ours := newPeer(f, conn, err), serve(f, resp.Options{})()
 	f.Fuzz(func(t *testing.T, source string) {
-		if len(source) > 190 || source == ";" || strings.HasPrefix(source, "#!") {
-			t.Skip("our bounds on nesting are wider, and the rest is not Lua")
+		if len(source) > 190 || source == ";" || strings.HasPrefix(source, "#!") || strings.Contains(source, "\x00") {
+			t.Skip("Redis nests less deep, and can take a zero byte for part of the token before it")
 		}
 		theirs.t, ours.t = t, t
 		load := []string{"SCRIPT", "LOAD", source, ";", "SCRIPT", "FLUSH"}

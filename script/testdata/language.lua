@@ -193,3 +193,7 @@ local 'a'
 return select(2, loadstring('x = \1'))
 return select(2, loadstring('local a' .. (', a'):rep(200), '=many'))
 return select(2, loadstring('x = 1\r\n\n\r\r+'))
+return {bit.tobit(math.fmod(1, 0)), bit.tobit(math.log(-1)), bit.tobit('nan'), bit.tobit((-1)^0.5)}
+local a, b, c = 1, true, 2 return (a and b or c).x
+local a, b = 1, true return (a and b).x
+local a local b = (a or -0) and 0 return tostring(b)

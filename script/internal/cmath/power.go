@@ -2,8 +2,19 @@ package cmath
 
 import "math"
 
-// invalid is the NaN of an invalid operation on x86, which prints as -nan.
-var invalid = math.Copysign(math.NaN(), -1)
+var (
+	nan = math.Float64frombits(0x7ff8 << 48)
+	// invalid is the result of an invalid operation on x86, and prints as -nan.
+	invalid = math.Copysign(nan, -1)
+)
+
+// Plain clears the low bit of Go's NaN, which bit.band would show.
+func Plain(f float64) float64 {
+	if math.IsNaN(f) {
+		return math.Copysign(nan, f)
+	}
+	return f
+}
 
 // Checked returns a function's result, with the sign that C gives a NaN: that
 // of the first argument that is one, or else negative.
@@ -71,7 +82,8 @@ func wideLog(x float64) wide {
 		m, n = 2*m, n-1
 	}
 	guess := math.Log(m)
-	fraction, _ := wide{high: -guess}.exp() // too small to have a scale
+	fraction, scale := wide{high: -guess}.exp()
+	m = math.Ldexp(m, scale)
 	correction := fraction.times(wide{high: m}).plus(wide{high: m - 1})
 	return ln2.times(wide{high: float64(n)}).plus(correction.plus(wide{high: guess}))
 }

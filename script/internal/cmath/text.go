@@ -27,12 +27,12 @@ func Parse(s string) (float64, bool) {
 	case strings.EqualFold(s, "-nan"):
 		return invalid, true
 	case strings.EqualFold(s, "+nan"):
-		return math.NaN(), true
+		return nan, true
 	case strings.ContainsAny(s, "xX") && !strings.ContainsAny(s, "pP"):
 		s += "p0"
 	}
 	f, err := strconv.ParseFloat(s, 64)
-	return f, err == nil || errors.Is(err, strconv.ErrRange)
+	return Plain(f), err == nil || errors.Is(err, strconv.ErrRange)
 }
 
 // Append appends f as %g does, with so many digits.

@@ -47,8 +47,38 @@ func (c *compiler) describe(e syntax.Expr) variable {
 			return variable{"field", key.Value}
 		}
 		return variable{"field", "?"}
+	case *syntax.Logical:
+		if last, _ := takingEveryJump(e); last != nil {
+			return c.describe(last)
+		}
 	}
 	return variable{}
+}
+
+// takingEveryJump returns the operand that e ends with if each "and" and "or"
+// skips its right side, which is how Lua finds a name: that of c in "a and b or
+// c". If e is left by a jump, there is no such operand, only the jump's truth.
+func takingEveryJump(e syntax.Expr) (last syntax.Expr, truth bool) {
+	switch e := syntax.Bare(e).(type) {
+	case *syntax.Unary:
+		if e.Op != syntax.Not {
+			break
+		}
+		if last, truth = takingEveryJump(e.X); last == nil {
+			return nil, !truth
+		}
+	case *syntax.Logical:
+		decisive := e.Op == syntax.Or
+		if last, truth = takingEveryJump(e.X); last != nil {
+			constant, known := syntax.Truth(last)
+			truth = (known && constant) || (!known && decisive)
+		}
+		if truth == decisive {
+			return nil, truth
+		}
+		return takingEveryJump(e.Y)
+	}
+	return e, false
 }
 
 // operand returns a constant or a register with e's value. A local variable is
@@ -72,7 +102,7 @@ func (c *compiler) push(e syntax.Expr) int32 {
 	case *syntax.Table:
 		c.table(e)
 	case *syntax.Logical:
-		c.land(c.pushLogical(e)...)
+		c.pushLogical(e)
 	default:
 		c.into(r, e)
 	}
@@ -80,15 +110,13 @@ func (c *compiler) push(e syntax.Expr) int32 {
 	return c.reserve(1)
 }
 
-// pushLogical leaves the result in the first free register, and returns the
-// jumps that skip the right side.
-func (c *compiler) pushLogical(e *syntax.Logical) []int {
+func (c *compiler) pushLogical(e *syntax.Logical) {
 	r := c.push(e.X)
 	skip := c.emit(opTest, 0, r, 0)
 	c.code[skip].want = e.Op == syntax.Or
 	c.free = r
 	c.push(e.Y)
-	return []int{skip}
+	c.land(skip)
 }
 
 func (c *compiler) pushEach(list []syntax.Expr) {

@@ -29,11 +29,11 @@ var mathFuncs = map[string]lua.Func{
 }
 
 func unary(f func(float64) float64) lua.Func {
-	return func(t *lua.Thread) int { return t.Return(lua.Number(f(t.Num(1)))) }
+	return func(t *lua.Thread) int { return t.Return(lua.Number(cmath.Plain(f(t.Num(1))))) }
 }
 
 func binary(f func(x, y float64) float64) lua.Func {
-	return func(t *lua.Thread) int { return t.Return(lua.Number(f(t.Num(1), t.Num(2)))) }
+	return func(t *lua.Thread) int { return t.Return(lua.Number(cmath.Plain(f(t.Num(1), t.Num(2))))) }
 }
 
 func remainder(x, y float64) float64 { return cmath.Checked(math.Mod(x, y), x, y) }

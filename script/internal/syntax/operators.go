@@ -86,12 +86,28 @@ func Truth(e Expr) (truth, known bool) {
 	return false, false
 }
 
+// tested returns e for a place where only its truth matters. A numeral at its end
+// becomes true, as Lua makes no constant of it, and the first 0 or -0 that a
+// function does make decides the sign of the rest.
+func tested(e Expr) Expr {
+	switch e := Bare(e).(type) {
+	case *Number:
+		return &Bool{Value: true}
+	case *Logical:
+		e.Y = tested(e.Y)
+	}
+	return e
+}
+
 func unary(op Op, x Expr, line int) Expr {
 	if n, ok := Bare(x).(*Number); ok && op == Neg {
 		return &Number{Value: -n.Value}
 	}
-	if truth, known := Truth(x); known && op == Not {
-		return &Bool{Value: !truth}
+	if op == Not {
+		if truth, known := Truth(x); known {
+			return &Bool{Value: !truth}
+		}
+		x = tested(x)
 	}
 	return &Unary{Op: op, X: x, Line: line}
 }
@@ -100,6 +116,9 @@ func binary(op Op, x, y Expr, line int) Expr {
 	if op == And || op == Or {
 		if truth, known := Truth(x); known && truth == (op == And) {
 			return paren(y)
+		}
+		if op == And {
+			x = tested(x)
 		}
 		return &Logical{Op: op, X: x, Y: y}
 	}

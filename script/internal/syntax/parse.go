@@ -209,7 +209,7 @@ func (p *parser) repeatStatement(line int) Stmt {
 	s := &Repeat{Body: p.statements(), Line: line}
 	p.function.loops--
 	p.expectClosing("until", "repeat", line)
-	s.Condition = p.expr()
+	s.Condition = tested(p.expr())
 	p.forget(n)
 	return s
 }
