@@ -14,7 +14,7 @@ import (
 	"github.com/inred-go/inred/test/benchtest"
 )
 
-func rawOf(text string) *Raw {
+func newRaw(text string) *Raw {
 	r := new(Raw)
 	_ = r.Append(text)
 	return r
@@ -54,14 +54,14 @@ func TestVersionsAgreeWithCopies(t *testing.T) {
 			Value:    new(Raw),
 			Change:   func(r *rand.Rand, s *Raw) any { return change(r, s, longest) },
 			Contents: func(s *Raw) any { return s.Bytes() },
-			From:     rawOf,
+			From:     newRaw,
 		}.Run(t, uint64(seed), versiontest.Steps(3000))
 	}
 }
 
 func TestVersionKeepsWhatChanged(t *testing.T) {
-	assert.Nil(t, rawOf("short").Version())
-	s := rawOf(strings.Repeat("x", 1<<20))
+	assert.Nil(t, newRaw("short").Version())
+	s := newRaw(strings.Repeat("x", 1<<20))
 	size, v := s.Size(), s.Version()
 	s.Modify(5000, 5001)
 	s.Modify(5001, 5002)
@@ -75,7 +75,7 @@ func TestVersionKeepsWhatChanged(t *testing.T) {
 func BenchmarkVersion(b *testing.B) {
 	for _, n := range []int{16 << 10, sds.MaxLen} {
 		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
-			s := rawOf(strings.Repeat("x", n))
+			s := newRaw(strings.Repeat("x", n))
 			versiontest.Benchmark(b, s, func(i int) {
 				at := benchtest.Pick(i, n)
 				s.Modify(at, at+1)
