@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/base/publish"
 )
@@ -49,6 +50,9 @@ type adaptive struct {
 	perKey  atomic.Uint64 // the part of an epoch that one key makes, in 1/2^32
 	due     atomic.Uint64 // the arrival that next calls maintain
 
+	large      atomic.Int64 // an entry of more bytes than this is large
+	epochBytes atomic.Int64 // the growth of large entries that makes an epoch
+
 	// Hits read the lines above; every miss writes this one.
 	_        cacheLine
 	arrivals atomic.Uint64
@@ -56,11 +60,13 @@ type adaptive struct {
 	window   atomic.Int64     // in windowUnits
 	weakest  atomic.Uint32    // the word that the last sample found
 	clocks   [2]atomic.Uint64 // evictions by cause, in steps of perKey
+	grown    atomic.Int64     // bytes of large entries, towards the next epoch
 	_        cacheLine
 
 	mu        sync.Mutex // guards the rest, and changes to the first group
 	nextEpoch uint64     // the arrival that ends this epoch
 	chunks    int        // allocated so far
+	queue     largeQueue
 }
 
 // arrive returns the word for a new key.
@@ -103,6 +109,15 @@ func (p *Policy) choose(spare func(*Word) bool) (w *Word, hash uint64) {
 	}
 	epoch, window, perKey := p.current.Load(), uint64(p.window.Load()/windowUnit), p.perKey.Load()
 	shelter := int(window * perKey >> 32)
+	if wait := min(shelter, maxLargeShelter); p.queue.due(epoch, wait) {
+		w, hash = p.largeVictim(epoch, wait, spare)
+	}
+	if w != nil {
+		if h != nil {
+			h.bury(hash, newGhost(score(w.Load(), epoch), epoch, old, uint32(p.clocks[old].Load()>>32)-2))
+		}
+		return w, hash
+	}
 	if h != nil && window < uint64(h.ring) {
 		w, hash = p.candidate(h, window, spare)
 	}
@@ -209,20 +224,25 @@ func (p *Policy) maintain(arrival uint64) {
 	}
 	defer p.mu.Unlock()
 	if arrival >= p.nextEpoch {
-		p.current.Store((p.current.Load() + 1) & epochMask)
+		p.tick()
 		p.nextEpoch = math.MaxUint64
-		// A loop longer than the ghosts remember gives no sign that the window
-		// is too long, so it shrinks by a tenth each turn.
-		window := p.window.Load()
-		p.window.Store(window - window/(10*epochsPerTurn))
-		// Keys that came while there was room need not be judged. Half of them
-		// are, because large and small values take turns to need room.
-		judged := p.judged.Load()
-		if waiting := int64(p.arrivals.Load()-judged) - window/windowUnit; waiting > 1 {
-			p.judged.CompareAndSwap(judged, judged+uint64(waiting/2))
-		}
 	}
 	p.fit(false)
+}
+
+// tick ends an epoch. It needs mu.
+func (p *Policy) tick() {
+	p.current.Store((p.current.Load() + 1) & epochMask)
+	// A loop longer than the ghosts remember gives no sign that the window
+	// is too long, so it shrinks by a tenth each turn.
+	window := p.window.Load()
+	p.window.Store(window - window/(10*epochsPerTurn))
+	// Keys that came while there was room need not be judged. Half of them
+	// are, because large and small values take turns to need room.
+	judged := p.judged.Load()
+	if waiting := int64(p.arrivals.Load()-judged) - window/windowUnit; waiting > 1 {
+		p.judged.CompareAndSwap(judged, judged+uint64(waiting/2))
+	}
 }
 
 // Fit shrinks the policy's state to suit the number of resident keys.
@@ -244,7 +264,9 @@ func (p *Policy) fit(begin bool) {
 	p.setWindow(p.window.Load())
 	p.nextEpoch = min(p.nextEpoch, arrivals+epochLen)
 
-	h, due, size := p.history.Load(), p.nextEpoch, 0
+	p.fitLarge(keys)
+
+	h, due := p.history.Load(), p.nextEpoch
 	switch {
 	case keys < minHistoryKeys:
 		h, p.chunks = nil, 0
@@ -258,20 +280,26 @@ func (p *Policy) fit(begin bool) {
 		}
 		p.judged.Store(arrivals)
 	}
-	if h != nil {
-		if p.chunks < len(h.chunks) {
-			h.chunks[p.chunks].Store(new(chunk))
-			p.chunks++
-			due = min(due, arrivals+arrivalsPerChunk)
-		}
-		size = h.size(p.chunks)
+	if h != nil && p.chunks < len(h.chunks) {
+		h.chunks[p.chunks].Store(new(chunk))
+		p.chunks++
+		due = min(due, arrivals+arrivalsPerChunk)
 	}
 	p.history.Store(h)
-	p.size.Store(int64(size))
+	p.account()
 	p.due.Store(due)
 	if invariants.Enabled {
 		invariants.Must(p.check())
 	}
+}
+
+// account needs mu.
+func (p *Policy) account() {
+	size := alloc.Slice(p.queue.cells)
+	if h := p.history.Load(); h != nil {
+		size += h.size(p.chunks)
+	}
+	p.size.Store(int64(size))
 }
 
 // Size returns the heap that the policy holds beyond its own struct.

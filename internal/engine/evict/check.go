@@ -1,6 +1,10 @@
 package evict
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/inred-go/inred/internal/base/alloc"
+)
 
 // check returns the first broken invariant, or nil. The caller holds mu.
 func (p *Policy) check() error {
@@ -8,7 +12,7 @@ func (p *Policy) check() error {
 	if arrivals := p.arrivals.Load(); judged > arrivals {
 		return fmt.Errorf("invariant 1: %d of %d arrivals judged", judged, arrivals)
 	}
-	size := 0
+	size := alloc.Slice(p.queue.cells)
 	if h := p.history.Load(); h != nil {
 		for i := range h.chunks {
 			if there := h.chunks[i].Load() != nil; there != (i < p.chunks) {
@@ -18,7 +22,7 @@ func (p *Policy) check() error {
 		if keys := int(p.keys.Load()); !h.suits(keys) {
 			return fmt.Errorf("invariant 3: planned for %d keys, counted %d", h.keys, keys)
 		}
-		size = h.size(p.chunks)
+		size += h.size(p.chunks)
 	}
 	if size != p.Size() {
 		return fmt.Errorf("invariant 4: holds %d bytes, reports %d", size, p.Size())

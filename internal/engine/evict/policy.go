@@ -54,6 +54,7 @@ func New(kind Kind, space Space) *Policy {
 		kind = Default
 	}
 	p := &Policy{kind: kind, space: space}
+	p.large.Store(math.MaxInt64)
 	if kind.LRU() || kind.LFU() {
 		p.current.Store(math.MaxUint32)
 		p.born = space.Now()

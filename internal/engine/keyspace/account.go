@@ -121,6 +121,7 @@ func (k *Key) reweigh() {
 	change := k.ks.retally(c, sh, old, now)
 	if c.policy != nil {
 		k.ks.totals.used.add(change, 1)
+		c.policy.Resize(k.hash, old.bytes, now.bytes)
 		k.growth = k.growth.plus(change)
 		k.grew = k.grew || change.bytes > 0 || change.keys > 0 || (now.keys > 0 && now.class != old.class)
 	}

@@ -67,7 +67,11 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	if same {
 		sh.mu.Unlock()
 	} else {
-		told = ks.settleDirectly(c, sh, e, ks.retally(c, sh, old.weigh(), w)) || told
+		was := old.weigh()
+		if c.policy != nil {
+			c.policy.Resize(hash, was.bytes, w.bytes)
+		}
+		told = ks.settleDirectly(c, sh, e, ks.retally(c, sh, was, w)) || told
 	}
 	if told {
 		ks.deliver()
