@@ -13,7 +13,7 @@ const (
 	pieceItems = 64
 	// One call of a version's Encode writes up to this many pieces, or about this
 	// many bytes.
-	stepPieces, stepBytes = 64, 64 << 10
+	stepPieces, stepBytes = 16, 64 << 10
 )
 
 // A piece writes a little of a stream, and returns the piece that follows, or nil.
