@@ -36,7 +36,9 @@ func (c *commands) HSetNX(key, field, value string) (bool, error) {
 }
 
 // HGet returns a field's value.
-func (c *commands) HGet(key, field string) (string, error) { return hash.HGet(&c.scope, key, field) }
+func (c *commands) HGet(key, field string) (string, error) {
+	return hash.Reader.Read(&c.scope, key, ErrNotFound, func(h hash.Hash) (string, error) { return types.Found(h.Get(field)) })
+}
 
 // HMGet returns the values of several fields.
 func (c *commands) HMGet(key string, fields ...string) ([]Maybe[string], error) {

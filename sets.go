@@ -29,7 +29,7 @@ func (c *commands) SCard(key string) (int, error) {
 
 // SIsMember reports whether a member is in a set.
 func (c *commands) SIsMember(key, member string) (bool, error) {
-	return set.SIsMember(&c.scope, key, member)
+	return set.Reader.Read(&c.scope, key, nil, func(s set.Set) (bool, error) { return s.Contains(member), nil })
 }
 
 // SMIsMember is SIsMember for several members.

@@ -133,7 +133,7 @@ func compare(b *testing.B, add, call func(database, *request), shapes ...shape) 
 	}
 }
 
-var many, few, large, huge = shape{100_000, 8}, shape{300, 20}, shape{1, 2000}, shape{1, 50_000}
+var many, few, large, huge = shape{100_000, 8}, shape{300, 12}, shape{1, 2000}, shape{1, 50_000}
 
 func BenchmarkHGet(b *testing.B) { compare(b, hset, hget, many, few, large, huge) }
 

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -32,17 +33,17 @@ func (r *Reader[T]) Of(e *keyspace.Entry) (v T, err error) {
 
 // Read runs fn on a key's value. For a missing key it returns a zero result and
 // the error given.
-func (r *Reader[T]) Read[R any](s *keyspace.Scope, key string, missing error, fn func(T) (R, error)) (R, error) {
-	return s.View(key, func(e *keyspace.Entry) (result R, err error) {
-		if e == nil {
-			return result, missing
-		}
-		v, err := r.Of(e)
-		if err != nil {
-			return result, err
-		}
-		return fn(v)
-	})
+func (r *Reader[T]) Read[R any](s *keyspace.Scope, key string, missing error, fn func(T) (R, error)) (result R, err error) {
+	reading, err := s.Read(key)
+	if reading.Entry == nil {
+		return result, cmp.Or(err, missing)
+	}
+	v, err := r.Of(reading.Entry)
+	if err == nil {
+		result, err = fn(v)
+	}
+	reading.End()
+	return result, err
 }
 
 // Lookup returns the objects of a batch's keys, nil where they are missing.

@@ -16,20 +16,20 @@ const (
 	classes             = 8
 )
 
-func classOf(s shape, deadline int64) (c class) {
-	switch form := s.form(); {
-	case s.has(pinned):
+func classOf(s shape, deadline int64) class {
+	c := formClasses[s.form()>>formShift]
+	if s.has(pinned) {
 		c = classPinned
-	case form == formFlat || form == formMutable:
-		c = classOriginal
-	case form == formImmutable && s.has(copied):
-		c = classCopy
+	} else if c == classCopy && !s.has(copied) {
+		c = classString
 	}
 	if deadline != 0 {
 		c++
 	}
 	return c
 }
+
+var formClasses = [8]class{formFlat >> formShift: classOriginal, formMutable >> formShift: classOriginal, formImmutable >> formShift: classCopy}
 
 func (e *Entry) class() class { return classOf(e.shape, e.Deadline()) }
 
@@ -91,7 +91,7 @@ func (e *Entry) weigh() weight {
 	if e == nil {
 		return weight{}
 	}
-	w := weight{tally: tally{int64(e.Size()), 1}, class: e.class()}
+	w := weight{tally: tally{int64(e.Size()), 1}, class: classOf(e.shape, e.Deadline())}
 	if e.partDeadline() != 0 {
 		w.perishing = 1
 	}

@@ -116,8 +116,10 @@ func (op *op) fits(p Plan) error {
 }
 
 func (op *op) unreserve() {
-	op.ks.totals.reserved.add(op.reserved, -1)
-	op.reserved = tally{}
+	if op.reserved != (tally{}) {
+		op.ks.totals.reserved.add(op.reserved, -1)
+		op.reserved = tally{}
+	}
 }
 
 // admit checks that the key's entry may come to take size bytes.

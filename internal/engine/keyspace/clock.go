@@ -60,6 +60,9 @@ func (c *clock) surelyBefore(deadline int64) bool {
 
 // passed reports whether the time is past a deadline, and renews the horizon.
 func (c *clock) passed(deadline int64) bool {
+	if c.surelyBefore(deadline) {
+		return false
+	}
 	if c.window == 0 || ticks.Now()-c.mark.Load() < c.window || !c.marking.TryLock() {
 		return c.now() > deadline
 	}
@@ -74,9 +77,7 @@ func (c *clock) passed(deadline int64) bool {
 }
 
 // kills reports whether a key with this deadline, or with zero for none, is dead.
-func (c *clock) kills(deadline int64) bool {
-	return deadline != 0 && !c.surelyBefore(deadline) && c.passed(deadline)
-}
+func (c *clock) kills(deadline int64) bool { return deadline != 0 && c.passed(deadline) }
 
 func (c *clock) now() int64 {
 	if c.custom != nil {

@@ -85,12 +85,9 @@ func (k *Key) beginChange(kind *value.Kind, growth int) (value.Object, error) {
 
 // endChange stores a draft, accounts for an edit, and deletes a collection that
 // has lost its last element.
-func (k *Key) endChange() {
-	var o value.Object
+func (k *Key) endChange(o value.Object) {
 	if k.draft != nil {
 		o = k.storeDraft()
-	} else if k.entry != nil {
-		o = k.entry.object()
 	}
 	k.endEdit()
 	if c, ok := o.(value.Collection); ok && c.Empty() {
@@ -119,8 +116,8 @@ func (k *Key) storeDraft() (o value.Object) {
 func (k *Key) Edit() value.Object {
 	k.before()
 	e := k.entry
-	if busy := e.revokeReaders(); busy != 0 {
-		e.awaitReaders(busy)
+	if e.mayBeRead() {
+		e.awaitReaders(e.revokeReaders())
 	}
 	if (k.shard.save != nil || k.undo.on) && !k.keepOldState() {
 		k.link(k.ks.newObject(k.name, e.object().Clone()), e.Deadline())

@@ -26,14 +26,15 @@ const (
 	valueShift = lengthBits
 	startShift = 2 * lengthBits // of the key's offset, in words of 8 bytes
 
-	formShort     shape = 0 << 25
-	formCounter   shape = 1 << 25
-	formFlat      shape = 2 << 25 // a byte for the kind, then a value.Flat's bytes
-	formLong      shape = 4 << 25
-	formImmutable shape = 5 << 25
-	formMutable   shape = 6 << 25
-	formMask      shape = 7 << 25
-	boxed         shape = 4 << 25 // any of the last three
+	formShift           = 25
+	formShort     shape = 0 << formShift
+	formCounter   shape = 1 << formShift
+	formFlat      shape = 2 << formShift // a byte for the kind, then a value.Flat's bytes
+	formLong      shape = 4 << formShift
+	formImmutable shape = 5 << formShift
+	formMutable   shape = 6 << formShift
+	formMask      shape = 7 << formShift
+	boxed         shape = 4 << formShift // any of the last three
 
 	timed   shape = 1 << 28 // has room for a deadline
 	pinned  shape = 1 << 29
@@ -47,7 +48,7 @@ const (
 	MaxString = 512 << 20
 
 	maxShort  = 1024
-	maxFlat   = 512 // each write copies a flat value twice
+	maxFlat   = 320 // each write copies a flat value twice
 	maxEmbstr = 44
 )
 

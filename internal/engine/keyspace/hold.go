@@ -58,14 +58,15 @@ func (h *Hold) find(hash uint64, name string) *image {
 
 func (h *Hold) covers(hash uint64, name string) bool { return h.all || h.find(hash, name) != nil }
 
-func (h *Hold) accepts(hash uint64, name string) error {
-	switch {
-	case !h.task.Running():
-		return ErrTxDone
-	case !h.covers(hash, name):
-		return ErrKeyNotNamed
+func (h *Hold) accepts(hash uint64, name string) (*image, error) {
+	if !h.task.Running() {
+		return nil, ErrTxDone
 	}
-	return nil
+	img := h.find(hash, name)
+	if img == nil && !h.all {
+		return nil, ErrKeyNotNamed
+	}
+	return img, nil
 }
 
 // Transact runs the user's function with keys held, or every key if names is nil.
@@ -133,7 +134,8 @@ func (op *op) takeHold(h *Hold, lists ...[]string) {
 	ks, keys := op.ks, op.undo.named
 	for _, names := range lists {
 		for _, name := range names {
-			keys = append(keys, image{hash: ks.hash(name), name: name})
+			keys = slices.Grow(keys, 1)[:len(keys)+1] // reuse has left it zero
+			keys[len(keys)-1].hash, keys[len(keys)-1].name = ks.hash(name), name
 		}
 	}
 	if len(keys) > fewKeys {
@@ -154,8 +156,11 @@ func (op *op) takeHold(h *Hold, lists ...[]string) {
 func (op *op) dropHold() {
 	ks, h := op.ks, op.hold
 	for sh := range ks.each(op.shards) {
-		i := slices.Index(sh.holds, h)
-		sh.holds = slices.Delete(sh.holds, i, i+1)
+		last := len(sh.holds) - 1
+		if sh.holds[last] != h {
+			sh.holds[slices.Index(sh.holds, h)] = sh.holds[last]
+		}
+		sh.holds[last], sh.holds = nil, sh.holds[:last]
 		if sh.stalled != nil {
 			op.ready, sh.stalled = append(op.ready, sh.stalled...), nil
 		}

@@ -20,6 +20,8 @@ type Key struct {
 	weight weight           // of entry, as last accounted for; set before it first changes
 	absent []byte           // backs the name of a key that has no entry
 
+	kept *image // of this key in the undo log, once looked up
+
 	// While its object is changed:
 	draft    *draft // of a flat or a missing value
 	creating bool   // the draft of a missing value is to be stored
@@ -39,6 +41,7 @@ func (op *op) open(hash uint64, name string, mode Mode) *Key {
 
 // open collects only so many dead parts, and returns false if more are left.
 func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
+	k.kept = nil
 	sh := k.ks.shardOf(hash)
 	slot := sh.table.Seek(hash)
 	e := slot.Load()
@@ -47,7 +50,7 @@ func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
 	}
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
-		if e.shape.has(timed) && k.passed(e.due()) {
+		if e.Deadline()|e.partDeadline() != 0 && k.passed(e.due()) {
 			k.expire(parts)
 			if k.entry != nil && k.passed(k.entry.due()) {
 				return false
@@ -69,7 +72,7 @@ func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
 
 // point opens the key of an entry that is in the table.
 func (k *Key) point(sh *shard, hash uint64, e *Entry) {
-	k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), dict.Slot[Entry]{}
+	k.shard, k.hash, k.entry, k.name, k.slot, k.kept = sh, hash, e, e.Name(), dict.Slot[Entry]{}, nil
 }
 
 // CountRead counts a hit or a miss, for a write that also returns the value.
@@ -87,15 +90,15 @@ func (k *Key) CountRead() {
 
 // Close ends the use of the key. It returns err, or else what went wrong afterwards.
 func (k *Key) Close(err error) error {
-	if k.edited || k.draft != nil {
-		k.endChange()
+	if k.edited || k.pin != nil {
+		k.endEdit()
 	}
 	return k.end(err)
 }
 
 // forget lets go of all that would keep a value alive.
 func (k *Key) forget() {
-	k.shard, k.entry, k.name, k.slot = nil, nil, "", dict.Slot[Entry]{}
+	k.shard, k.entry, k.name, k.slot, k.kept = nil, nil, "", dict.Slot[Entry]{}, nil
 	if cap(k.absent) > keptBuffer {
 		k.absent = nil
 	}

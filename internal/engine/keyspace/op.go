@@ -132,8 +132,8 @@ func (op *op) step(shards uint64, mode Mode) error {
 
 // relock locks shards for a hold, which has none locked.
 func (op *op) relock(shards uint64) {
-	for sh := range op.ks.each(shards) {
-		sh.mu.Lock()
+	for rest := shards; rest != 0; rest &= rest - 1 {
+		op.ks.lowest(rest).mu.Lock()
 	}
 	op.locked = shards
 	if c := op.ks.config.Load(); op.config != c {
@@ -211,14 +211,14 @@ func (op *op) unlock() {
 
 func (op *op) unlockShards() {
 	op.key.forget()
-	ks, locked := op.ks, op.locked
-	for sh := range ks.each(op.writing) {
-		sh.endWrite()
-	}
-	op.locked, op.writing = 0, 0
-	for sh := range ks.each(locked) {
+	for ; op.locked != 0; op.locked &= op.locked - 1 {
+		sh := op.ks.lowest(op.locked)
+		if op.writing&op.locked&-op.locked != 0 {
+			sh.endWrite()
+		}
 		sh.mu.Unlock()
 	}
+	op.writing = 0
 }
 
 // A followUp is the work that a call leaves for when it holds no lock.

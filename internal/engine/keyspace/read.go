@@ -53,8 +53,8 @@ type Info struct {
 func (s *Scope) Peek(name string, mode Mode) (Info, error) {
 	hash := s.ks.hash(name)
 	if s.op == nil {
-		if info, sure := s.ks.peek(hash, name, mode); sure {
-			return info, nil
+		if e, counter, deadline, sure := s.ks.peek(hash, name, mode); sure {
+			return Info{e, counter, deadline}, nil
 		}
 	}
 	k, err := s.open(hash, name, mode)
@@ -69,32 +69,26 @@ func (s *Scope) Peek(name string, mode Mode) (Info, error) {
 }
 
 // peek is the read without a lock. If sure is false the caller must take the lock.
-func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (info Info, sure bool) {
+func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (e *Entry, counter, deadline int64, sure bool) {
 	sh := ks.shardOf(hash)
 	batches := sh.batches.note()
-	e := sh.table.Seek(hash).Load()
+	e = sh.table.Seek(hash).Load()
 	if e == nil || e.Name() != name {
 		// Any write may hide an entry, so a miss counts only if there was none.
 		writes := sh.writes.note()
 		if e = sh.find(hash, name); e == nil {
-			return info, sh.writes.heldStill(writes) && ks.missed(hash, mode)
+			return nil, 0, 0, sh.writes.heldStill(writes) && ks.missed(hash, mode)
 		}
 	}
-	info.Counter, _ = e.Counter()
-	if e.shape.has(timed) {
-		info.Deadline = e.Deadline()
-		if ks.clock.kills(info.Deadline) || ks.clock.kills(e.partDeadline()) {
-			return info, false
-		}
-	}
-	if !sh.batches.heldStill(batches) {
-		return info, false
+	counter, _ = e.Counter()
+	deadline = e.Deadline()
+	if ks.clock.kills(deadline) || ks.clock.kills(e.partDeadline()) || !sh.batches.heldStill(batches) {
+		return nil, 0, 0, false
 	}
 	if c := ks.config.Load(); c.records(e) {
 		ks.hit(c, e, mode)
 	}
-	info.Entry = e
-	return info, true
+	return e, counter, deadline, true
 }
 
 // Get returns a key's string. The commonest case, a hit on a short string, is
@@ -141,24 +135,24 @@ func (s *Scope) get(hash uint64, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer r.end()
-	if r.entry != nil && r.entry.shape.form() == formCounter {
+	defer r.End()
+	if r.Entry != nil && r.Entry.shape.form() == formCounter {
 		return strconv.FormatInt(r.counter, 10), nil
 	}
-	return r.entry.Value()
+	return r.Entry.Value()
 }
 
 // AppendGet appends a key's string to dst, or returns dst as it was with an error.
 func (s *Scope) AppendGet(dst []byte, name string) ([]byte, error) {
 	r, err := s.read(s.ks.hash(name), name)
-	defer r.end()
+	defer r.End()
 	switch {
-	case err != nil || r.entry == nil:
+	case err != nil || r.Entry == nil:
 		return dst, cmp.Or(err, ErrNotFound)
-	case r.entry.shape.form() == formCounter:
+	case r.Entry.shape.form() == formCounter:
 		return strconv.AppendInt(dst, r.counter, 10), nil
 	}
-	text, err := r.entry.View()
+	text, err := r.Entry.View()
 	return append(dst, text...), err
 }
 

@@ -23,77 +23,84 @@ type readerSlot struct {
 
 var readerSlots [64 * slotsPerGroup]readerSlot
 
-// claimSlot takes one of so many slots for reading e, and returns its group's bit.
-func claimSlot(e *Entry, tries uint) (_ *readerSlot, bit uint64) {
-	first := uint(goroutineHash() >> 24)
+// claimSlot takes a slot for reading e: the first, or one of the next few in its group.
+func claimSlot(e *Entry, first, tries uint) *readerSlot {
 	for n := range tries {
-		i := (first ^ n) % uint(len(readerSlots))
-		if s := &readerSlots[i]; s.entry.Load() == 0 && s.entry.CompareAndSwap(0, e.address()) {
-			return s, 1 << (i / slotsPerGroup)
+		if s := &readerSlots[uint8(first^n)]; s.entry.CompareAndSwap(0, e.address()) {
+			return s
 		}
 	}
-	return nil, 0
+	return nil
 }
 
-// A reading is a key's entry while it is safe to read.
-type reading struct {
-	entry   *Entry // nil if the key is missing
-	counter int64  // the value, if the entry is a counter
+
+func groupBit(slot uint) uint64 { return 1 << (uint8(slot) / slotsPerGroup) }
+
+// A Reading is a key's entry while it is safe to read.
+type Reading struct {
+	Entry   *Entry // nil if the key is missing
+	counter int64  // the value if the entry is a counter, which may since have changed
 	slot    *readerSlot
 }
 
-func (r reading) end() {
+// End lets the key's writers go on.
+func (r Reading) End() {
 	if r.slot != nil {
 		r.slot.entry.Store(0)
 	}
 }
 
-// read begins a reading, which the caller must end unless there is an error.
-func (s *Scope) read(hash uint64, name string) (reading, error) {
-	mode := Read
-	if s.op == nil {
-		if info, sure := s.ks.peek(hash, name, mode); sure {
-			r := reading{entry: info.Entry, counter: info.Counter}
-			if r.entry == nil || r.entry.shape.form() != formMutable {
-				return r, nil
-			}
-			var bit uint64
-			r.slot, bit = claimSlot(r.entry, slotsPerGroup)
-			if r.entry.cell().readers.Load()&bit != 0 {
-				return r, nil
-			}
-			r.end()
-			mode = Inspect // the read has been counted
-		}
+// Read is the first half of View, for values that are not strings. The caller
+// must End the reading.
+func (s *Scope) Read(name string) (Reading, error) { return s.read(s.ks.hash(name), name) }
+
+func (s *Scope) read(hash uint64, name string) (Reading, error) {
+	first := uint(goroutineHash() >> 24) // the slot to try
+	if s.op != nil {
+		return s.readLocked(hash, name, Read, first)
 	}
-	return s.readLocked(hash, name, mode)
+	e, counter, _, sure := s.ks.peek(hash, name, Read)
+	if !sure {
+		return s.readLocked(hash, name, Read, first)
+	}
+	if e == nil || e.shape.form() != formMutable {
+		return Reading{e, counter, nil}, nil
+	}
+	r := Reading{Entry: e, slot: claimSlot(e, first, slotsPerGroup)}
+	if r.slot != nil && e.cell().readers.Load()&groupBit(first) != 0 {
+		return r, nil
+	}
+	r.End()
+	return s.readLocked(hash, name, Inspect, first) // the read has been counted
 }
 
-func (s *Scope) readLocked(hash uint64, name string, mode Mode) (reading, error) {
-	for ; ; mode = Inspect {
+func (s *Scope) readLocked(hash uint64, name string, mode Mode, first uint) (Reading, error) {
+	for attempt := uint(0); ; attempt, mode = attempt+1, Inspect {
 		k, err := s.open(hash, name, mode)
 		if err != nil {
-			return reading{}, err
+			return Reading{}, err
 		}
-		r := reading{entry: k.entry}
+		r := Reading{Entry: k.entry}
 		switch {
-		case r.entry == nil:
+		case r.Entry == nil:
 			return r, k.Close(nil)
-		case r.entry.shape.form() != formMutable || s.op != nil:
-			r.counter, _ = r.entry.Counter()
+		case r.Entry.shape.form() != formMutable || s.op != nil:
+			r.counter, _ = r.Entry.Counter()
 			return r, k.Close(nil)
 		case k.emitted:
 			// Listeners may run on this goroutine, and must not find it reading.
 		default:
-			var bit uint64
-			if r.slot, bit = claimSlot(r.entry, uint(len(readerSlots))); r.slot != nil {
-				r.entry.cell().readers.Or(bit)
+			first += attempt * slotsPerGroup
+			if r.slot = claimSlot(r.Entry, first, slotsPerGroup); r.slot != nil {
+				r.Entry.cell().readers.Or(groupBit(first))
 				return r, k.Close(nil)
 			}
-			runtime.Gosched()
 		}
 		if err := k.Close(nil); err != nil {
-			return reading{}, err
+			return Reading{}, err
+		}
+		if attempt > 0 {
+			runtime.Gosched()
 		}
 	}
 }
@@ -111,13 +118,16 @@ func (e *Entry) busyGroups(groups uint64) (busy uint64) {
 	return busy
 }
 
+// mayBeRead reports whether e is mutable, and some reader has leave to read it.
+func (e *Entry) mayBeRead() bool {
+	return e.shape.form() == formMutable && e.cell().readers.Load() != 0
+}
+
 // revokeReaders bars new readers of a mutable entry, and waits a moment for the
 // present ones. It returns the groups of those that are left.
 func (e *Entry) revokeReaders() (busy uint64) {
 	const spins = 512
-	if readers := &e.cell().readers; readers.Load() != 0 {
-		busy = readers.Swap(0)
-	}
+	busy = e.cell().readers.Swap(0)
 	for i := 0; busy != 0 && i < spins; i++ {
 		busy = e.busyGroups(busy)
 	}

@@ -47,13 +47,13 @@ func (s *Scope) Err() error {
 	return nil
 }
 
-// accepts checks that the scope may use a key.
-func (s *Scope) accepts(hash uint64, name string, mode Mode) error {
+// accepts checks that the scope may use a key. If a hold names it, it returns its image.
+func (s *Scope) accepts(hash uint64, name string, mode Mode) (*image, error) {
 	if mode == Write && len(name) > MaxString {
-		return ErrTooLarge
+		return nil, ErrTooLarge
 	}
 	if s.hold == nil {
-		return nil
+		return nil, nil
 	}
 	return s.hold.accepts(hash, name)
 }
@@ -65,14 +65,19 @@ func (s *Scope) Open(name string, mode Mode) (*Key, error) {
 }
 
 func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
-	if err := s.accepts(hash, name, mode); err != nil {
+	img, err := s.accepts(hash, name, mode)
+	if err != nil {
 		return nil, err
 	}
 	if op := s.op; op != nil {
 		if err := op.step(shardBit(hash), mode); err != nil {
 			return nil, err
 		}
-		return op.open(hash, name, mode), nil
+		k := op.open(hash, name, mode)
+		if img != nil {
+			k.kept = img
+		}
+		return k, nil
 	}
 	for pacer := (pace.Pacer{}); ; pacer.Step() {
 		op, err := s.ks.begin(shardBit(hash), mode)
@@ -124,7 +129,7 @@ func (s *Scope) shardsOf(mode Mode, lists ...[]string) (shards uint64, err error
 	for _, names := range lists {
 		for _, name := range names {
 			hash := s.ks.expect(name)
-			if err := s.accepts(hash, name, mode); err != nil {
+			if _, err := s.accepts(hash, name, mode); err != nil {
 				return 0, err
 			}
 			shards |= shardBit(hash)

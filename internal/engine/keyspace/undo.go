@@ -59,8 +59,7 @@ type undoLog struct {
 	index  map[string]*image // of images, if there are many and no hold names them
 
 	// What had been emitted when it began.
-	changes int
-	effects Effect
+	changes, logBytes, logCommands int
 
 	expired  int64 // keys to count if their removal is committed
 	onCommit []func()
@@ -71,7 +70,8 @@ func (s *Scope) KeepUndo() {
 	op := s.op
 	op.effects.finish()
 	u := &op.undo
-	u.on, u.depth, u.changes, u.effects = true, op.depth, len(op.changes), op.effects
+	u.on, u.depth = true, op.depth
+	u.changes, u.logBytes, u.logCommands = len(op.changes), len(op.effects.buf), op.effects.commands
 	op.emitted = true
 }
 
@@ -98,18 +98,25 @@ func (s *Scope) Publish(kind pubsub.Kind, channel, payload string) (int, error) 
 
 // image returns the open key's image, and takes it if need be.
 func (k *Key) image() *image {
+	if k.kept == nil || !k.kept.taken {
+		k.takeImage()
+	}
+	return k.kept
+}
+
+func (k *Key) takeImage() {
 	u := &k.undo
-	var img *image
-	if h := k.hold; h != nil && !h.all {
-		img = h.find(k.hash, k.name)
-	} else {
-		img = u.find(k.hash, k.name)
+	switch h := k.hold; {
+	case k.kept != nil:
+	case h != nil && !h.all:
+		k.kept = h.find(k.hash, k.name)
+	default:
+		k.kept = u.find(k.hash, k.name)
 	}
-	if !img.taken {
-		img.take(k.entry)
-		u.images = append(u.images, img)
+	if !k.kept.taken {
+		k.kept.take(k.entry)
+		u.images = append(u.images, k.kept)
 	}
-	return img
 }
 
 func (u *undoLog) find(hash uint64, name string) *image {
@@ -154,14 +161,14 @@ func (op *op) endUndo() {
 			img.version.release()
 			unlock()
 		}
-		if (img.changed || img.ready) && !u.abort {
+		if img.ready && !u.abort && op.ks.shardOf(img.hash).waitlists.Len() != 0 {
 			op.signal(img.hash, img.name, img.changed)
 		}
 	}
 	for _, fn := range u.onCommit {
 		fn()
 	}
-	*u = undoLog{named: u.named, images: reuse(u.images), onCommit: reuse(u.onCommit)}
+	u.abort, u.expired, u.index, u.images, u.onCommit = false, 0, nil, reuse(u.images), reuse(u.onCommit)
 }
 
 // rollback takes every changed key out before it puts any back, because a value
@@ -182,8 +189,7 @@ func (op *op) rollback() {
 	}
 	clear(op.changes[u.changes:])
 	op.changes, u.onCommit = op.changes[:u.changes], nil
-	u.effects.buf = op.effects.buf[:len(u.effects.buf)]
-	op.effects = u.effects
+	op.effects.buf, op.effects.commands, op.effects.args = op.effects.buf[:u.logBytes], u.logCommands, 0
 }
 
 func (k *Key) reinstate(img *image) {

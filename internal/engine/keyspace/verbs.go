@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,30 +12,30 @@ import (
 // View runs fn on a key's entry, which is nil if the key is missing. Writers of
 // the key wait meanwhile if they must, and nobody else does.
 func (s *Scope) View[R any](name string, fn func(*Entry) (R, error)) (r R, err error) {
-	reading, err := s.read(s.ks.hash(name), name)
+	reading, err := s.Read(name)
 	if err != nil {
 		return r, err
 	}
-	defer reading.end()
-	if e := reading.entry; e != nil && e.shape.form() == formCounter {
+	defer reading.End()
+	if e := reading.Entry; e != nil && e.shape.form() == formCounter {
 		return fn(newCounter(name, reading.counter, 0))
 	}
-	return fn(reading.entry)
+	return fn(reading.Entry)
 }
 
 // ViewObject is View for a value of one type. For a missing key it returns a
 // zero result and the error given.
-func (s *Scope) ViewObject[P value.Object, R any](name string, missing error, fn func(P) (R, error)) (R, error) {
-	return s.View(name, func(e *Entry) (r R, err error) {
-		if e == nil {
-			return r, missing
-		}
-		o, err := e.As[P]()
-		if err != nil {
-			return r, err
-		}
-		return fn(o)
-	})
+func (s *Scope) ViewObject[P value.Object, R any](name string, missing error, fn func(P) (R, error)) (r R, err error) {
+	reading, err := s.Read(name)
+	if reading.Entry == nil {
+		return r, cmp.Or(err, missing)
+	}
+	defer reading.End()
+	o, ok := reading.Entry.Object().(P)
+	if !ok {
+		return r, ErrWrongType
+	}
+	return fn(o)
 }
 
 // Inspect runs fn on an open key that must exist, and leaves no trace.
@@ -52,25 +53,25 @@ func (s *Scope) Inspect[R any](name string, fn func(*Key) (R, error)) (r R, err 
 
 // Update runs fn on a key that is open for writing. If fn returns ErrOutOfMemory
 // it must have changed nothing, because it runs again once dead keys are gone.
-func (s *Scope) Update[R any](name string, fn func(*Key) (R, error)) (R, error) {
+func (s *Scope) Update[R any](name string, fn func(*Key) (R, error)) (r R, err error) {
 	for room := (reclaimer{}); ; {
-		r, err := s.update(name, fn)
-		if err == nil || !room.retry(s, err) {
+		k, err := s.openToWrite(name)
+		if err != nil {
+			return r, err
+		}
+		r, err = fn(k)
+		if err = k.Close(err); err == nil || !room.retry(s, err) {
 			return r, err
 		}
 	}
 }
 
-func (s *Scope) update[R any](name string, fn func(*Key) (R, error)) (r R, err error) {
-	k, err := s.Open(name, Write)
-	if err != nil {
-		return r, err
-	}
-	if k.entry != nil && k.entry.shape.form() == formMutable {
+func (s *Scope) openToWrite(name string) (*Key, error) {
+	k, err := s.open(s.ks.hash(name), name, Write)
+	if err == nil && k.entry != nil && k.entry.mayBeRead() {
 		k.outwaitReaders(name)
 	}
-	defer func() { err = k.Close(err) }()
-	return fn(k)
+	return k, err
 }
 
 // Edit is Update for changing a value of one kind in place, by at most about
@@ -105,7 +106,7 @@ func (k *Key) Change[P value.Object, R any](kind *value.Kind, growth int, fn fun
 	if invariants.Enabled {
 		invariants.Must(checkGrowth(size, o.Size(), k.declared))
 	}
-	k.endChange()
+	k.endChange(o)
 	return r, err
 }
 

@@ -31,10 +31,6 @@ func HSetNX(s *keyspace.Scope, key, field, text string) (bool, error) {
 	})
 }
 
-// HGet returns a field's value.
-func HGet(s *keyspace.Scope, key, field string) (string, error) {
-	return Reader.Read(s, key, keyspace.ErrNotFound, func(h Hash) (string, error) { return types.Found(h.Get(field)) })
-}
 
 // HMGet returns the values of fields.
 func HMGet(s *keyspace.Scope, key string, fields []string) ([]types.Maybe[string], error) {

@@ -24,10 +24,6 @@ func add(k *keyspace.Key, set *Set, members ...string) (int, error) {
 	return added, nil
 }
 
-// SIsMember reports whether a member is in a set.
-func SIsMember(s *keyspace.Scope, key, member string) (bool, error) {
-	return Reader.Read(s, key, nil, func(set Set) (bool, error) { return set.Contains(member), nil })
-}
 
 // SRem removes members, and returns how many were there.
 func SRem(s *keyspace.Scope, key string, members []string) (int, error) {

@@ -309,6 +309,12 @@ func (z *SortedSet) collect(s rankSpan, reverse bool) []Scored {
 		return nil
 	}
 	elements := make([]Scored, 0, s.Len())
+	if z.indexed != nil && reverse { // a leaderboard's top, in a loop that the compiler can inline
+		for member, score := range z.indexed.order.Descend(s) {
+			elements = append(elements, Scored{member, score})
+		}
+		return elements
+	}
 	z.walkKept(s, reverse, func(member string, score float64) bool {
 		elements = append(elements, Scored{member, score})
 		return true
