@@ -77,7 +77,7 @@ func (p *Plan) Add(s *Scope, old, e *Entry) {
 // least returns what would remain after a write if all else that can be were evicted.
 func (ks *Keyspace) least(c *config, p *Plan) tally {
 	need := ks.floor(c).plus(p.more)
-	if !c.sparesOriginals {
+	if !c.sparesOriginals || ks.totals.originals.keys.Load()+p.originals.keys == 0 {
 		return need
 	}
 	all := ks.totals.originals.load().plus(p.originals).minus(p.displaced)

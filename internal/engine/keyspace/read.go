@@ -74,10 +74,8 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (e *Entry, counter
 	batches := sh.batches.note()
 	e = sh.table.Seek(hash).Load()
 	if e == nil || e.Name() != name {
-		// Any write may hide an entry, so a miss counts only if there was none.
-		writes := sh.writes.note()
-		if e = sh.find(hash, name); e == nil {
-			return nil, 0, 0, sh.writes.heldStill(writes) && ks.missed(hash, mode)
+		if e, sure = ks.lookAgain(sh, hash, name, mode); e == nil {
+			return nil, 0, 0, sure
 		}
 	}
 	counter, _ = e.Counter()
@@ -89,6 +87,14 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (e *Entry, counter
 		ks.hit(c, e, mode)
 	}
 	return e, counter, deadline, true
+}
+
+// lookAgain follows a Seek that has not found a name. Any write may hide an entry,
+// so it is sure of a miss only if there was none meanwhile.
+func (ks *Keyspace) lookAgain(sh *shard, hash uint64, name string, mode Mode) (e *Entry, missing bool) {
+	writes := sh.writes.note()
+	e = sh.find(hash, name)
+	return e, e == nil && sh.writes.heldStill(writes) && ks.missed(hash, mode)
 }
 
 // Get returns a key's string. The commonest case, a hit on a short string, is
@@ -110,14 +116,14 @@ func (s *Scope) Get(name string) (string, error) {
 		sh = ks.shardOf(hash)
 		batches = sh.batches.note()
 		if e = sh.table.Seek(hash).Load(); e == nil || e.shape&(formMask|maxLength) != formShort|shape(len(name)) || !e.hasEnds(name) {
-			return s.get(hash, name)
+			return s.getOther(hash, name, e)
 		}
 	} else {
 		hash = ks.hash(name)
 		sh = ks.shardOf(hash)
 		batches = sh.batches.note()
 		if e = sh.table.Seek(hash).Load(); e == nil || e.shape.form() != formShort || e.Name() != name {
-			return s.get(hash, name)
+			return s.getOther(hash, name, e)
 		}
 	}
 	if d := e.Deadline(); (d != 0 && !ks.clock.surelyBefore(d)) || !sh.batches.heldStill(batches) {
@@ -127,6 +133,16 @@ func (s *Scope) Get(name string) (string, error) {
 		ks.hit(c, e, Read)
 	}
 	return e.short(), nil
+}
+
+// getOther goes on from the entry that Seek has found, which is no short string of this name.
+func (s *Scope) getOther(hash uint64, name string, likeliest *Entry) (string, error) {
+	if likeliest == nil {
+		if _, missing := s.ks.lookAgain(s.ks.shardOf(hash), hash, name, Read); missing {
+			return "", ErrNotFound
+		}
+	}
+	return s.get(hash, name)
 }
 
 // get is Get for every case.
