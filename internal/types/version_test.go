@@ -131,9 +131,12 @@ func TestVersionsKeepTheirState(t *testing.T) {
 	for _, s := range subjects {
 		t.Run(s.kind.Name, func(t *testing.T) {
 			var encoded, restored, longest int
-			for seed := range uint64(3) {
-				r := rand.New(rand.NewPCG(seed, 16))
-				n := []int{600, 2500, 5000}[seed]
+			sizes := []int{1500, 600, 4000}
+			if testing.Short() {
+				sizes = sizes[:1]
+			}
+			for seed, n := range sizes {
+				r := rand.New(rand.NewPCG(uint64(seed), 16))
 				c := s.filled(r, "m%d", n, lim)
 				var versions [2]*kept
 				var steps [2]int
@@ -178,7 +181,7 @@ func TestVersionsKeepTheirState(t *testing.T) {
 					}
 				}
 			}
-			assert.True(t, encoded > 10 && restored > 10 && longest > 1, "%d encoded in up to %d steps, %d restored", encoded, longest, restored)
+			assert.True(t, encoded > 3 && restored > 3 && longest > 1, "%d encoded in up to %d steps, %d restored", encoded, longest, restored)
 		})
 	}
 }

@@ -40,7 +40,14 @@ func (e *Encoder) Length(n uint64) { e.buf = appendLength(e.buf, n) }
 func (e *Encoder) Count(n int) { e.Length(uint64(n)) }
 
 // Text writes a string.
-func (e *Encoder) Text(s string) { e.buf = appendString(e.buf, s) }
+func (e *Encoder) Text(s string) {
+	if len(s) < len14 {
+		e.buf = append(e.buf, byte(len(s)))
+	} else {
+		e.Count(len(s))
+	}
+	e.buf = append(e.buf, s...)
+}
 
 // Blob writes a string that holds an encoded structure.
 func (e *Encoder) Blob(b []byte) { e.Text(view.String(b)) }

@@ -52,7 +52,7 @@ func decodeFields(d *rdb.Decoder, t rdb.Type, lim *value.Limits) *Hash {
 		}
 		field = append(field[:0], d.Text()...)
 		r := record.New(view.String(field), d.Text())
-		records = append(records, r)
+		records = record.Append(records, r, n)
 		if t != rdb.TypeHash && d.Valkey() {
 			deadline = d.Int64()
 		}

@@ -28,7 +28,7 @@ func decodeMembers(d *rdb.Decoder, lim *value.Limits) *Set {
 	if n > max(lim.SetIntegers, lim.SetEntries) {
 		records := make([]*record.Record, 0, d.Plausible(n))
 		for d.More(&n) {
-			records = append(records, record.New(d.Text(), ""))
+			records = record.Append(records, record.New(d.Text(), ""), n)
 		}
 		s.table = new(record.Table)
 		if !s.table.Load(records) {

@@ -62,7 +62,7 @@ func Load(n int, elements iter.Seq2[string, float64], lim *value.Limits) (*Sorte
 		if c.add(member); math.IsNaN(score) {
 			return nil, ErrSortedSetCorrupt
 		}
-		records = append(records, scoredRecord(member, score))
+		records = record.Append(records, scoredRecord(member, score), len(records))
 	}
 	if c.within(lim) {
 		return New(scoredOf(records), lim)

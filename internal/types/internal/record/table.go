@@ -225,3 +225,12 @@ func (p Part) OfTable(t *Table) []string {
 	}
 	return out
 }
+
+// Append collects a record for Load, with left more to come. It grows the slice
+// in fewer steps than append, yet never far beyond what has arrived.
+func Append(records []*Record, r *Record, left int) []*Record {
+	if len(records) == cap(records) {
+		records = slices.Grow(records, 1+min(left, 3*len(records)))
+	}
+	return append(records, r)
+}
