@@ -51,7 +51,7 @@ func TestOnlyAStoppedScriptIsUndone(t *testing.T) {
 	for _, ending := range []string{`error('failed')`, `while true do end`, `return ('v'):rep(1e7)`} {
 		_, err := e.Eval(writes+ending, nil)
 		require.Error(t, err)
-		require.Equal(t, "11", eval(t, e, `return redis.call('get', 'n') .. redis.call('llen', 'list')`), ending)
+		require.Equal(t, `"11"`, eval(t, e, `return redis.call('get', 'n') .. redis.call('llen', 'list')`), ending)
 	}
 
 	// Inside EXEC, the commands around it stay.
