@@ -197,3 +197,4 @@ return {bit.tobit(math.fmod(1, 0)), bit.tobit(math.log(-1)), bit.tobit('nan'), b
 local a, b, c = 1, true, 2 return (a and b or c).x
 local a, b = 1, true return (a and b).x
 local a local b = (a or -0) and 0 return tostring(b)
+local m = 0/0 local p = -m return table.concat({m + p, p + m, m * p, p * m, m - p, p / m, m % p, p % m, 'nan' * m}, ' ')

@@ -1,6 +1,10 @@
 package lua
 
-import "github.com/inred-go/inred/script/internal/syntax"
+import (
+	"math"
+
+	"github.com/inred-go/inred/script/internal/syntax"
+)
 
 func operand(registers, constants []Value, i int32) Value {
 	if i < 0 {
@@ -40,23 +44,23 @@ func (t *Thread) execute(floor int) {
 				*f.function.upvalues[in.a].at = operand(r, k, in.b)
 				continue
 			case opAdd:
-				if x, y := operand(r, k, in.b), operand(r, k, in.c); x.isNumber() && y.isNumber() {
-					r[in.a] = Number(x.float() + y.float())
+				if x, y := operand(r, k, in.b), operand(r, k, in.c); x.isNumber() && y.isNumber() && !math.IsNaN(x.float()) {
+					r[in.a].setNumber(x.float() + y.float())
 					continue
 				}
 			case opSub:
 				if x, y := operand(r, k, in.b), operand(r, k, in.c); x.isNumber() && y.isNumber() {
-					r[in.a] = Number(x.float() - y.float())
+					r[in.a].setNumber(x.float() - y.float())
 					continue
 				}
 			case opMul:
-				if x, y := operand(r, k, in.b), operand(r, k, in.c); x.isNumber() && y.isNumber() {
-					r[in.a] = Number(x.float() * y.float())
+				if x, y := operand(r, k, in.b), operand(r, k, in.c); x.isNumber() && y.isNumber() && !math.IsNaN(x.float()) {
+					r[in.a].setNumber(x.float() * y.float())
 					continue
 				}
 			case opDiv, opMod, opPow, opNeg:
 				if x, y := operand(r, k, in.b), operand(r, k, in.c); x.isNumber() && y.isNumber() {
-					r[in.a] = Number(syntax.Op(in.op).Apply(x.float(), y.float()))
+					r[in.a].setNumber(syntax.Op(in.op).Apply(x.float(), y.float()))
 					continue
 				}
 			case opNot:
@@ -110,7 +114,8 @@ func (t *Thread) execute(floor int) {
 				loop := r[in.b : in.b+4]
 				limit, step := loop[1].float(), loop[2].float()
 				if i := loop[0].float() + step; (step > 0 && i <= limit) || (!(step > 0) && limit <= i) {
-					loop[0], loop[3] = Number(i), Number(i)
+					loop[0].setNumber(i)
+					loop[3].setNumber(i)
 					f.pc, pc = pc, in.a
 					t.Step(int(in.c))
 				}
@@ -119,7 +124,7 @@ func (t *Thread) execute(floor int) {
 				f.pc = pc
 				t.Step(int(pc - in.a))
 				if loop := r[in.b:]; in.c == 2 && t.iterateTable(loop) {
-					if loop[loopControl] = loop[loopVariables]; !loop[loopControl].IsNil() {
+					if !loop[loopVariables].IsNil() {
 						pc = in.a
 					}
 					continue

@@ -29,30 +29,32 @@ const (
 	loopFunction = iota
 	loopState
 	loopControl
-	loopCursor // of a walk with Next, once that has begun
+	loopCursor // of a walk with Next; nil reads as zero
 	loopVariables
 )
 
 // iterateTable sets the variables of a generic for, if it is a plain walk of a table.
 func (t *Thread) iterateTable(loop []Value) bool {
 	tb, control := loop[loopState].Table(), loop[loopControl]
-	var e entry
 	switch fn := loop[loopFunction].Function(); {
 	case tb == nil:
 		return false
-	case fn == NextElement && control.isNumber() && float64(int32(control.float())) == control.float():
-		key := Number(control.float() + 1)
-		if v := tb.Get(key); !v.IsNil() {
-			e = entry{key, v}
+	case fn == NextElement && control.isNumber():
+		key := control.float() + 1
+		v := tb.element(Number(key))
+		if v == nil || v.IsNil() {
+			return false // a call finds the end
 		}
-	case fn == Next && (control.IsNil() || loop[loopCursor].isNumber()):
-		var at cursor
-		e, at = t.next(tb, cursor(loop[loopCursor].float()))
-		loop[loopCursor] = Number(int(at))
+		loop[loopControl].setNumber(key)
+		loop[loopVariables].setNumber(key)
+		loop[loopVariables+1] = *v
+	case fn == Next && control.IsNil(): // and stays so, while the cursor moves
+		e, at := t.next(tb, cursor(loop[loopCursor].float()))
+		loop[loopCursor].setNumber(float64(at))
+		loop[loopVariables], loop[loopVariables+1] = e.key, e.value
 	default:
 		return false
 	}
-	loop[loopVariables], loop[loopVariables+1] = e.key, e.value
 	return true
 }
 

@@ -211,6 +211,8 @@ func (t *Thread) Put(tb *Table, key, v Value) {
 			tb.trim()
 		}
 	case v.IsNil():
+	case i < cap(tb.list) && !tb.numbered:
+		tb.list = append(tb.list, v)
 	case i == cap(tb.list) && tb.isMostlyHoles():
 		t.dissolveList(tb)
 		t.putEntry(tb, key, v)

@@ -59,6 +59,14 @@ func (t *Thread) Value() Value { return Value{unsafe.Pointer(t), uint64(KindThre
 
 func (v Value) isNumber() bool { return v.pointer == unsafe.Pointer(&numberMark) }
 
+// setNumber writes no pointer over a number, and so avoids the collector's barrier.
+func (v *Value) setNumber(f float64) {
+	if !v.isNumber() {
+		v.pointer = unsafe.Pointer(&numberMark)
+	}
+	v.bits = math.Float64bits(f)
+}
+
 func (v Value) isString() bool { return Kind(v.bits) == KindString && !v.isNumber() }
 
 // text is Str for a value that is known to be a string.

@@ -36,7 +36,12 @@ func binary(f func(x, y float64) float64) lua.Func {
 	return func(t *lua.Thread) int { return t.Return(lua.Number(cmath.Plain(f(t.Num(1), t.Num(2))))) }
 }
 
-func remainder(x, y float64) float64 { return cmath.Checked(math.Mod(x, y), x, y) }
+func remainder(x, y float64) float64 {
+	if math.IsNaN(y) && !math.Signbit(y) { // of two NaNs, C's fmod keeps a positive one
+		return y
+	}
+	return cmath.Checked(math.Mod(x, y), x, y)
+}
 
 func periodic(f func(float64) float64) func(float64) float64 {
 	return func(x float64) float64 { return cmath.Checked(f(x), x, x) }

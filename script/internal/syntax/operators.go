@@ -46,6 +46,9 @@ var binaryOps = map[string]struct {
 
 // Apply does arithmetic. Neg ignores y.
 func (op Op) Apply(x, y float64) float64 {
+	if math.IsNaN(x) && op < Pow {
+		return x // of two NaNs C keeps the left one's sign, where Go may swap them
+	}
 	switch op {
 	case Add:
 		return x + y
