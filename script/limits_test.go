@@ -57,7 +57,7 @@ func TestOnlyAStoppedScriptIsUndone(t *testing.T) {
 	// Inside EXEC, the commands around it stay.
 	p := serveEngine(t, s, e, resp.Options{})()
 	p.do("MULTI", ";", "INCR", "n", ";", "EVAL", writes+`while true do end`, "0", ";", "INCR", "n", ";", "EXEC")
-	require.Equal(t, "31", eval(t, e, `return redis.call('get', 'n') .. redis.call('llen', 'list')`))
+	require.Equal(t, `"31"`, eval(t, e, `return redis.call('get', 'n') .. redis.call('llen', 'list')`))
 }
 
 func TestTheMemoryLimitStopsEveryGrowth(t *testing.T) {

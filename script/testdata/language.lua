@@ -198,3 +198,4 @@ local a, b, c = 1, true, 2 return (a and b or c).x
 local a, b = 1, true return (a and b).x
 local a local b = (a or -0) and 0 return tostring(b)
 local m = 0/0 local p = -m return table.concat({m + p, p + m, m * p, p * m, m - p, p / m, m % p, p % m, 'nan' * m}, ' ')
+return {pcall(error, setmetatable({}, {__index=function(_, k) return k end}))}

@@ -150,13 +150,15 @@ func pcall(t *lua.Thread) int {
 		t.Replace(args+1, lua.Bool(true))
 		return t.Top() - args
 	}
-	switch text := failure.Value.Table().Field("err"); {
-	case text.IsText():
-		return t.Return(lua.Bool(false), text)
-	case failure.Value.Table() != nil: // Redis leaves the field on the stack
-		return t.Return(lua.Bool(false), failure.Value, text)
+	t.Return(lua.Bool(false), failure.Value)
+	if failure.Value.Table() == nil {
+		return 2
 	}
-	return t.Return(lua.Bool(false), failure.Value)
+	text := t.Index(failure.Value, lua.String("err"))
+	if text.IsText() {
+		return t.Return(lua.Bool(false), text)
+	}
+	return 2 + t.Return(text) // Redis leaves the field on the stack
 }
 
 // xpcall hands the handler its own errors too, as Lua does.
