@@ -42,7 +42,7 @@ func (s *Store) PSubscribe(patterns ...string) (*PubSub, error) {
 
 // SubscribeArgs is Subscribe with options.
 func (s *Store) SubscribeArgs(args SubscribeArgs) (*PubSub, error) {
-	p := &PubSub{hub: &s.scope.Keyspace().Hub}
+	p := &PubSub{hub: s.scope.Keyspace().Messages()}
 	if err := p.init(args.Backlog); err != nil {
 		return nil, err
 	}
@@ -93,16 +93,16 @@ func (c *commands) Publish(channel, payload string) (int, error) {
 
 // PubSubChannels returns the channels that match a glob pattern and have a subscriber.
 func (c *commands) PubSubChannels(pattern string) []string {
-	return c.scope.Keyspace().Hub.Names(pubsub.Channel, pattern)
+	return c.scope.Keyspace().Messages().Names(pubsub.Channel, pattern)
 }
 
 // PubSubNumSub returns how many subscribe to a channel by its name.
 func (c *commands) PubSubNumSub(channel string) int {
-	return c.scope.Keyspace().Hub.Subscribers(pubsub.Channel, channel)
+	return c.scope.Keyspace().Messages().Subscribers(pubsub.Channel, channel)
 }
 
 // PubSubNumPat returns how many distinct patterns have a subscriber.
-func (c *commands) PubSubNumPat() int { return c.scope.Keyspace().Hub.Count(pubsub.Pattern) }
+func (c *commands) PubSubNumPat() int { return c.scope.Keyspace().Messages().Count(pubsub.Pattern) }
 
 // ErrSlowSubscriber is why a subscription ends when its backlog is full.
 var ErrSlowSubscriber = pubsub.ErrSlow

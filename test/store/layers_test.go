@@ -29,6 +29,7 @@ var layers = []string{
 	"internal/types",
 	".",
 	"cache recipes sparse",
+	"internal/databases",
 	"internal/command",
 	"aof resp script",
 	"nearcache",

@@ -11,6 +11,9 @@ const keyOverhead = 24
 // used returns what counts against the bound. There must be a policy.
 func (ks *Keyspace) used(c *config) tally {
 	t := ks.totals.used.load()
+	if ks.siblings.Load() != nil {
+		t = ks.allUsed()
+	}
 	if t.keys > 0 {
 		t.bytes += int64(c.policy.Size())
 	}
@@ -24,6 +27,9 @@ func (ks *Keyspace) over(c *config) bool {
 // floor returns what the protected keys take.
 func (ks *Keyspace) floor(c *config) tally {
 	protected := ks.totals.protected.load()
+	if ks.siblings.Load() != nil {
+		protected = ks.allProtected()
+	}
 	if protected.keys == 0 {
 		return tally{}
 	}
@@ -80,7 +86,7 @@ func (ks *Keyspace) least(c *config, p *Plan) tally {
 	if !c.sparesOriginals || ks.totals.originals.keys.Load()+p.originals.keys == 0 {
 		return need
 	}
-	all := ks.totals.originals.load().plus(p.originals).minus(p.displaced)
+	all := ks.originals().plus(p.originals).minus(p.displaced)
 	need.bytes += max(p.originals.bytes, min(all.bytes+all.keys*keyOverhead, c.bound.bytes/2))
 	need.keys += max(p.originals.keys, min(all.keys, c.bound.keys/2))
 	return need

@@ -89,7 +89,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 	}
 	var victim *Entry
 	var hash uint64
-	if ks.used(c).plus(change).exceeds(c.bound) {
+	if ks.used(c).plus(change).exceeds(c.bound) && ks.siblings.Load() == nil {
 		var w *evict.Word
 		w, hash = c.policy.Victim(func(w *evict.Word) bool { return w == &own.word })
 		victim = entryOf(w)

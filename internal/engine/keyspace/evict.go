@@ -13,7 +13,7 @@ type space Keyspace
 // kept returns the classes that may not be evicted now. Copies go before originals,
 // for as long as those take under half of the bound and fit beside the pinned keys.
 func (ks *Keyspace) kept(c *config) classSet {
-	t := ks.totals.originals.load()
+	t := ks.originals()
 	if t.keys == 0 || t.exceeds(tally{(c.bound.bytes - 1) / 2, (c.bound.keys - 1) / 2}) || t.plus(ks.floor(c)).exceeds(c.bound) {
 		return c.protected
 	}

@@ -56,11 +56,12 @@ type Keyspace struct {
 	_      [cacheLine - 8]byte // with the allocator's header, puts the shards on a line
 	shards [shardCount]shard
 
-	seed   hashing.Seed
-	config atomic.Pointer[config]
-	pinned []string
-	clock  clock
-	_      [cacheLine]byte
+	seed     hashing.Seed
+	config   atomic.Pointer[config]
+	siblings atomic.Pointer[[]*Keyspace] // with itself; nil if it has none
+	pinned   []string
+	clock    clock
+	_        [cacheLine]byte
 
 	totals    totals
 	counts    counts
@@ -78,6 +79,8 @@ type Keyspace struct {
 
 	// Hub routes published messages.
 	Hub pubsub.Hub
+	// Databases belongs to package databases.
+	Databases atomic.Value
 }
 
 // A shard's first cache line is all that a hit reads, and few writes change it.
@@ -184,6 +187,9 @@ func (s *Scope) Configure(change func(*Settings) error) error {
 	settings := op.config.Settings
 	if err = change(&settings); err == nil {
 		op.reconfigure(func(c *config) { c.Settings = settings })
+	}
+	if s.op == nil {
+		defer s.ks.shareSettings()
 	}
 	return op.end(err)
 }

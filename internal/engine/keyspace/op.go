@@ -280,7 +280,7 @@ func (ks *Keyspace) settle(rest *followUp) (err error) {
 			served = ks.serve(rest.ready[i], served, rest)
 			i++
 		} else {
-			ks.evict(rest)
+			ks.makeRoom(rest)
 			rest.over = false
 		}
 	}

@@ -85,7 +85,7 @@ func (s *Scope) Abort(err error) error {
 // Publish sends a message, and returns how many took it. In a scope that may yet be
 // undone it sends it at the commit, and returns how many would take it now.
 func (s *Scope) Publish(kind pubsub.Kind, channel, payload string) (int, error) {
-	hub := &s.ks.Hub
+	hub := s.ks.Messages()
 	if err := s.Err(); err != nil {
 		return 0, err
 	}

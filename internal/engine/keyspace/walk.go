@@ -210,7 +210,7 @@ func (s *Scope) Flush() error {
 	if !op.undo.on {
 		op.reconfigure(func(c *config) { c.policy = nil })
 	}
-	op.LogBare("FLUSHALL")
+	op.LogBare("FLUSHDB")
 	return op.end(nil)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/inred-go/inred/internal/base/arena"
@@ -22,9 +23,14 @@ type ReadOptions struct {
 	Evict    bool
 	Skip     func(error) // nil makes foreign content an error
 	Progress func(Progress)
+
+	// If Databases is set, so many are read, and Sibling gives the keyspace for each.
+	Databases int
+	Sibling   func(db int) (*keyspace.Keyspace, error)
 }
 
-// Read loads a file into an empty keyspace, all at once or not at all.
+// Read loads a file into an empty keyspace, all at once or not at all. Siblings
+// take their keys in turn, once the whole file has proved sound.
 func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOptions) (Progress, error) {
 	l := loader{meter: meter{report: opts.Progress}, scope: ks.Scope(), values: value.Decoder(new(ks.Settings().Limits))}
 	if n, err := l.scope.Len(); err != nil {
@@ -32,24 +38,37 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 	} else if n > 0 {
 		return Progress{}, keyspace.ErrNotEmpty
 	}
-	options := rdb.Options{Decode: l.values, DB: opts.DB, Size: opts.Size, Raw: true}
+	options := rdb.Options{Decode: l.values, DB: opts.DB, Databases: opts.Databases, Size: opts.Size, Raw: true}
 	if opts.Skip != nil {
 		options.Skip = func(err error) {
 			l.Skipped++
 			opts.Skip(err)
 		}
 	}
-	l.file, l.stage = rdb.NewReader(contextReader{ctx, src}, options), ks.Stage(opts.Evict)
-	l.horizon = l.stage.Horizon()
+	l.file, l.evicts = rdb.NewReader(contextReader{ctx, src}, options), opts.Evict
+	l.numbers, l.stages = []int{opts.DB}, []*keyspace.Stage{ks.Stage(opts.Evict)}
+	l.horizon = l.stages[0].Horizon()
 	err := l.fill(ctx)
 	if l.Bytes = l.file.Offset(); err != nil {
 		return l.Progress, err
 	}
-	l.Keys = int64(l.stage.Len())
+	if !opts.Evict && !keyspace.FitTogether(l.stages) {
+		return l.Progress, keyspace.ErrOutOfMemory
+	}
+	l.Keys = 0
+	for _, stage := range l.stages {
+		l.Keys += int64(stage.Len())
+	}
 	if l.tell(); ctx.Err() != nil {
 		return l.Progress, ctx.Err()
 	}
-	return l.Progress, ks.Adopt(ctx, l.stage, Log)
+	err = ks.Adopt(ctx, l.stages[0], Log)
+	for i := 1; i < len(l.stages) && err == nil; i++ {
+		if ks, err = opts.Sibling(l.numbers[i]); err == nil {
+			err = ks.Adopt(ctx, l.stages[i], Log)
+		}
+	}
+	return l.Progress, err
 }
 
 // A contextReader lets a load stop within a large value or a slow source.
@@ -70,12 +89,24 @@ type loader struct {
 	scope   keyspace.Scope
 	values  rdb.DecodeFunc
 	file    *rdb.Reader
-	stage   *keyspace.Stage
 	horizon int64
+	evicts  bool
+	numbers []int // of the databases that the stages are for
+	stages  []*keyspace.Stage
+	ahead   *rdb.Record // that starts the next batch, being of another database
+}
+
+// stageFor returns the stage of a database.
+func (l *loader) stageFor(db int) *keyspace.Stage {
+	if !slices.Contains(l.numbers, db) {
+		l.numbers, l.stages = append(l.numbers, db), append(l.stages, l.scope.Keyspace().Stage(l.evicts))
+	}
+	return l.stages[slices.Index(l.numbers, db)]
 }
 
 // A batch is keys on their way from the file to the stage.
 type batch struct {
+	stage   *keyspace.Stage
 	keys    []keyspace.Arrival
 	raw     []rdb.Record // yet to become keys
 	text    arena.Arena  // that their strings are views of
@@ -115,8 +146,7 @@ func (l *loader) fill(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		b.total = int64(l.file.KeysHint())
-		l.Keys, l.Total = l.Keys+int64(len(b.keys)+len(b.raw)), b.total
+		l.Keys, l.Total = l.Keys+int64(len(b.keys)+len(b.raw)), int64(l.file.KeysHint())
 		full <- b
 		if err := l.tick(ctx, l.file.Offset()); err != nil || !more {
 			return err
@@ -129,8 +159,8 @@ func (l *loader) insert(b *batch) error {
 	if err := l.decode(b); err != nil {
 		return err
 	}
-	l.stage.Reserve(b.total)
-	name, err := l.stage.Add(b.keys)
+	b.stage.Reserve(b.total)
+	name, err := b.stage.Add(b.keys)
 	switch {
 	case err == nil:
 		return nil
@@ -145,10 +175,18 @@ func keyError(name string, err error) error { return fmt.Errorf("%w (key %.100q)
 // read fills a batch with the next stretch of the file.
 func (l *loader) read(b *batch) (more bool, _ error) {
 	const stretch = 64 << 10
-	b.keys = b.keys[:0]
+	b.keys, b.stage, b.total = b.keys[:0], l.stages[0], 0
 	b.text.Reset()
-	for end := l.file.Offset() + stretch; l.file.Offset() < end; {
-		r, err := l.file.Next()
+	for end, db := l.file.Offset()+stretch, -1; l.file.Offset() < end; {
+		r, err := l.next()
+		if err == nil && l.file.DB() != db {
+			if db >= 0 {
+				l.ahead = r
+				break
+			}
+			db = l.file.DB()
+			b.stage, b.total = l.stageFor(db), int64(l.file.KeysHint())
+		}
 		switch {
 		case err == io.EOF: //nolint:errorlint // only the bare error is a sound end
 			return false, nil
@@ -164,6 +202,14 @@ func (l *loader) read(b *batch) (more bool, _ error) {
 		}
 	}
 	return true, nil
+}
+
+func (l *loader) next() (*rdb.Record, error) {
+	if r := l.ahead; r != nil {
+		l.ahead = nil
+		return r, nil
+	}
+	return l.file.Next()
 }
 
 // decode turns a batch's raw records into keys.

@@ -70,28 +70,27 @@ func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts Write
 		return Progress{}, err
 	}
 	defer snap.Close()
-	w := rdb.NewWriter(dst, rdb.Header{FieldTTLs: snap.Perishing, Keys: int(snap.Keys), Expiring: int(snap.Expiring)})
-	m := meter{Progress: Progress{Total: snap.Keys}, report: opts.Progress}
-	var pacer pace.Pacer
-	for more := true; more; {
-		var records []keyspace.Record
-		if records, more, err = snap.Next(); err != nil {
-			return m.Progress, err
+	return WriteAll(ctx, []*keyspace.Snapshot{snap}, dst, opts.Progress)
+}
+
+// WriteAll saves snapshots as the databases of one file. Any but the first may be nil.
+func WriteAll(ctx context.Context, snaps []*keyspace.Snapshot, dst io.Writer, report func(Progress)) (Progress, error) {
+	m := meter{report: report}
+	header := rdb.Header{Keys: int(snaps[0].Keys), Expiring: int(snaps[0].Expiring)}
+	for _, snap := range snaps {
+		if snap != nil {
+			m.Total, header.FieldTTLs = m.Total+snap.Keys, header.FieldTTLs || snap.Perishing
 		}
-		pacer.Step() // a writer whom the unlock woke is queued behind this goroutine
-		for _, r := range records {
-			switch err := write(ctx, w, &r, &pacer); {
-			case err == nil:
-				m.Keys++
-			case w.Flush() != nil || ctx.Err() != nil: // the destination has failed
-				return m.Progress, err
-			case errors.Is(err, value.ErrNoCodec):
-				m.Skipped++
-			default:
-				return m.Progress, fmt.Errorf("inred: encoding key %.100q: %w", r.Entry.Name(), err)
-			}
+	}
+	w := rdb.NewWriter(dst, header)
+	for db, snap := range snaps {
+		if snap == nil {
+			continue
 		}
-		if err := m.tick(ctx, w.Offset()); err != nil {
+		if db > 0 {
+			w.Select(db, int(snap.Keys), int(snap.Expiring))
+		}
+		if err := writeKeys(ctx, snap, w, &m); err != nil {
 			return m.Progress, err
 		}
 	}
@@ -101,6 +100,33 @@ func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts Write
 	m.Bytes = w.Offset()
 	m.tell()
 	return m.Progress, ctx.Err()
+}
+
+func writeKeys(ctx context.Context, snap *keyspace.Snapshot, w *rdb.Writer, m *meter) (err error) {
+	var pacer pace.Pacer
+	for more := true; more; {
+		var records []keyspace.Record
+		if records, more, err = snap.Next(); err != nil {
+			return err
+		}
+		pacer.Step() // a writer whom the unlock woke is queued behind this goroutine
+		for _, r := range records {
+			switch err := write(ctx, w, &r, &pacer); {
+			case err == nil:
+				m.Keys++
+			case w.Flush() != nil || ctx.Err() != nil: // the destination has failed
+				return err
+			case errors.Is(err, value.ErrNoCodec):
+				m.Skipped++
+			default:
+				return fmt.Errorf("inred: encoding key %.100q: %w", r.Entry.Name(), err)
+			}
+		}
+		if err := m.tick(ctx, w.Offset()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func write(ctx context.Context, w *rdb.Writer, r *keyspace.Record, pacer *pace.Pacer) error {

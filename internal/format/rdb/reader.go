@@ -17,6 +17,8 @@ type Options struct {
 	Decode DecodeFunc
 	// DB is the database to read. A key in any other is unsupported content.
 	DB int
+	// Databases, if set, takes the place of DB: all those below it are read.
+	Databases int
 	// Skip, unless nil, is given each [ErrUnsupported] that can be read past,
 	// and reading goes on.
 	Skip func(error)
@@ -76,6 +78,13 @@ func (r *Reader) Next() (*Record, error) {
 
 // Offset returns the number of bytes consumed: after [io.EOF], the file's length.
 func (r *Reader) Offset() int64 { return r.in.offset() }
+
+// DB returns the database of the last record.
+func (r *Reader) DB() int { return int(r.db) }
+
+func (r *Reader) reads() bool {
+	return r.db == uint64(r.options.DB) || r.db < uint64(r.options.Databases)
+}
 
 // KeysHint returns how many keys the database claims to have, or zero. Call it
 // after the first record. It is cut to what [Options.Size], or else the bytes
@@ -158,7 +167,7 @@ func (r *Reader) directive(op byte) {
 	case opSelect:
 		r.db = r.in.Length()
 	case opResize:
-		if keys := r.in.Length(); r.db == uint64(r.options.DB) {
+		if keys := r.in.Length(); r.reads() {
 			r.keys = keys
 		}
 		r.in.Length()
@@ -187,7 +196,7 @@ func (r *Reader) key(kind Type) bool {
 	switch {
 	case kind == TypeString:
 		rec.Data = r.in.Text()
-	case r.options.Raw && kind.isWhole() && r.db == uint64(r.options.DB):
+	case r.options.Raw && kind.isWhole() && r.reads():
 		rec.Data = view.String(r.in.Blob())
 		rec.raw, rec.end = kind, r.in.offset()
 	default:
@@ -207,7 +216,7 @@ func (r *Reader) extensionKey() bool {
 }
 
 func (r *Reader) wanted() bool {
-	if r.db == uint64(r.options.DB) {
+	if r.reads() {
 		return true
 	}
 	r.in.Foreign(fmt.Sprint("a key in database ", r.db))

@@ -27,7 +27,7 @@ func version(fieldTTLs bool) int {
 	return versionPlain
 }
 
-// Writer writes a file with one database, number 0. It buffers, and after an
+// Writer writes a file, which starts in database 0. It buffers, and after an
 // error it writes nothing more.
 type Writer struct {
 	dst       io.Writer
@@ -43,6 +43,12 @@ func NewWriter(dst io.Writer, h Header) *Writer {
 	buf := fmt.Appendf(make([]byte, 0, 2*bufferSize), "REDIS%04d", version(h.FieldTTLs))
 	buf = appendCount(appendCount(append(buf, opSelect, 0, opResize), h.Keys), h.Expiring)
 	return &Writer{dst: dst, out: Encoder{buf: buf}, fieldTTLs: h.FieldTTLs}
+}
+
+// Select starts another database, with about so many keys.
+func (w *Writer) Select(db, keys, expiring int) {
+	buf := appendCount(append(w.out.buf, opSelect), db)
+	w.out.buf = appendCount(appendCount(append(buf, opResize), keys), expiring)
 }
 
 // Write adds a record. If its Object fails to encode, the record is left out
