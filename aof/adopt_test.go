@@ -137,7 +137,7 @@ func TestCommandsThatChangeNoKeyArePassedOver(t *testing.T) {
 
 func TestOnlyWhatHoldsNoKeyIsPassedOverInASnapshot(t *testing.T) {
 	const start, key, end = "REDIS0010", "\x00\x01k\x01v", "\xff\x00\x00\x00\x00\x00\x00\x00\x00"
-	const function, moduleData, otherDatabase = "\xf5\x01f", "\xf7\x01\x02\x02\x00", "\xfe\x01"
+	const function, moduleData, otherDatabase = "\xf5\x01f", "\xf7\x01\x02\x02\x00", "\xfe\x10"
 	s := mustOpen(t, writeFiles(t.TempDir(), map[string]string{"dump.rdb": start + function + moduleData + key + end}), Options{})
 	assert.Equal(t, "v", must(s.Get("k")))
 	damage := requireDamage(t, t.TempDir(), map[string]string{"dump.rdb": start + function + otherDatabase + key + end}, "dump.rdb")

@@ -118,13 +118,13 @@ func TestCuttingAtTheDamageMendsTheLog(t *testing.T) {
 func TestCommandsThatHaveNoPlace(t *testing.T) {
 	set := request("SET", "k", "v")
 	for _, bad := range []string{
-		request("NOSUCH"), request("EVAL", "return 1", "0"), request("BLPOP", "l", "0"), request("SWAPDB", "0", "1"),
+		request("NOSUCH"), request("EVAL", "return 1", "0"), request("BLPOP", "l", "0"), request("SWAPDB", "0", "16"),
 		request("SET", "k"), request("SELECT", "x"), request("EXEC"), request("LPUSH", "k", "v"), request(""),
 		"*1\r\n$x\r\n" + set,
 	} {
 		assert.EqualValues(t, len(set), requireDamage(t, t.TempDir(), logOf(set+bad), firstIncr).Offset, bad)
 	}
-	require.ErrorIs(t, requireDamage(t, t.TempDir(), logOf(request("SELECT", "1")+set), firstIncr), inred.ErrUnsupported)
+	require.ErrorIs(t, requireDamage(t, t.TempDir(), logOf(request("SELECT", "16")+set), firstIncr), inred.ErrUnsupported)
 	_ = requireDamage(t, t.TempDir(), logOf(set[:9], set), firstIncr)
 	_ = requireDamage(t, t.TempDir(), logOf(request("MULTI")+set, request("EXEC")), firstIncr)
 }

@@ -2,12 +2,14 @@ package aof
 
 import (
 	"errors"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/publish"
+	"github.com/inred-go/inred/internal/databases"
 )
 
 const (
@@ -30,6 +32,7 @@ type journal struct {
 	pending, spare []byte
 	appended       uint64
 	tip            tip
+	db             int   // that is selected at the tip
 	unmarked       bool  // commands follow the last mark
 	flushing       bool  // someone is writing a batch
 	ring           *ring // nil if writers wait for the file
@@ -66,8 +69,8 @@ func poke(c chan<- struct{}) {
 	}
 }
 
-// Append implements keyspace.Journal.
-func (j *journal) Append(commands []byte) (ticket uint64) {
+// append is Append of keyspace.Journal for commands that start and end in a database.
+func (j *journal) append(db int, commands []byte) (ticket uint64) {
 	j.mu.Lock()
 	first := false
 	if len(commands) > 0 {
@@ -75,9 +78,13 @@ func (j *journal) Append(commands []byte) (ticket uint64) {
 		if j.tip.label == "" {
 			j.mark()
 		}
+		start := len(j.pending)
+		if db != j.db {
+			j.pending, j.db = databases.AppendCommand(j.pending, "SELECT", strconv.Itoa(db)), db
+		}
 		j.pending, j.unmarked = append(j.pending, commands...), true
-		j.tip.cover(commands)
-		j.grew(len(commands))
+		j.tip.cover(j.pending[start:])
+		j.grew(len(j.pending) - start)
 	}
 	ticket = j.appended
 	j.mu.Unlock()
@@ -259,7 +266,7 @@ func (j *journal) switchTo(next *segment) {
 	}
 	old := j.tip
 	j.next, j.nextAt, j.oldTip = next.file, len(j.pending), &old
-	j.tip = tip{seq: next.seq, prior: old.sum}
+	j.tip, j.db = tip{seq: next.seq, prior: old.sum}, 0
 	j.mu.Unlock()
 	poke(j.wake)
 }
@@ -305,7 +312,7 @@ func (j *journal) sync() {
 
 // syncAll puts on the disk what has been appended.
 func (j *journal) syncAll() error {
-	if ticket := j.Append(nil); j.policy == SyncAlways {
+	if ticket := j.append(0, nil); j.policy == SyncAlways {
 		_ = j.await(&j.synced, ticket) // fails only as the journal does
 	} else if j.await(&j.written, ticket) == nil {
 		j.sync()

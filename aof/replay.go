@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/snapshot"
 )
 
@@ -23,11 +23,12 @@ var table = sync.OnceValue(func() *command.Table { return command.NewTable() })
 // no key. db is the database that is selected.
 func resolve(args []string, db *int64) (*command.Command, error) {
 	cmd, err := table().Resolve(args)
+	known := *db >= 0 && *db < databases.Count
 	switch name := args[0]; {
-	case err == nil && cmd.Flags&(command.Write|command.Blocking) == command.Write && *db == 0:
+	case err == nil && cmd.Flags&(command.Write|command.Blocking) == command.Write && known:
 		return cmd, nil
 	case command.Is(name, "select") && len(args) == 2:
-		*db, err = strconv.ParseInt(args[1], 10, 64)
+		*db, err = strconv.ParseInt(args[1], 10, 32)
 		return nil, err
 	case command.Is(name, "function"), command.Is(name, "script"), command.Is(name, "replconf"):
 		return nil, nil
@@ -35,7 +36,7 @@ func resolve(args []string, db *int64) (*command.Command, error) {
 		return nil, fmt.Errorf("%.200q", err.Error()) // it quotes the file's bytes
 	case cmd.Flags&command.Blocking != 0:
 		return nil, fmt.Errorf("%s has no place in a log", strings.ToUpper(cmd.Name))
-	case cmd.Name == "flushall", cmd.Name == "pfcount" && *db == 0: // which caches its count
+	case cmd.Name == "flushall", cmd.Name == "pfcount" && known: // which caches its count
 		return cmd, nil
 	case cmd.Flags&command.Write == 0, cmd.Name == "flushdb": // of a database that has no keys
 		return nil, nil
@@ -45,7 +46,7 @@ func resolve(args []string, db *int64) (*command.Command, error) {
 
 // A replayer fills a store from a log. It writes no file.
 type replayer struct {
-	store             *inred.Store
+	set               *databases.Set
 	progress          func(done, total int64)
 	done, total, told int64
 	passedOver        bool // the log has functions or modules' global data
@@ -132,7 +133,10 @@ func (r *replayer) commands(ctx context.Context, src *source, from extent, reach
 	if err != nil {
 		return sound, err
 	}
-	call, db := command.Call{Tx: (*inred.Tx)(r.store)}, from.db
+	call, db := command.Call{Tx: new(inred.Tx), Session: &databases.Session{Set: r.set}}, from.db
+	if err := call.Select(0); err != nil {
+		return sound, err
+	}
 	_, err = src.walk(ctx, sound.size, func(args []string, start, end int64) error {
 		reached(end)
 		if err := r.apply(&call, args, &db); err != nil {
@@ -156,6 +160,11 @@ func (r *replayer) apply(call *command.Call, args []string, db *int64) error {
 		}
 		return err
 	}
+	if n := int(*db); n != call.DB && cmd.Name != "flushall" {
+		if err := call.Select(n); err != nil {
+			return err
+		}
+	}
 	call.Args, call.Buf = args, call.Buf[:0]
 	return call.Run(cmd)
 }
@@ -171,7 +180,7 @@ func (r *replayer) loadSnapshot(ctx context.Context, src *source) error {
 		return nil
 	}
 	var foreign error
-	p, err := snapshot.Read(ctx, bridge.Scope(r.store).Keyspace(), src.between(0, src.size), snapshot.ReadOptions{
+	p, err := r.set.Load(ctx, src.between(0, src.size), snapshot.ReadOptions{
 		Size: src.size, Progress: func(p snapshot.Progress) { r.tell(p.Bytes) },
 		Skip: func(what error) {
 			if keyless.MatchString(what.Error()) {

@@ -50,7 +50,7 @@ func (s *Store) rewrite(ctx context.Context) error {
 	m := manifest{old.prefix, old.basePart(old.lastIncr()), []part{old.incrPart(old.lastIncr())}}
 	var saved snapshot.Progress
 	err = d.replace(d.path(m.base.name), func(w io.Writer) (err error) {
-		saved, err = snapshot.Write(ctx, s.keyspace(), w, snapshot.WriteOptions{Budget: s.opts.RewriteBudget, Started: switchFiles})
+		saved, err = s.set.Save(ctx, w, snapshot.WriteOptions{Budget: s.opts.RewriteBudget, Started: switchFiles})
 		return err
 	})
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
@@ -19,6 +19,7 @@ import (
 // recover, mend the disk, Close and Open.
 type Store struct {
 	*inred.Store
+	set     *databases.Set
 	opts    Options
 	journal journal
 	torn    Tail
@@ -76,14 +77,15 @@ func open(ctx context.Context, dir string, opts Options, on disk, wait bool) (_ 
 	if s.dir, err = lockDirectory(ctx, dir, on, wait); err != nil {
 		return nil, err
 	}
-	err = s.keyspace().Replay(func() (keyspace.Journal, error) {
+	s.set, _ = databases.Of(s.Store)
+	err = s.set.Replay(func() (databases.Log, error) {
 		last, err := s.recover(ctx)
 		if err != nil {
 			return nil, err
 		}
 		replayed.Store(true)
 		s.start(last)
-		return hooks{&s.journal, s}, nil
+		return (*sharedLog)(s), nil
 	})
 	if err != nil {
 		return nil, errors.Join(err, s.Close(), s.dir.release())
@@ -92,7 +94,9 @@ func open(ctx context.Context, dir string, opts Options, on disk, wait bool) (_ 
 	return s, nil
 }
 
-func (s *Store) keyspace() *keyspace.Keyspace { return bridge.Scope(s.Store).Keyspace() }
+// DB returns one of the sixteen databases that share the log and the bound, as
+// a server's clients see them. The Store itself is number 0, and closes them all.
+func (s *Store) DB(n int) (*inred.Store, error) { return s.set.Store(n) }
 
 // recover replays the log, and only then mends it. It returns the file to go on with.
 func (s *Store) recover(ctx context.Context) (last *segment, err error) {
@@ -100,7 +104,7 @@ func (s *Store) recover(ctx context.Context) (last *segment, err error) {
 	if err := d.findLog(); err != nil {
 		return nil, err
 	}
-	r := replayer{store: s.Store, progress: s.opts.Progress}
+	r := replayer{set: s.set, progress: s.opts.Progress}
 	extents, err := r.run(ctx, d)
 	if err != nil {
 		return nil, err
@@ -145,10 +149,9 @@ func (s *Store) mend(extents []extent) (last *segment, err error) {
 			s.opts.Logger.Warn("aof: cut a torn tail", "file", s.torn.File, "offset", sound.size, "bytes", sound.torn)
 		}
 	}
-	if last != nil && sound.db == 0 {
+	if last != nil {
+		s.journal.db = int(sound.db)
 		return last, nil
-	} else if last != nil {
-		_ = last.Close() // Redis left it in another database, and each file starts in the first
 	}
 	if last, err = d.extend(); err == nil {
 		last.prior = sound.sum
@@ -177,14 +180,30 @@ func (s *Store) start(last *segment) {
 	s.rewriter.Go(s.rewriteInBackground)
 }
 
-// hooks are how the keyspace reaches the log, whoever closes it.
+// A sharedLog is a Store as a databases.Log.
+type sharedLog Store
+
+func (l *sharedLog) Journal(db int) keyspace.Journal { return hooks{&l.journal, (*Store)(l), db} }
+
+func (l *sharedLog) Rewrite(ctx context.Context) error { return (*Store)(l).Rewrite(ctx) }
+
+func (l *sharedLog) Rewriting() bool { return len(l.turn) > 0 }
+
+// hooks are how a database reaches the log, whoever closes it.
 type hooks struct {
 	*journal
 	store *Store
+	db    int
 }
+
+// Append implements keyspace.Journal.
+func (h hooks) Append(commands []byte) uint64 { return h.append(h.db, commands) }
 
 // Close implements keyspace.Journal.
 func (h hooks) Close() error {
+	if h.db != 0 {
+		return nil
+	}
 	s := h.store
 	s.end()
 	s.rewriter.Wait()

@@ -13,8 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/pubsub"
 	"github.com/inred-go/inred/internal/format/wire"
 	"github.com/inred-go/inred/resp/internal/pipe"
@@ -56,6 +57,7 @@ type client struct {
 	hears    bool // messages may arrive from other goroutines
 	pushed   bool // the running command answered with messages
 
+	session     databases.Session
 	debt        debt
 	tx          transaction
 	subscriber  *pubsub.Subscriber
@@ -76,7 +78,7 @@ type profile struct {
 	name, libName, libVersion string
 	last                      *command.Command
 	subscriptions             [3]int // by pubsub.Kind
-	queued, watched           int
+	db, queued, watched       int
 	commands                  int64
 	multi, resp3, tracking    bool
 }
@@ -93,11 +95,12 @@ func newClient(s *Server, id int64, conn net.Conn) *client {
 	} else if c.socket = newSocket(conn); c.socket != nil {
 		c.out.try = c.socket.tryWrite
 	}
-	scope := c.debt.scopeFor(bridge.Scope(s.store).Keyspace())
+	c.session = databases.Session{Set: s.set, Receipt: &c.debt.latest}
 	c.call = command.Call{
-		Tx: command.TxIn(scope), Table: s.table, Client: c,
+		Tx: new(inred.Tx), Session: &c.session, Table: s.table, Client: c,
 		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.stats.reset,
 	}
+	_ = c.call.Select(0) // which exists
 	return c
 }
 
@@ -202,7 +205,7 @@ func (c *client) awaitBacklog(n int) {
 }
 
 func (c *client) show() {
-	c.resp3 = c.call.RESP3
+	c.resp3, c.db = c.call.RESP3, c.call.DB
 	active := c.born.Add(time.Since(c.born)) // reads one clock, where time.Now reads two
 	c.mu.Lock()
 	c.shown, c.active = c.profile, active

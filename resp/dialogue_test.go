@@ -59,7 +59,7 @@ func TestDialogues(t *testing.T) {
 			require.NoError(t, err)
 			want := strings.ReplaceAll(string(text), "\r\n", "\n")
 			if *record {
-				socket := redistest.Start(t, "--databases", "1").Socket
+				socket := redistest.Start(t).Socket
 				want = play(want, func() *peer {
 					conn, err := net.Dial("unix", socket)
 					return newPeer(t, conn, err)

@@ -104,7 +104,7 @@ func (c *client) reject(cmd *command.Command, err error) {
 // run runs a command on call.Args, and counts it.
 func (c *client) run(cmd *command.Command) {
 	if c.tracking {
-		c.track(c.call.Tx, cmd, c.call.Args)
+		c.track(&c.call, cmd)
 	}
 	n := &c.counters[cmd.ID]
 	timed := n.calls.Load()%timedCalls == 0
@@ -135,7 +135,7 @@ func (c *client) runNested(call *command.Call, cmd *command.Command) error {
 		return err
 	}
 	if c.tracking {
-		c.track(call.Tx, cmd, call.Args)
+		c.track(call, cmd)
 	}
 	err := call.Run(cmd)
 	if n.calls.Add(1); err != nil {

@@ -22,14 +22,6 @@ type owedReply struct {
 	start, end int // in call.Buf
 }
 
-// scopeFor returns where a client's commands run.
-func (d *debt) scopeFor(ks *keyspace.Keyspace) keyspace.Scope {
-	if ks.Logged() {
-		return ks.Deferring(&d.latest)
-	}
-	return ks.Scope()
-}
-
 // owe notes that the reply just made waits for the log.
 func (c *client) owe() {
 	d := &c.debt

@@ -13,6 +13,7 @@ import (
 
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/pubsub"
 )
@@ -33,7 +34,8 @@ type report struct {
 	strings.Builder
 	client   *client
 	server   *Server
-	store    keyspace.Stats
+	each     [databases.Count]keyspace.Stats
+	store    keyspace.Stats // their sum
 	settings keyspace.Settings
 	logged   bool
 }
@@ -70,8 +72,10 @@ var sections = []struct {
 	{"Errorstats", (*report).errors},
 	{"Cluster", func(r *report) { r.count("cluster_enabled", 0) }},
 	{"Keyspace", func(r *report) {
-		if r.store.Keys > 0 {
-			r.text("db0", fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", r.store.Keys, r.store.Expiring))
+		for db, st := range &r.each {
+			if st.Keys > 0 {
+				r.text(fmt.Sprint("db", db), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", st.Keys, st.Expiring))
+			}
 		}
 	}},
 }
@@ -100,7 +104,7 @@ func (c *client) info(call *command.Call) error {
 
 func (r *report) survey(scope *keyspace.Scope) (err error) {
 	r.settings, r.logged = scope.Keyspace().Settings(), scope.Keyspace().Logged()
-	r.store, err = scope.Stats(false)
+	r.each, r.store, err = r.client.session.Stats(false)
 	return err
 }
 

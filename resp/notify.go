@@ -2,10 +2,12 @@ package resp
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/pubsub"
 	"github.com/inred-go/inred/internal/engine/value"
@@ -55,7 +57,7 @@ func (set classes) String() string {
 // classOf returns the letter of an event.
 func classOf(event inred.EventKind) byte {
 	switch event {
-	case inred.EventDel, inred.EventExpire, inred.EventPersist, inred.EventRenameFrom, inred.EventRenameTo, inred.EventCopyTo, inred.EventRestore:
+	case inred.EventDel, inred.EventExpire, inred.EventPersist, inred.EventRenameFrom, inred.EventRenameTo, inred.EventCopyTo, inred.EventRestore, "move_from", "move_to":
 		return 'g'
 	case inred.EventExpired:
 		return 'x'
@@ -76,42 +78,46 @@ func classOf(event inred.EventKind) byte {
 // A notifier publishes keyspace events.
 type notifier struct {
 	classes  atomic.Uint32
-	listener *keyspace.Listener // guarded by all the keyspace's locks; nil while off
+	observer *databases.Observer // guarded by the turn of the databases; nil while off
 }
 
 // notify puts a value of notify-keyspace-events into effect.
-func (s *Server) notify(scope *keyspace.Scope, set classes) {
-	var listener *keyspace.Listener
+func (s *Server) notify(session *databases.Session, set classes) {
+	var observer *databases.Observer
 	if channels := classesOf("KE"); set&channels != 0 && set&^channels != 0 {
-		listener = &keyspace.Listener{Interest: keyspace.Events, Changed: s.publishEvent}
+		interest := keyspace.Events
 		if set&classesOf("nocm") != 0 {
-			listener.Interest |= keyspace.Details
+			interest |= keyspace.Details
 		}
+		observer = &databases.Observer{Listen: func(db int) *keyspace.Listener {
+			at := "@" + strconv.Itoa(db) + "__:"
+			return &keyspace.Listener{Interest: interest, Changed: func(change keyspace.Change) { s.publishEvent(at, change) }}
+		}}
 	}
 	n := &s.notifier
 	if set == classes(n.classes.Load()) {
 		return
 	}
-	if batch, err := scope.BeginAll(keyspace.Inspect); err == nil { // a closed store has no events
-		batch.Relisten(n.listener, listener)
-		n.listener = listener
+	_ = session.Together(keyspace.Inspect, func() error { // a closed store has no events
+		old := n.observer
+		n.observer = observer
 		n.classes.Store(uint32(set))
-		_ = batch.End(nil) // nothing was logged
-	}
+		return session.Observe(old, observer)
+	})
 }
 
 const eventPrefix = "__key"
 
 // publishEvent ignores the hub's errors, which only say that the store is closed.
-func (s *Server) publishEvent(change keyspace.Change) {
+func (s *Server) publishEvent(at string, change keyspace.Change) {
 	set := classes(s.notifier.classes.Load())
 	if !set.has(classOf(inred.EventKind(change.Event))) {
 		return
 	}
 	if set.has('K') {
-		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"space@0__:"+change.Name, string(change.Event))
+		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"space"+at+change.Name, string(change.Event))
 	}
 	if set.has('E') {
-		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"event@0__:"+string(change.Event), change.Name)
+		_, _ = s.hub.Publish(pubsub.Channel, eventPrefix+"event"+at+string(change.Event), change.Name)
 	}
 }

@@ -148,8 +148,8 @@ func (c *client) describeTo(text *strings.Builder) {
 		queued = s.queued
 	}
 	remote, local := c.addrs()
-	fmt.Fprintf(text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=0 sub=%d psub=%d ssub=%d multi=%d watch=%d omem=%d cmd=%s user=default resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
-		c.id, remote, local, s.name, time.Since(c.born)/time.Second, time.Since(s.active)/time.Second, cmp.Or(flags, "N"),
+	fmt.Fprintf(text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d omem=%d cmd=%s user=default resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
+		c.id, remote, local, s.name, time.Since(c.born)/time.Second, time.Since(s.active)/time.Second, cmp.Or(flags, "N"), s.db,
 		s.subscriptions[pubsub.Channel], s.subscriptions[pubsub.Pattern], s.subscriptions[pubsub.Shard],
 		queued, s.watched, c.out.size(), last, protocol(s.resp3), s.libName, s.libVersion, s.commands)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/pubsub"
 	"github.com/inred-go/inred/internal/format/wire"
 	"github.com/inred-go/inred/resp/internal/pipe"
@@ -56,9 +57,11 @@ type ScriptEngine interface {
 	Commands() command.Family
 }
 
-// A Server serves one Store. It is safe for concurrent use.
+// A Server serves a Store as database 0, and fifteen more that are made on first
+// use. It is safe for concurrent use.
 type Server struct {
 	store   *inred.Store
+	set     *databases.Set
 	hub     *pubsub.Hub
 	table   *command.Table
 	opts    Options
@@ -82,9 +85,13 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 	if opts.MaxClients < 0 || opts.MaxRequest < 0 || opts.MaxBacklog < 0 {
 		return nil, fmt.Errorf("%w: MaxClients, MaxRequest and MaxBacklog must not be negative", inred.ErrInvalid)
 	}
+	set, db := databases.Of(store)
+	if db != 0 {
+		return nil, fmt.Errorf("%w: the store is database %d of another", inred.ErrInvalid, db)
+	}
 	opts.MaxBacklog = cmp.Or(opts.MaxBacklog, 32<<20)
 	s := &Server{
-		store: store, hub: &bridge.Scope(store).Keyspace().Hub, table: plainTable(), opts: opts, started: time.Now(),
+		store: store, set: set, hub: &bridge.Scope(store).Keyspace().Hub, table: plainTable(), opts: opts, started: time.Now(),
 		clients: map[int64]*client{}, listeners: map[*net.Listener]struct{}{}, closed: make(chan struct{}),
 	}
 	if opts.Scripts != nil {
@@ -97,6 +104,10 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 	s.stats.commands = len(s.table.All())
 	return s, nil
 }
+
+// DB returns a database by its number, from 0 to 15. All of them share the bound,
+// the settings, the channels and the log of the server's Store, and close with it.
+func (s *Server) DB(n int) (*inred.Store, error) { return s.set.Store(n) }
 
 var plainTable = sync.OnceValue(func() *command.Table { return command.NewTable(families()...) })
 
@@ -245,6 +256,6 @@ func (s *Server) Close() (err error) {
 	s.mu.Unlock()
 	s.CloseClientConnections()
 	s.running.Wait()
-	s.notify(bridge.Scope(s.store), 0)
+	s.notify(&databases.Session{Set: s.set}, 0)
 	return err
 }

@@ -3,7 +3,6 @@ package resp
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"math"
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/number"
@@ -41,7 +40,6 @@ var sessionSpecs = []command.Spec{
 	spec("reset", 1, loginFlags, (*client).reset),
 	spec("quit", -1, loginFlags, (*client).quit),
 	spec("ping", -1, command.Fast, (*client).ping),
-	{Name: "select", Arity: 2, Flags: anytime | command.Fast, Run: selectDB},
 }
 
 // The server holds no functions, which is all that these need to know.
@@ -163,7 +161,7 @@ func (c *client) reset(call *command.Call) error {
 	c.hears, c.name, c.replies, call.RESP3 = false, "", replyOn, false
 	c.authed = c.needsNoPassword()
 	call.Status("RESET")
-	return nil
+	return call.Select(0)
 }
 
 func (c *client) quit(call *command.Call) error {
@@ -183,18 +181,5 @@ func (c *client) ping(call *command.Call) error {
 	default:
 		call.Status("PONG")
 	}
-	return nil
-}
-
-func selectDB(call *command.Call) error {
-	switch n, ok := number.ParseInt(call.Args[1]); {
-	case !ok:
-		return command.ErrNotInteger
-	case n < math.MinInt32 || n > math.MaxInt32:
-		return command.Error("ERR value is out of range, value must between -2147483648 and 2147483647")
-	case n != 0:
-		return command.Error("ERR DB index is out of range")
-	}
-	call.OK()
 	return nil
 }

@@ -19,7 +19,7 @@ func (c *client) settings() []command.Setting {
 			Get:  func() string { return classes(s.notifier.classes.Load()).String() },
 			Parse: func(value string) (func(), error) {
 				set, err := parseClasses(value)
-				return func() { s.notify(c.scope(), set) }, err
+				return func() { s.notify(&c.session, set) }, err
 			},
 		},
 		{

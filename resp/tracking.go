@@ -3,7 +3,6 @@ package resp
 import (
 	"strings"
 
-	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/engine/keyspace"
@@ -16,7 +15,7 @@ const maxTracked = 1 << 17
 type tracker struct {
 	optIn, optOut bool
 	flipped       bool // CLIENT CACHING applies to the next command or transaction
-	watches       map[string]*keyspace.Watch
+	watches       map[dbKey]*keyspace.Watch
 }
 
 func (c *client) setTracking(call *command.Call) error {
@@ -72,19 +71,19 @@ func (c *client) setCaching(call *command.Call) error {
 }
 
 // track runs before a command reads, so that no change can slip in between.
-func (c *client) track(tx *inred.Tx, cmd *command.Command, args []string) {
+func (c *client) track(call *command.Call, cmd *command.Command) {
 	t := &c.tracker
 	if cmd.Flags&command.ReadOnly == 0 || t.optIn != t.flipped {
 		return
 	}
 	if t.watches == nil {
-		t.watches = map[string]*keyspace.Watch{}
+		t.watches = map[dbKey]*keyspace.Watch{}
 	}
-	for _, key := range cmd.Keys(args) {
-		if old := t.watches[key]; old == nil || old.Void() {
-			key = strings.Clone(key)
-			t.watches[key] = &keyspace.Watch{Voided: func() { c.invalidate(key) }}
-			_ = bridge.Scope(tx).Watch(t.watches[key], []string{key}) // the command will fail likewise
+	for _, name := range cmd.Keys(call.Args) {
+		if old := t.watches[dbKey{call.DB, name}]; old == nil || old.Void() {
+			key := dbKey{call.DB, strings.Clone(name)}
+			t.watches[key] = &keyspace.Watch{Voided: func() { c.invalidate(key.name) }}
+			_ = bridge.Scope(call.Tx).Watch(t.watches[key], []string{name}) // the command will fail likewise
 		}
 	}
 }
@@ -107,8 +106,8 @@ func (c *client) invalidate(key string) {
 func (c *client) trimTracked() {
 	for len(c.tracker.watches) > maxTracked {
 		for key, watch := range c.tracker.watches {
-			if !c.scope().Unwatch(watch, []string{key}) {
-				c.invalidate(key)
+			if !c.unwatchKey(watch, key) {
+				c.invalidate(key.name)
 			}
 			delete(c.tracker.watches, key)
 			break
@@ -118,7 +117,7 @@ func (c *client) trimTracked() {
 
 func (c *client) untrack() {
 	for key, watch := range c.tracker.watches {
-		c.scope().Unwatch(watch, []string{key})
+		c.unwatchKey(watch, key)
 	}
 	c.tracking, c.tracker = false, tracker{}
 }

@@ -1,7 +1,6 @@
 package resp
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ var transactionSpecs = []command.Spec{
 	spec("discard", 1, controlFlags, (*client).abandon),
 	withKeys(spec("watch", -2, controlFlags, (*client).watch)),
 	spec("unwatch", 1, controlFlags, func(c *client, call *command.Call) error {
-		c.unwatch(c.scope())
+		c.unwatch()
 		call.OK()
 		return nil
 	}),
@@ -36,7 +35,13 @@ type transaction struct {
 	spoiled bool          // a step was refused
 
 	watch   *keyspace.Watch
-	watched map[string]struct{}
+	watched map[dbKey]struct{}
+}
+
+// A dbKey is a key in one database.
+type dbKey struct {
+	db   int
+	name string
 }
 
 type step struct {
@@ -58,6 +63,18 @@ func aborted(why error) error {
 
 // scope returns where the client's commands run at the moment.
 func (c *client) scope() *keyspace.Scope { return bridge.Scope(c.call.Tx) }
+
+// unwatchKey takes a key out of a watch, and reports whether that is void.
+func (c *client) unwatchKey(w *keyspace.Watch, key dbKey) bool {
+	scope := *c.scope()
+	if key.db != c.call.DB {
+		var err error
+		if scope, err = c.session.Scope(key.db); err != nil {
+			return true // it is closed, or its log has failed
+		}
+	}
+	return scope.Unwatch(w, []string{key.name})
+}
 
 func (c *client) begin(call *command.Call) error {
 	if c.multi {
@@ -120,7 +137,7 @@ func (c *client) abandon(call *command.Call) error {
 
 // discard ends the transaction and the watch.
 func (c *client) discard() {
-	c.unwatch(c.scope())
+	c.unwatch()
 	tx := &c.tx
 	if tx.size > keptBuffer {
 		*tx = transaction{}
@@ -137,19 +154,16 @@ func (c *client) exec(call *command.Call) (err error) {
 	if c.tx.spoiled {
 		return command.Error("EXECABORT Transaction discarded because of previous errors.")
 	}
-	batch, err := c.tx.lock(c.scope())
-	if err != nil {
+	if err := c.lock(); err != nil {
 		return aborted(err)
 	}
-	outside := call.Tx
-	call.Tx = command.TxIn(batch)
-	defer func() { call.Tx, err = outside, batch.End(err) }()
+	defer func() { err = c.unlock(err) }()
 	if c.tx.flags&command.DenyOOM != 0 {
-		if err := batch.AdmitAny(); err != nil {
+		if err := c.admitAny(); err != nil {
 			return aborted(err)
 		}
 	}
-	if c.unwatch(&batch) {
+	if c.unwatch() {
 		call.NullArray()
 		return nil
 	}
@@ -161,24 +175,60 @@ func (c *client) exec(call *command.Call) (err error) {
 	return nil
 }
 
-// lock begins a batch on the keys that the transaction uses or watches.
-func (tx *transaction) lock(scope *keyspace.Scope) (keyspace.Scope, error) {
-	mode := keyspace.Read
+// lock begins a batch on the keys that the transaction uses or watches. If they
+// are not known, or lie in several databases, it locks whole databases instead.
+func (c *client) lock() error {
+	tx, mode := &c.tx, keyspace.Read
 	if tx.flags&command.Write != 0 {
 		mode = keyspace.Write
 	}
-	if tx.flags&command.AllKeys != 0 {
-		return scope.BeginAll(mode)
-	}
+	whole := tx.flags&command.AllKeys != 0
 	keys := make([]string, 0, len(tx.watched)+len(tx.steps)+1)
-	keys = slices.AppendSeq(keys, maps.Keys(tx.watched))
+	for key := range tx.watched {
+		keys, whole = append(keys, key.name), whole || key.db != c.call.DB
+	}
+	if whole {
+		return c.lockWhole(mode)
+	}
 	for _, step := range tx.steps {
 		keys = step.cmd.AppendKeys(keys, step.args)
 	}
 	if len(keys) == 0 {
 		keys = append(keys, "") // still a batch, so that time stands still and nothing blocks
 	}
-	return scope.Begin(mode, keys)
+	batch, err := c.scope().Begin(mode, keys)
+	if err == nil {
+		*c.scope() = batch
+	}
+	return err
+}
+
+func (c *client) lockWhole(mode keyspace.Mode) error {
+	if err := c.session.Begin(mode); err != nil {
+		return err
+	}
+	if err := c.call.Select(c.call.DB); err != nil {
+		return c.session.End(err)
+	}
+	return nil
+}
+
+func (c *client) admitAny() error {
+	if c.session.Begun() {
+		return c.session.AdmitAny(c.scope())
+	}
+	return c.scope().AdmitAny()
+}
+
+// unlock commits what lock began.
+func (c *client) unlock(err error) error {
+	if c.session.Begun() {
+		err = c.session.End(err)
+	} else {
+		err = c.scope().End(err)
+	}
+	_ = c.call.Select(c.call.DB) // which exists
+	return err
 }
 
 func (c *client) watch(call *command.Call) error {
@@ -187,12 +237,12 @@ func (c *client) watch(call *command.Call) error {
 	}
 	tx := &c.tx
 	if tx.watch == nil {
-		tx.watch, tx.watched = new(keyspace.Watch), map[string]struct{}{}
+		tx.watch, tx.watched = new(keyspace.Watch), map[dbKey]struct{}{}
 	}
 	var fresh []string
 	for _, key := range call.Args[1:] {
-		if _, has := tx.watched[key]; !has {
-			tx.watched[strings.Clone(key)], fresh = struct{}{}, append(fresh, key)
+		if _, has := tx.watched[dbKey{call.DB, key}]; !has {
+			tx.watched[dbKey{call.DB, strings.Clone(key)}], fresh = struct{}{}, append(fresh, key)
 		}
 	}
 	if c.watched = len(tx.watched); len(fresh) > 0 {
@@ -205,11 +255,11 @@ func (c *client) watch(call *command.Call) error {
 }
 
 // unwatch ends the watch, and reports whether one of its keys has changed.
-func (c *client) unwatch(scope *keyspace.Scope) (changed bool) {
+func (c *client) unwatch() (changed bool) {
 	tx := &c.tx
-	if tx.watch != nil {
-		changed = scope.Unwatch(tx.watch, slices.Collect(maps.Keys(tx.watched)))
-		tx.watch, tx.watched, c.watched = nil, nil, 0
+	for key := range tx.watched {
+		changed = c.unwatchKey(tx.watch, key) || changed
 	}
+	tx.watch, tx.watched, c.watched = nil, nil, 0
 	return changed
 }

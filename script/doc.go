@@ -11,7 +11,7 @@
 // # Layout
 //
 // A script may use keys that it has not declared, so it runs as one batch with
-// every key locked. Those locks also guard the Engine's one interpreter.
+// every key locked. Scripts take turns, on the Engine's one interpreter.
 // redis.call goes through the same table of commands as a client's request, and
 // reads the reply from its bytes. Compiled scripts are cached by their SHA-1.
 //

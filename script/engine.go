@@ -9,6 +9,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 )
 
 // Options configure an Engine. A zero field means the default, given in brackets.
@@ -26,6 +27,7 @@ type Options struct {
 // concurrent use, has no goroutine, and needs no closing.
 type Engine struct {
 	store  *inred.Store
+	db     int // its number
 	logger *slog.Logger
 	cache  cache
 	runner *runner
@@ -37,7 +39,8 @@ func New(store *inred.Store, opts Options) (*Engine, error) {
 		return nil, fmt.Errorf("%w: Timeout and MaxMemory must not be negative", inred.ErrInvalid)
 	}
 	opts.Timeout, opts.MaxMemory = cmp.Or(opts.Timeout, 5*time.Second), cmp.Or(opts.MaxMemory, 256<<20)
-	return &Engine{store: store, logger: opts.Logger, runner: newRunner(store, opts)}, nil
+	set, db := databases.Of(store)
+	return &Engine{store: store, db: db, logger: opts.Logger, runner: newRunner(set, opts)}, nil
 }
 
 // Eval runs a script atomically, with keys as KEYS and args as ARGV. As in
@@ -100,17 +103,17 @@ type request struct {
 
 var (
 	plainTable = sync.OnceValue(func() *command.Table { return command.NewTable() })
-	calls      = sync.Pool{New: func() any { return &command.Call{Table: plainTable()} }}
+	calls      = sync.Pool{New: func() any { return &command.Call{Table: plainTable(), Session: new(databases.Session)} }}
 )
 
 func (e *Engine) reply(req request) (reply Reply, err error) {
 	c := calls.Get().(*command.Call)
-	c.Tx = (*inred.Tx)(e.store)
+	c.Tx, c.DB, c.Session.Set = (*inred.Tx)(e.store), e.db, e.runner.set
 	if err = e.eval(c, req); err == nil {
 		in := replyReader(c.Buf)
 		reply = in.reply()
 	}
-	c.Tx, c.Buf = nil, emptied(c.Buf)
+	c.Tx, c.Session.Set, c.Buf = nil, nil, emptied(c.Buf)
 	calls.Put(c)
 	return reply, err
 }

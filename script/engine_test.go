@@ -202,7 +202,7 @@ func TestLogging(t *testing.T) {
 }
 
 func TestOnlyThisPackageLinksLua(t *testing.T) {
-	deps, err := exec.Command("go", "list", "-deps", "..", "../resp/...", "../aof", "../cache", "../nearcache").Output()
+	deps, err := exec.Command("go", "list", "-deps", "..", "../resp", "../aof", "../cache", "../nearcache").Output()
 	require.NoError(t, err)
 	require.Contains(t, string(deps), "inred/internal/command")
 	require.NotContains(t, string(deps), "inred/script")

@@ -9,6 +9,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/script/internal/codec"
 	"github.com/inred-go/inred/script/internal/lua"
@@ -30,15 +31,14 @@ const (
 )
 
 // A runner is the interpreter and what it calls commands with. Apart from the
-// phase, it belongs to whoever holds all the store's locks.
+// phase, it belongs to whoever has the turn of the databases.
 type runner struct {
-	phase    atomic.Int32
-	keyspace *keyspace.Keyspace
-	machine  *lua.Machine
-	logs     bool
-	call     command.Call    // for the script's commands
-	scope    *keyspace.Scope // of call.Tx
-	digits   []byte          // of the arguments that are numbers
+	phase   atomic.Int32
+	set     *databases.Set
+	machine *lua.Machine
+	logs    bool
+	call    command.Call // for the script's commands
+	digits  []byte       // of the arguments that are numbers
 
 	running
 }
@@ -54,12 +54,10 @@ type running struct {
 	lines    []logLine
 }
 
-func newRunner(store *inred.Store, opts Options) *runner {
-	scope := bridge.Scope((*inred.Tx)(store))
-	r := &runner{keyspace: scope.Keyspace(), logs: opts.Logger != nil}
-	r.call.Tx = command.TxIn(*scope)
+func newRunner(set *databases.Set, opts Options) *runner {
+	r := &runner{set: set, logs: opts.Logger != nil}
+	r.call.Tx, r.call.Scripted = new(inred.Tx), true
 	r.call.Limit = int(min(opts.MaxMemory, command.DefaultLimit, math.MaxInt/4))
-	r.scope = bridge.Scope(r.call.Tx)
 	r.machine = environment().NewMachine(lua.Limits{
 		Time: opts.Timeout, Memory: opts.MaxMemory,
 		Killed: func() bool { return r.phase.Load() == killed },
@@ -72,42 +70,43 @@ func newRunner(store *inred.Store, opts Options) *runner {
 // stored returns the store's size. Nobody else writes while a script runs, so
 // its growth is the script's doing.
 func (r *runner) stored() int64 {
-	stats, _ := r.scope.Stats(false) // the script's batch has the locks already
+	_, stats, _ := r.call.Session.Stats(false) // fails only as the script's commands do
 	return stats.Bytes
 }
 
 // run appends a script's reply to outer, and returns what the script logged.
 func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []logLine, err error) {
-	scope := bridge.Scope(outer.Tx)
-	if scope.Keyspace() != r.keyspace {
+	session := outer.Session
+	if session == nil || session.Set != r.set {
 		return nil, refusal("ERR the script engine belongs to another store")
 	}
 	if req.readOnly && s.flags.declared && !s.flags.noWrites {
 		return nil, refusal("ERR Can not execute a script with write flag using *_ro command.")
 	}
-	scope.Full()                                // collects the dead keys that would make it so
-	batch, err := scope.BeginAll(keyspace.Read) // each write asks for itself whether the log works
-	if err != nil {
+	bridge.Scope(outer.Tx).Full() // collects the dead keys that would make it so
+	// Each write asks for itself whether the log works.
+	if err := session.Begin(keyspace.Read); err != nil {
 		return nil, err
 	}
 	// A script's own error keeps its writes, as in Redis. One that our limits stop
 	// had no say in where, so it is undone.
 	stopped := false
-	batch.KeepUndo()
+	session.KeepUndo()
 	defer func() {
 		r.leave()
-		if stopped {
-			err = batch.Abort(err)
-		} else {
-			err = batch.End(err)
-		}
+		session.EndUndo(stopped)
+		err = session.End(err)
 	}()
+	r.call.Session = session
+	if err := r.call.Select(outer.DB); err != nil {
+		return nil, err
+	}
 	r.running = running{outer: outer, readOnly: req.readOnly || s.flags.noWrites}
-	r.full = batch.AdmitAny() != nil && !s.flags.allowOOM
+	r.full = session.AdmitAny(bridge.Scope(r.call.Tx)) != nil && !s.flags.allowOOM
 	if r.full && s.flags.declared && !r.readOnly {
 		return nil, inred.ErrOutOfMemory
 	}
-	*r.scope, r.call.Table, r.call.Client, r.call.RESP3 = batch, outer.Table, outer.Client, false
+	r.call.Table, r.call.Client, r.call.RESP3 = outer.Table, outer.Client, false
 	r.phase.Store(reading)
 	if failure := r.machine.Run(s.chunk, req.keys, req.args, finish); failure != nil {
 		stopped = failure.Stopped != nil
@@ -118,7 +117,7 @@ func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []log
 
 func (r *runner) leave() {
 	r.phase.Store(idle)
-	r.running, r.call.Client = running{}, nil
+	r.running, r.call.Client, r.call.Session = running{}, nil, nil
 	r.call.Buf, r.digits = emptied(r.call.Buf), emptied(r.digits)
 	r.call.Args = emptied(r.call.Args)
 	clear(r.call.Args[:cap(r.call.Args)])

@@ -68,11 +68,6 @@ func run(ctx context.Context, c config, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	if c.load != "" {
-		if _, err := store.LoadFile(ctx, c.load, inred.LoadOptions{}); err != nil {
-			return fmt.Errorf("loading %s: %w", c.load, err)
-		}
-	}
 	if c.server.Scripts, err = script.New(store, script.Options{Logger: slog.Default()}); err != nil {
 		return err
 	}
@@ -81,6 +76,11 @@ func run(ctx context.Context, c config, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
+	if c.load != "" {
+		if _, err := server.LoadFile(ctx, c.load); err != nil {
+			return fmt.Errorf("loading %s: %w", c.load, err)
+		}
+	}
 
 	network := "tcp"
 	if strings.Contains(c.addr, "/") {
@@ -90,7 +90,7 @@ func run(ctx context.Context, c config, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "serving %d keys on %s\n", store.Stats().Keys, l.Addr())
+	fmt.Fprintf(out, "serving on %s\n", l.Addr())
 	defer context.AfterFunc(ctx, func() { _ = l.Close() })()
 	if err := server.Serve(l); ctx.Err() == nil {
 		return err

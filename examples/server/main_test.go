@@ -28,8 +28,7 @@ func start(t *testing.T, c config) (addr string, stop func()) {
 		w.CloseWithError(err)
 		done <- err
 	}()
-	var keys int
-	_, err := fmt.Fscanf(r, "serving %d keys on %s\n", &keys, &addr)
+	_, err := fmt.Fscanf(r, "serving on %s\n", &addr)
 	require.NoError(t, err)
 	return addr, func() {
 		cancel()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
@@ -17,6 +18,12 @@ type Call struct {
 	Args []string
 	// Tx is where the command runs: a batch, or (*inred.Tx)(store) to run alone.
 	Tx *inred.Tx
+	// Session, if set, gives the call sixteen databases, of which DB is selected.
+	// Tx must then come from TxIn, because SELECT changes it.
+	Session *databases.Session
+	DB      int
+	// Scripted is set for the commands of a script.
+	Scripted bool
 
 	// Context ends the wait of a blocking command, which then answers as after
 	// a timeout, or with the context's cause if that is an Error. Nil never ends.

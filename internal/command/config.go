@@ -51,7 +51,6 @@ var storeSettings = []storeSetting{
 	numeric("stream-node-max-entries", "", wholeNumber, func(s *settings) *int { return &s.Limits.StreamNodeEntries }),
 	numeric("stream-node-max-bytes", "", ByteSize, func(s *settings) *int { return &s.Limits.StreamNodeBytes }),
 	numeric("hll-sparse-max-bytes", "", ByteSize, func(s *settings) *int { return &s.Limits.HLLSparseBytes }),
-	{name: "databases", get: func(*settings) string { return "1" }},
 }
 
 func numeric[T int | int64](name, alias string, parse func(string) (int64, error), field func(*settings) *T) storeSetting {
@@ -118,7 +117,7 @@ func parsePolicy(value string) (func(*settings), error) {
 // changes to a list in place of making them.
 func (c *Call) settings(changes *[]func(*settings)) []Setting {
 	current := c.scope().Keyspace().Settings()
-	all := slices.Clone(c.Settings)
+	all := append(slices.Clip(c.Settings), Setting{Name: "databases", Get: func() string { return strconv.FormatInt(c.databases(), 10) }})
 	for _, s := range storeSettings {
 		setting := Setting{Name: s.name, Alias: s.alias, Get: func() string { return s.get(&current) }}
 		if s.parse != nil {
@@ -187,7 +186,7 @@ func configSet(c *Call) error {
 			return refuse(names[i], err.Error())
 		}
 	}
-	err := c.scope().Configure(func(s *settings) error {
+	err := c.configure(func(s *settings) error {
 		for _, change := range changes {
 			change(s)
 		}
@@ -200,7 +199,7 @@ func configSet(c *Call) error {
 }
 
 func configResetStat(c *Call) error {
-	_, err := c.scope().Stats(true)
+	err := c.resetStats()
 	if err == nil && c.OnResetStat != nil {
 		c.OnResetStat()
 	}

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"time"
@@ -18,8 +17,8 @@ var keySpecs = []Spec{
 	{"type", 2, ReadOnly | Fast, oneKey, typeOf, "Type", "O(1)"},
 	{"rename", 3, Write, twoKeys, rename, "Rename", "O(1)"},
 	{"renamenx", 3, Write | Fast, twoKeys, renameNX, "RenameNX", "O(1)"},
-	{"copy", -3, Write | DenyOOM, twoKeys, copyKey, "Copy", "O(n)"},
-	{"move", 3, Write | Fast, oneKey, move, "", "O(1)"},
+	{"copy", -3, Write | DenyOOM | AllKeys, twoKeys, copyKey, "Copy", "O(n)"},
+	{"move", 3, Write | Fast | AllKeys, oneKey, move, "", "O(n)"},
 	{"keys", 2, ReadOnly | AllKeys, noKeys, keys, "Keys", "O(keys in the store)"},
 	{"scan", -2, ReadOnly | AllKeys, noKeys, scan, "Scan, ScanAll", "O(count) a step"},
 	{"randomkey", 1, ReadOnly | AllKeys, noKeys, randomKey, "RandomKey", "O(1)"},
@@ -57,34 +56,24 @@ func typeOf(c *Call) error {
 
 const errSameKey Error = "ERR source and destination objects are the same"
 
-// database reads the number of a database, of which there is one.
-func (p *parser) database() {
-	n := p.int64()
-	p.check(n == int64(int32(n)), "ERR value is out of range, value must between -2147483648 and 2147483647")
-	p.check(n == 0, "ERR DB index is out of range")
-}
-
-func move(c *Call) error {
-	p := c.from(2)
-	p.database()
-	return cmp.Or[error](p.err, errSameKey)
-}
-
 func copyKey(c *Call) error {
-	replace := false
+	replace, to := false, c.DB
 	p := c.from(3)
 	for p.more() {
 		switch {
 		case p.word("replace"):
 			replace = true
 		case p.word("db"):
-			p.database()
+			to = c.database(&p)
 		default:
 			p.fail(ErrSyntax)
 		}
 	}
-	if p.check(c.Args[1] != c.Args[2], errSameKey); p.err != nil {
+	if p.check(c.Args[1] != c.Args[2] || to != c.DB, errSameKey); p.err != nil {
 		return p.err
+	}
+	if to != c.DB {
+		return c.bit(c.Session.Copy(c.DB, c.Args[1], to, c.Args[2], replace))
 	}
 	return c.bit(c.Tx.Copy(c.Args[1], c.Args[2], replace))
 }

@@ -4,8 +4,9 @@ import "strconv"
 
 var serverSpecs = []Spec{
 	{"dbsize", 1, ReadOnly | Fast | AllKeys, noKeys, dbSize, "DBSize", "O(1), plus the keys that are due to expire"},
-	{"flushall", -1, Write | AllKeys, noKeys, flushAll, "FlushAll", "O(1)"},
-	{"flushdb", -1, Write | AllKeys, noKeys, flushAll, "FlushAll", "O(1)"},
+	{"flushall", -1, Write | AllKeys, noKeys, flush, "FlushAll", "O(1)"},
+	{"flushdb", -1, Write | AllKeys, noKeys, flush, "FlushAll", "O(1)"},
+	{"swapdb", 3, Write | Fast | AllKeys, noKeys, swapDB, "", "O(size of both databases)"},
 	{"time", 1, anyTime | Fast, noKeys, serverTime, "", "O(1)"},
 	{Name: "memory", Arity: -2},
 	{"memory|usage", -3, ReadOnly, secondKey, memoryUsage, "MemoryUsage", "O(1)"},
@@ -14,6 +15,7 @@ var serverSpecs = []Spec{
 
 var connectionSpecs = []Spec{
 	{"ping", -1, Fast, noKeys, ping, "", "O(1)"},
+	{"select", 2, anyTime | Fast | AllKeys, noKeys, selectDB, "", "O(1)"},
 	{"echo", 2, Loading | Stale | Fast, noKeys, echo, "", "O(1)"},
 }
 
@@ -34,17 +36,6 @@ func echo(c *Call) error {
 }
 
 func dbSize(c *Call) error { return c.count(c.Tx.DBSize()) }
-
-func flushAll(c *Call) error {
-	p := c.from(1)
-	if p.more() {
-		p.choice(ErrSyntax, "sync", "async")
-	}
-	if p.end() != nil {
-		return p.err
-	}
-	return c.ok(c.Tx.FlushAll())
-}
 
 // serverTime tells the store's time, which decides what has expired.
 func serverTime(c *Call) error {

@@ -46,7 +46,8 @@ const (
 	MovableKeys // NewTable sets it
 	AllowBusy
 
-	// AllKeys marks a command that needs AtomicAll to run inside a batch.
+	// AllKeys marks a command that needs AtomicAll to run inside a batch, or
+	// may use another database.
 	AllKeys
 	// MayReplicate marks one that is no write, yet is refused in a read-only script.
 	MayReplicate

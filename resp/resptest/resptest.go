@@ -19,9 +19,10 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
-	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/resp"
+	"github.com/inred-go/inred/script"
 )
 
 // Options configure a Server.
@@ -31,14 +32,14 @@ type Options struct {
 	Store inred.Options
 	// Server configures the server. Its Intercept runs after injected errors.
 	Server resp.Options
-	// Scripts, if set, makes the engine for EVAL.
+	// Scripts, if set, makes the engine for EVAL, in place of a default one.
 	Scripts func(*inred.Store) resp.ScriptEngine
 }
 
 // A Server is a resp.Server that ends with its test. It is safe for concurrent use.
 type Server struct {
 	*resp.Server
-	// Store holds the data, for the test to fill and to check.
+	// Store is database 0, for the test to fill and to check.
 	Store *inred.Store
 
 	t     testing.TB
@@ -83,6 +84,9 @@ func NewServerWith(t testing.TB, opts Options) *Server {
 	t.Cleanup(func() { s.must(s.Store.Close()) })
 	if opts.Scripts != nil {
 		opts.Server.Scripts = opts.Scripts(s.Store)
+	} else if opts.Server.Scripts == nil {
+		opts.Server.Scripts, err = script.New(s.Store, script.Options{})
+		s.must(err)
 	}
 	s.Server, err = resp.NewServer(s.Store, opts.Server)
 	s.must(err)
@@ -130,13 +134,20 @@ func (s *Server) FastForward(d time.Duration) {
 
 func (s *Server) move(by func() time.Duration) {
 	s.t.Helper()
-	batch, err := bridge.Scope(s.Store).BeginAll(keyspace.Inspect)
-	s.must(err)
-	s.ahead.Add(int64(by()))
-	// A key lives through the millisecond of its deadline, which on a clock that
-	// stands still would be for ever.
-	batch.CollectThrough(s.Now().UnixMilli())
-	s.must(batch.End(nil))
+	set, _ := databases.Of(s.Store)
+	session := databases.Session{Set: set}
+	s.must(session.Together(keyspace.Inspect, func() error {
+		if err := session.Each(func(int, *keyspace.Scope) error { return nil }); err != nil { // locks them all first
+			return err
+		}
+		s.ahead.Add(int64(by()))
+		// A key lives through the millisecond of its deadline, which on a clock that
+		// stands still would be for ever.
+		return session.Each(func(_ int, batch *keyspace.Scope) error {
+			batch.CollectThrough(s.Now().UnixMilli())
+			return nil
+		})
+	}))
 }
 
 // SetError makes every command fail with a reply such as "LOADING try later",

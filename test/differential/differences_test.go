@@ -35,7 +35,6 @@ type difference struct {
 
 var differences = []difference{
 	{"Commands", "DIGEST k", nil},
-	{"Databases", "", nil},
 	{"Order and chance", "", sortTies},
 	{"Server details", "COMMAND GETKEYS SORT k LIMIT a b STORE d", malformedSort},
 	{"String encodings", "SET k " + strings.Repeat("x", 44) + "\nOBJECT ENCODING k", stringEncoding},

@@ -70,7 +70,7 @@ type redis struct {
 }
 
 func startRedis(t testing.TB) *redis {
-	server := redistest.Start(t, "--hz", "500", "--databases", "1", "--locale-collate", "C", "--client-output-buffer-limit", "pubsub 0 0 0")
+	server := redistest.Start(t, "--hz", "500", "--locale-collate", "C", "--client-output-buffer-limit", "pubsub 0 0 0")
 	if !strings.Contains(server.Do("INFO", "server").Text, "redis_version:8.8.") {
 		t.Skip("redis-server is not Redis 8.8")
 	}
