@@ -15,11 +15,14 @@ import (
 )
 
 // ErrFull reports a new key for a [Scalable] that is at its capacity and may
-// not grow, because it is non-scaling or has 1,024 layers.
+// not grow, because it is non-scaling or has 2,048 layers.
 var ErrFull = errors.New("bloom: filter is full")
 
 const (
-	maxLayers    = 1024
+	// From steadyLayers on each layer is at least twice the last, since every
+	// lookup visits them all.
+	steadyLayers = 1024
+	maxLayers    = 2048
 	maxExpansion = 32768
 )
 
@@ -75,6 +78,9 @@ func (o Options) planLayer(i int, previous int64) (p layerPlan, err error) {
 	p.capacity = o.Capacity
 	if i > 0 {
 		p.capacity = previous * int64(o.Expansion)
+	}
+	if i >= steadyLayers {
+		p.capacity = max(p.capacity, 2*previous)
 	}
 	for {
 		// False positives are not counted, so a layer meets more keys than its capacity.

@@ -49,8 +49,8 @@ func TestLayersGrowByTheExpansion(t *testing.T) {
 
 func TestFull(t *testing.T) {
 	for room, o := range map[int]Options{
-		70:        {Capacity: 70, Rate: 1e-9, NonScaling: true},
-		maxLayers: {Capacity: 1, Rate: minRate, Expansion: 1},
+		70: {Capacity: 70, Rate: 1e-9, NonScaling: true},
+		1:  {Capacity: 1, Rate: minRate, NonScaling: true},
 	} {
 		s := mustScalable(t, o)
 		added, err := s.AddBatch(nil, keys("k", room+5))
@@ -64,6 +64,14 @@ func TestFull(t *testing.T) {
 		assert.False(t, again)
 		assert.NoError(t, s.check())
 	}
+}
+
+func TestLayersDoubleOnceThereAreMany(t *testing.T) {
+	s := mustScalable(t, Options{Capacity: 1, Rate: minRate, Expansion: 1})
+	_, err := s.AddBatch(nil, keys("k", steadyLayers+2+4+8))
+	require.NoError(t, err)
+	assert.Equal(t, steadyLayers+3, s.Layers())
+	assert.NoError(t, s.check())
 }
 
 func TestNoLayerPassesTheLimit(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,17 +71,21 @@ type client struct {
 	shown   profile
 	active  time.Time
 	unblock context.CancelCauseFunc
-	verdict error // why the peer is being cut off
+	awaited []string // the keys that a blocked command waits on
+	target  []string // the key that it will then write, if any
+	verdict error    // why the peer is being cut off
 }
 
 // A profile is what CLIENT LIST tells of a client, as of its last flush.
 type profile struct {
-	name, libName, libVersion string
-	last                      *command.Command
-	subscriptions             [3]int // by pubsub.Kind
-	db, queued, watched       int
-	commands                  int64
-	multi, resp3, tracking    bool
+	name, libName, libVersion           string
+	last                                *command.Command
+	subscriptions                       [3]int // by pubsub.Kind
+	db, queued, watched                 int
+	commands, received                  int64
+	unread                              int // of the input
+	inputBytes, replyBytes, queuedBytes int // that its buffers take
+	multi, resp3, tracking              bool
 }
 
 func (p *profile) subscribed() bool { return p.subscriptions != [3]int{} }
@@ -98,7 +103,7 @@ func newClient(s *Server, id int64, conn net.Conn) *client {
 	c.session = databases.Session{Set: s.set, Receipt: &c.debt.latest}
 	c.call = command.Call{
 		Tx: new(inred.Tx), Session: &c.session, Table: s.table, Client: c,
-		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.stats.reset,
+		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.resetStats,
 	}
 	_ = c.call.Select(0) // which exists
 	return c
@@ -206,6 +211,8 @@ func (c *client) awaitBacklog(n int) {
 
 func (c *client) show() {
 	c.resp3, c.db = c.call.RESP3, c.call.DB
+	c.unread = int(c.parser.Pending())
+	c.received, c.inputBytes, c.replyBytes, c.queuedBytes = c.parser.Offset()+int64(c.unread), c.parser.Size(), cap(c.call.Buf), int(c.tx.size)
 	active := c.born.Add(time.Since(c.born)) // reads one clock, where time.Now reads two
 	c.mu.Lock()
 	c.shown, c.active = c.profile, active
@@ -244,26 +251,34 @@ func (c *client) block() {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	c.call.Context = ctx
 	c.show()
+	c.out.send(c.call.Buf[c.sent:c.start])
+	c.sent = c.start
+	keys := c.last.Keys(c.call.Args)
+	for i := range keys {
+		keys[i] = strings.Clone(keys[i])
+	}
 	c.mu.Lock()
-	c.unblock = cancel
+	c.unblock, c.awaited = cancel, keys
+	if c.last.Name == "blmove" || c.last.Name == "brpoplpush" {
+		c.awaited, c.target = keys[:1], keys[1:]
+	}
 	c.mu.Unlock()
 	if c.ending.Load() {
 		cancel(errGone)
 	}
-	c.out.send(c.call.Buf[c.sent:c.start])
-	c.sent = c.start
 	c.stopReading = c.readAhead(func() { c.cutOff(nil) })
 }
 
 // resume undoes block.
 func (c *client) resume() {
 	c.mu.Lock()
-	c.unblock = nil
+	c.unblock, c.awaited, c.target = nil, nil, nil
 	c.mu.Unlock()
 	c.stopReading()
 	c.stopReading, c.call.Context = nil, nil
 }
 
+// errGone ends a wait, and is never sent.
 const errGone command.Error = "UNBLOCKED the connection is closing"
 
 // wake ends the client's blocking command, and reports whether there was one.

@@ -1,6 +1,7 @@
 package resp
 
 import (
+	"errors"
 	"time"
 
 	"github.com/inred-go/inred/internal/command"
@@ -115,6 +116,9 @@ func (c *client) run(cmd *command.Command) {
 	err := c.call.Run(cmd)
 	if c.stopReading != nil {
 		c.resume()
+		if errors.Is(err, errGone) {
+			c.call.Buf, err = c.call.Buf[:c.start], nil
+		}
 	} else if timed {
 		n.nanos.Add(int64(time.Since(c.born) - began))
 		n.timed.Add(1)

@@ -37,6 +37,7 @@ type report struct {
 	each     [databases.Count]keyspace.Stats
 	store    keyspace.Stats // their sum
 	settings keyspace.Settings
+	peak     int64
 	logged   bool
 }
 
@@ -67,6 +68,14 @@ var sections = []struct {
 	{"Replication", func(r *report) {
 		r.text("role", "master")
 		r.count("connected_slaves", 0)
+		r.text("master_replid", r.server.id)
+		r.count("master_repl_offset", 0)
+	}},
+	{"CPU", func(r *report) {
+		if system, user, ok := processorTime(); ok {
+			r.text("used_cpu_sys", fmt.Sprintf("%.6f", system.Seconds()))
+			r.text("used_cpu_user", fmt.Sprintf("%.6f", user.Seconds()))
+		}
 	}},
 	{"Commandstats", (*report).commands},
 	{"Errorstats", (*report).errors},
@@ -105,6 +114,7 @@ func (c *client) info(call *command.Call) error {
 func (r *report) survey(scope *keyspace.Scope) (err error) {
 	r.settings, r.logged = scope.Keyspace().Settings(), scope.Keyspace().Logged()
 	r.each, r.store, err = r.client.session.Stats(false)
+	r.peak = r.server.stats.notePeak(r.store.Bytes)
 	return err
 }
 
@@ -121,7 +131,9 @@ func (r *report) process() {
 	r.count("arch_bits", strconv.IntSize)
 	r.text("go_version", runtime.Version())
 	r.count("process_id", int64(os.Getpid()))
+	r.text("run_id", r.server.id)
 	r.count("tcp_port", port)
+	r.count("server_time_usec", r.server.store.Now().UnixMicro())
 	r.count("uptime_in_seconds", uptime)
 	r.count("uptime_in_days", uptime/(24*60*60))
 }
@@ -129,9 +141,13 @@ func (r *report) process() {
 func (r *report) clients() {
 	r.client.show()
 	var connected, blocked, tracking, subscribed, watching int64
+	awaited := map[dbKey]struct{}{}
 	for _, c := range r.server.connected() {
 		s := c.sight()
 		connected++
+		for _, name := range s.awaited {
+			awaited[dbKey{s.db, name}] = struct{}{}
+		}
 		blocked += oneIf(s.blocked)
 		tracking += oneIf(s.tracking)
 		subscribed += oneIf(s.subscribed())
@@ -143,18 +159,12 @@ func (r *report) clients() {
 	r.count("tracking_clients", tracking)
 	r.count("pubsub_clients", subscribed)
 	r.count("watching_clients", watching)
-}
-
-func (r *report) memory() {
-	r.bytes("used_memory", r.store.Bytes)
-	r.bytes("maxmemory", r.settings.MaxMemory)
-	r.text("maxmemory_policy", r.settings.Policy.String())
-	r.text("mem_allocator", "go")
-	r.count("lazyfree_pending_objects", 0)
+	r.count("total_blocking_keys", int64(len(awaited)))
 }
 
 func (r *report) persistence() {
 	r.count("loading", 0)
+	r.count("rdb_changes_since_last_save", r.server.stats.changes())
 	r.count("rdb_bgsave_in_progress", 0)
 	r.count("aof_enabled", oneIf(r.logged))
 }
@@ -168,6 +178,9 @@ func (r *report) totals() {
 	errors, _ := s.stats.errorCounts()
 	r.count("total_connections_received", s.stats.connections.Load())
 	r.count("total_commands_processed", commands)
+	in, out := s.traffic()
+	r.count("total_net_input_bytes", in-s.stats.inAtReset.Load())
+	r.count("total_net_output_bytes", out-s.stats.outAtReset.Load())
 	r.count("rejected_connections", s.stats.refused.Load())
 	r.count("expired_keys", r.store.Expired)
 	r.count("evicted_keys", r.store.Evicted)

@@ -22,8 +22,9 @@ type outbox struct {
 	mu      sync.Mutex
 	shrunk  sync.Cond
 	queue   net.Buffers
-	backlog int  // queued or being written; if positive, drain is running
-	failed  bool // a write has failed
+	backlog int   // queued or being written; if positive, drain is running
+	sent    int64 // bytes that the connection has taken
+	failed  bool  // a write has failed
 	// Messages wait in held while replies that must precede them are being made.
 	holding bool
 	held    command.Writer
@@ -46,7 +47,8 @@ func (o *outbox) send(replies []byte) (full bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.backlog == 0 && o.try != nil && len(replies) > 0 && !o.failed {
-		replies = replies[o.try(replies):]
+		n := o.try(replies)
+		replies, o.sent = replies[n:], o.sent+int64(n)
 	}
 	o.enqueue(replies)
 	if o.holding {
@@ -79,6 +81,15 @@ func (o *outbox) hold(b []byte, resp3 bool) []byte {
 	o.holding, o.held.RESP3 = true, resp3
 	o.clearHeld()
 	return b
+}
+
+// pause keeps messages back until the next send, and reports false if they are already.
+func (o *outbox) pause() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	was := o.holding
+	o.holding = true
+	return !was
 }
 
 // push sends a message from any goroutine, or reports that there is no room.
@@ -119,8 +130,9 @@ func (o *outbox) drain() {
 		b := o.queue[0]
 		o.queue[0], o.queue = nil, o.queue[1:]
 		o.mu.Unlock()
-		_, err := o.conn.Write(b)
+		n, err := o.conn.Write(b)
 		o.mu.Lock()
+		o.sent += int64(n)
 		if o.backlog -= len(b); err != nil {
 			o.failed, o.queue, o.backlog = true, nil, 0
 		}
@@ -135,6 +147,12 @@ func (o *outbox) await(n int) {
 	for o.backlog > n {
 		o.shrunk.Wait()
 	}
+}
+
+func (o *outbox) total() int64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.sent
 }
 
 func (o *outbox) size() int {

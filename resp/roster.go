@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/engine/pubsub"
@@ -106,12 +107,13 @@ type sighting struct {
 	profile
 	active  time.Time
 	blocked bool
+	awaited []string
 }
 
 func (c *client) sight() sighting {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return sighting{c.shown, c.active, c.unblock != nil}
+	return sighting{c.shown, c.active, c.unblock != nil, c.awaited}
 }
 
 // addrs returns the two ends. Redis names a unix socket's path for both.
@@ -148,11 +150,19 @@ func (c *client) describeTo(text *strings.Builder) {
 		queued = s.queued
 	}
 	remote, local := c.addrs()
-	fmt.Fprintf(text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d omem=%d cmd=%s user=default resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
+	backlog := c.out.size()
+	fmt.Fprintf(text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d",
 		c.id, remote, local, s.name, time.Since(c.born)/time.Second, time.Since(s.active)/time.Second, cmp.Or(flags, "N"), s.db,
-		s.subscriptions[pubsub.Channel], s.subscriptions[pubsub.Pattern], s.subscriptions[pubsub.Shard],
-		queued, s.watched, c.out.size(), last, protocol(s.resp3), s.libName, s.libVersion, s.commands)
+		s.subscriptions[pubsub.Channel], s.subscriptions[pubsub.Pattern], s.subscriptions[pubsub.Shard], queued, s.watched)
+	// Arguments are views of the input buffer, and the backlog is not kept as a list of replies.
+	fmt.Fprintf(text, " qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d rbs=%d obl=0 oll=0 omem=%d tot-mem=%d events=%s",
+		s.unread, s.inputBytes-s.unread, s.queuedBytes, s.replyBytes, backlog,
+		clientBytes+s.inputBytes+s.replyBytes+s.queuedBytes+backlog, "rw"[:1+oneIf(backlog > 0)])
+	fmt.Fprintf(text, " cmd=%s user=default redir=-1 resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		last, protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
 }
+
+var clientBytes = alloc.Sizeof[client]()
 
 func (c *client) list(call *command.Call) error {
 	var clients []*client

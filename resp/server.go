@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"net/netip"
 	"slices"
@@ -66,6 +67,7 @@ type Server struct {
 	table   *command.Table
 	opts    Options
 	started time.Time
+	id      string // of this run, in 40 hex digits
 
 	password                        atomic.Pointer[string]
 	maxClients, maxRequest, maxBulk atomic.Int64
@@ -76,6 +78,7 @@ type Server struct {
 	clients   map[int64]*client
 	listeners map[*net.Listener]struct{}
 	lastID    int64
+	departed  struct{ in, out int64 } // bytes of the clients that are gone
 	running   sync.WaitGroup
 	closed    chan struct{}
 }
@@ -101,7 +104,7 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 	s.maxClients.Store(int64(cmp.Or(opts.MaxClients, 10_000)))
 	s.maxRequest.Store(int64(cmp.Or(opts.MaxRequest, wire.DefaultMaxRequest)))
 	s.maxBulk.Store(wire.DefaultMaxBulk)
-	s.stats.commands = len(s.table.All())
+	s.stats.commands, s.id = s.table.All(), fmt.Sprintf("%016x%016x%08x", rand.Uint64(), rand.Uint64(), rand.Uint32())
 	return s, nil
 }
 
@@ -231,7 +234,11 @@ func (s *Server) connected() []*client {
 func (s *Server) forget(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.clients, c.id)
+	if s.clients[c.id] != nil {
+		s.departed.in += c.sight().received
+		s.departed.out += c.out.total()
+		delete(s.clients, c.id)
+	}
 }
 
 // CloseClientConnections drops every connection. The server goes on accepting.

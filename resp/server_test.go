@@ -98,7 +98,6 @@ func TestMaxRequest(t *testing.T) {
 	p.send("BLPOP list 0")
 	inMemory(t, s).awaitInfo("blocked_clients:1")
 	p.send(strings.Repeat("SET k 1\n", 200))
-	require.Contains(t, p.read(), "UNBLOCKED")
 	require.Contains(t, p.read(), "too much input")
 	require.Zero(t, s.Store.Stats().Keys)
 }

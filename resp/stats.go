@@ -26,12 +26,15 @@ type counter struct {
 // stats are the figures of INFO that the server keeps.
 type stats struct {
 	connections, refused, cutOff atomic.Int64
-	commands                     int // in the table
+	inAtReset, outAtReset        atomic.Int64
+	saved                        atomic.Int64       // writes that had been counted at the last save
+	commands                     []*command.Command // by ID
 
 	mu      sync.Mutex
 	stripes [16][]counter // by client, so that cores seldom share a line
 	errors  int64
 	codes   map[string]int64
+	peak    int64 // of the bytes in use, whenever someone has asked
 }
 
 func (s *stats) stripe(client int64) []counter {
@@ -39,7 +42,7 @@ func (s *stats) stripe(client int64) []counter {
 	defer s.mu.Unlock()
 	stripe := &s.stripes[client%int64(len(s.stripes))]
 	if *stripe == nil {
-		*stripe = make([]counter, s.commands)
+		*stripe = make([]counter, len(s.commands))
 	}
 	return *stripe
 }
@@ -68,7 +71,7 @@ type usage struct{ calls, rejected, failed, timed, nanos int64 }
 func (s *stats) usages() []usage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all := make([]usage, s.commands)
+	all := make([]usage, len(s.commands))
 	for _, stripe := range &s.stripes {
 		for id := range stripe {
 			n, sum := &stripe[id], &all[id]
@@ -82,6 +85,45 @@ func (s *stats) usages() []usage {
 	return all
 }
 
+func (s *stats) notePeak(bytes int64) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.peak = max(s.peak, bytes)
+	return s.peak
+}
+
+// writes counts the write commands that have succeeded since the last reset.
+func (s *stats) writes() (n int64) {
+	for id, u := range s.usages() {
+		if s.commands[id].Flags&command.Write != 0 {
+			n += u.calls - u.failed
+		}
+	}
+	return n
+}
+
+// changes counts the writes since the last save.
+func (s *stats) changes() int64 { return s.writes() - s.saved.Load() }
+
+// traffic returns the bytes that all clients have ever sent and been sent.
+func (s *Server) traffic() (in, out int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	in, out = s.departed.in, s.departed.out
+	for _, c := range s.clients {
+		in, out = in+c.sight().received, out+c.out.total()
+	}
+	return in, out
+}
+
+func (s *Server) resetStats() {
+	in, out := s.traffic()
+	s.stats.inAtReset.Store(in)
+	s.stats.outAtReset.Store(out)
+	s.stats.saved.Add(-s.stats.writes())
+	s.stats.reset()
+}
+
 func (s *stats) reset() {
 	zero := func(figures ...*atomic.Int64) {
 		for _, figure := range figures {
@@ -90,7 +132,7 @@ func (s *stats) reset() {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.errors, s.codes = 0, nil
+	s.errors, s.codes, s.peak = 0, nil, 0
 	zero(&s.connections, &s.refused, &s.cutOff)
 	for _, stripe := range &s.stripes {
 		for id := range stripe {

@@ -1,7 +1,9 @@
 package resp
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
@@ -73,7 +75,8 @@ func (c *client) setCaching(call *command.Call) error {
 // track runs before a command reads, so that no change can slip in between.
 func (c *client) track(call *command.Call, cmd *command.Command) {
 	t := &c.tracker
-	if cmd.Flags&command.ReadOnly == 0 || t.optIn != t.flipped {
+	// A script's own commands tell which of its keys it reads.
+	if cmd.Flags&(command.ReadOnly|command.NoMandatoryKeys) != command.ReadOnly || t.optIn != t.flipped {
 		return
 	}
 	if t.watches == nil {
@@ -88,7 +91,27 @@ func (c *client) track(call *command.Call, cmd *command.Command) {
 	}
 }
 
+// expectReply holds messages back if a key is what the client's blocked command
+// will write, because the reply must come first. If the change was someone else's,
+// no reply comes, and they go a moment later.
+func (c *client) expectReply(key string) {
+	const moment = 20 * time.Millisecond
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.target, key) || !c.out.pause() {
+		return
+	}
+	time.AfterFunc(moment, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.target != nil {
+			c.out.send(nil)
+		}
+	})
+}
+
 func (c *client) invalidate(key string) {
+	c.expectReply(key)
 	sent := c.out.push(func(w *command.Writer) {
 		if w.RESP3 {
 			w.Push(2)

@@ -77,6 +77,14 @@ func (e *Engine) Load(source string) (digest string, err error) {
 // Exists reports whether the script with this digest is cached.
 func (e *Engine) Exists(digest string) bool { return e.cache.byDigest(digest, false) != nil }
 
+// Cached returns the number of cached scripts, and about how many bytes they take.
+func (e *Engine) Cached() (scripts, bytes int) {
+	c := &e.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.sources), c.recentBytes + c.loadedBytes
+}
+
 // Flush empties the cache.
 func (e *Engine) Flush() { e.cache.flush() }
 

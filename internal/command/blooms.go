@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"math"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/bloom"
@@ -24,39 +23,57 @@ const (
 	errFilterTooBig Error = "ERR Insufficient memory to create filter"
 )
 
-// To the facade a zero option means the default, so these three let none through.
+// filterTexts are the errors for an option that is no number, and for one out of range.
+type filterTexts struct{ rate, capacity, expansion [2]Error }
 
-func (p *parser) filterRate(o *bloom.Options) {
-	o.Rate = p.floatOr("ERR bad error rate")
-	p.check(o.Rate > 0 && o.Rate < 1, "ERR (0 < error rate range < 1)")
+var (
+	reserveTexts = filterTexts{
+		rate:      [2]Error{"ERR bad error rate", "ERR error rate must be in the range (0.000000, 1.000000)"},
+		capacity:  [2]Error{"ERR bad capacity", "ERR capacity must be in the range [1, 1073741824]"},
+		expansion: [2]Error{"ERR bad expansion", "ERR expansion must be in the range [0, 32768]"},
+	}
+	insertTexts = filterTexts{
+		rate:      [2]Error{"Bad error rate", "Bad error rate"},
+		capacity:  [2]Error{"Bad capacity", "Bad capacity"},
+		expansion: [2]Error{"Bad expansion", "Bad expansion"},
+	}
+)
+
+// To the facade a zero option means the default, so these three give none that meaning.
+
+func (t *filterTexts) readRate(p *parser, o *bloom.Options) {
+	o.Rate = p.floatOr(t.rate[0])
+	p.check(o.Rate > 0 && o.Rate < 1, t.rate[1])
 }
 
-func (p *parser) filterCapacity(o *bloom.Options) {
-	o.Capacity = p.int64Or("ERR bad capacity")
-	p.check(o.Capacity > 0, "ERR (capacity should be larger than 0)")
+func (t *filterTexts) readCapacity(p *parser, o *bloom.Options) {
+	o.Capacity = p.int64Or(t.capacity[0])
+	p.check(o.Capacity > 0, t.capacity[1])
 }
 
-func (p *parser) filterExpansion(o *bloom.Options) {
-	o.Expansion = int(p.within(math.MinInt32, 1<<15, "ERR bad expansion"))
-	p.check(o.Expansion > 0, "ERR expansion should be greater or equal to 1")
+func (t *filterTexts) readExpansion(p *parser, o *bloom.Options) {
+	n := p.int64Or(t.expansion[0])
+	p.check(n >= 0 && n <= 1<<15, t.expansion[1])
+	o.Expansion, o.NonScaling = int(n), o.NonScaling || n == 0
 }
 
 func bfReserve(c *Call) error {
 	var o bloom.Options
 	p := c.from(2)
-	p.filterRate(&o)
-	p.filterCapacity(&o)
+	reserveTexts.readRate(&p, &o)
+	reserveTexts.readCapacity(&p, &o)
 	for p.more() {
 		switch {
 		case p.word("nonscaling"):
 			o.NonScaling = true
 		case p.word("expansion"):
-			p.filterExpansion(&o)
+			p.check(p.more(), "ERR no expansion")
+			reserveTexts.readExpansion(&p, &o)
 		default:
 			p.fail(ErrSyntax)
 		}
 	}
-	if p.check(!o.NonScaling || o.Expansion == 0, "ERR Nonscaling filters cannot expand"); p.err != nil {
+	if p.check(!o.NonScaling || o.Expansion == 0, "Nonscaling filters cannot expand"); p.err != nil {
 		return p.err
 	}
 	err := reword(c.Tx.BFReserve(c.Args[1], o), inred.ErrExists, "ERR item exists")
@@ -69,11 +86,11 @@ func bfInsert(c *Call) error {
 	for p.more() && !p.word("items") {
 		switch {
 		case p.word("error"):
-			p.filterRate(&args.Options)
+			insertTexts.readRate(&p, &args.Options)
 		case p.word("capacity"):
-			p.filterCapacity(&args.Options)
+			insertTexts.readCapacity(&p, &args.Options)
 		case p.word("expansion"):
-			p.filterExpansion(&args.Options)
+			insertTexts.readExpansion(&p, &args.Options)
 		case p.word("nonscaling"):
 			args.Options.NonScaling = true
 		case p.word("nocreate"):
@@ -115,12 +132,18 @@ func bfAdd(c *Call) error {
 
 func bfExists(c *Call) error {
 	found, err := c.Tx.BFExists(c.Args[1], c.Args[2])
+	if errors.Is(err, inred.ErrWrongType) {
+		err = nil
+	}
 	c.Bool(found)
 	return err
 }
 
 func bfMExists(c *Call) error {
 	found, err := c.Tx.BFMExists(c.Args[1], c.Args[2:]...)
+	if errors.Is(err, inred.ErrWrongType) {
+		found, err = make([]bool, len(c.Args[2:])), nil
+	}
 	each(c, found, c.Bool)
 	return err
 }

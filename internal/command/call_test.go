@@ -178,11 +178,14 @@ var bloomScript = []string{
 func TestBloomFilters(t *testing.T) {
 	c, _ := newCall(t, inred.Options{})
 	for _, step := range [][2]string{
-		{"bf.reserve b 0 10", "-ERR (0 < error rate range < 1)"},
-		{"bf.reserve b 0.1 0", "-ERR (capacity should be larger than 0)"},
-		{"bf.reserve b 0.1 10 expansion 0", "-ERR expansion should be greater or equal to 1"},
-		{"bf.insert b capacity 0 items x", "-ERR (capacity should be larger than 0)"},
-		{"bf.insert b error 0 items x", "-ERR (0 < error rate range < 1)"},
+		{"bf.reserve b 0 10", "-ERR error rate must be in the range (0.000000, 1.000000)"},
+		{"bf.reserve b 0.1 0", "-ERR capacity must be in the range [1, 1073741824]"},
+		{"bf.reserve b 0.1 10 expansion -1", "-ERR expansion must be in the range [0, 32768]"},
+		{"bf.reserve fixed 0.0001 1 expansion 0; bf.madd fixed x y", "*2 :1 -ERR non scaling filter is full"},
+		{"set text v; bf.exists text x", ":0"},
+		{"bf.mexists text x y", "*2 :0 :0"},
+		{"bf.insert b capacity 0 items x", "-Bad capacity"},
+		{"bf.insert b error 0 items x", "-Bad error rate"},
 		{"bf.insert b nocreate items x", "-ERR not found"},
 		{"bf.reserve b 0.0001 2 nonscaling", "+OK"},
 		{"bf.reserve b 0.0001 2", "-ERR item exists"},

@@ -38,7 +38,7 @@ type settings = keyspace.Settings
 var storeSettings = []storeSetting{
 	numeric("maxmemory", "", ByteSize, func(s *settings) *int64 { return &s.MaxMemory }),
 	numeric("maxkeys", "", wholeNumber, func(s *settings) *int64 { return &s.MaxKeys }),
-	{"maxmemory-policy", "", func(s *settings) string { return s.Policy.String() }, parsePolicy},
+	{"maxmemory-policy", "", PolicyName, parsePolicy},
 	numeric("hash-max-listpack-entries", "hash-max-ziplist-entries", wholeNumber, func(s *settings) *int { return &s.Limits.HashEntries }),
 	numeric("hash-max-listpack-value", "hash-max-ziplist-value", ByteSize, func(s *settings) *int { return &s.Limits.HashValue }),
 	numeric("set-max-intset-entries", "", wholeNumber, func(s *settings) *int { return &s.Limits.SetIntegers }),
@@ -99,6 +99,17 @@ func ByteSize(value string) (int64, error) {
 		return 0, outside(0, math.MaxInt64)
 	}
 	return int64(n * unit), nil
+}
+
+// PolicyName returns the nearest of Redis's names for the policy that is in force.
+func PolicyName(s *keyspace.Settings) string {
+	switch {
+	case s.Policy == evict.Default && s.MaxMemory == 0 && s.MaxKeys == 0:
+		return evict.NoEviction.String()
+	case s.Policy == evict.Default || s.Policy == evict.Adaptive:
+		return evict.AllKeysLFU.String()
+	}
+	return s.Policy.String()
 }
 
 func parsePolicy(value string) (func(*settings), error) {

@@ -51,7 +51,13 @@ func sortDestination(args []string) []string {
 func sortKey(c *Call) error {
 	p := c.from(2)
 	var err error
-	switch args, dst := parseSort(&p, c.cmd.Flags&Write != 0); {
+	args, dst := parseSort(&p, c.cmd.Flags&Write != 0)
+	if c.Scripted && args.By == "nosort" {
+		if kind, _ := c.typeOf(c.Args[1]); kind == inred.TypeSet { // so that a script's result does not depend on the encoding
+			args.By, args.Alpha = "", true
+		}
+	}
+	switch {
 	case p.err != nil:
 	case dst != nil:
 		err = c.count(c.Tx.SortStore(dst[0], c.Args[1], args))

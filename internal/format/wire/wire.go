@@ -260,3 +260,6 @@ func (p *Parser) length(invalid, tooBig Error) (n int64, width int, err error) {
 	}
 	return n, width, nil
 }
+
+// Size returns the bytes that the parser's buffer takes.
+func (p *Parser) Size() int { return cap(p.buf) }
