@@ -24,20 +24,11 @@ const (
 	// Fewer keys stay in the processor's cache anyway.
 	minPrefetchKeys = 4096
 
-	// The window is counted in fractions of a key, so that it can move slowly
-	// in a small store.
-	windowUnit = 256
+	// Shorter epochs would make a small store forget a key's uses too soon.
+	minEpoch = 6
 
 	// sheltered lifts a rank above every score.
 	sheltered = 1 << 30
-)
-
-// A cause says which way the window should move if an evicted key is missed.
-type cause uint8
-
-const (
-	young cause = iota // a longer window would have kept it
-	old                // a shorter one would have left room for it
 )
 
 type cacheLine [64]byte
@@ -84,21 +75,10 @@ func (p *Policy) arrive(hash uint64) uint32 {
 	if !ok {
 		return epoch << 8
 	}
-	// Both causes are watched over equally many evictions, so their misses
-	// compare what a little more room would earn on either side.
-	if g.recent(uint32(p.clocks[g.cause()].Load()>>32), epoch) {
-		step := min(3*windowUnit, p.keys.Load()*windowUnit/64)
-		if g.cause() == old {
-			step = -step
-		}
-		p.setWindow(p.window.Load() + step)
+	if h.watches(hash) {
+		p.learn(h, g, epoch)
 	}
 	return used(g.score(epoch), epoch)
-}
-
-func (p *Policy) setWindow(window int64) {
-	all := p.keys.Load() * windowUnit
-	p.window.Store(max(min(window, all), all/100, windowUnit))
 }
 
 // choose returns the default policy's victim.
@@ -111,12 +91,12 @@ func (p *Policy) choose(spare func(*Word) bool) (w *Word, hash uint64) {
 	shelter := int(window * perKey >> 32)
 	if wait := min(shelter, maxLargeShelter); p.queue.due(epoch, wait) {
 		w, hash = p.largeVictim(epoch, wait, spare)
-	}
-	if w != nil {
-		if h != nil {
-			h.bury(hash, newGhost(score(w.Load(), epoch), epoch, old, uint32(p.clocks[old].Load()>>32)-2))
+		if w != nil {
+			if h != nil { // the window had no part in this
+				h.bury(hash, newGhost(score(w.Load(), epoch), epoch, old, 0).silenced(p.clock(old)))
+			}
+			return w, hash
 		}
-		return w, hash
 	}
 	if h != nil && window < uint64(h.ring) {
 		w, hash = p.candidate(h, window, spare)
@@ -202,13 +182,6 @@ func (p *Policy) lookAhead(h *history, candidate uint64) {
 	p.space.Prefetch(hashes)
 }
 
-// Miss records a read of a key that is not there.
-func (p *Policy) Miss(hash uint64) {
-	if h := p.history.Load(); h != nil && h.keys >= minPrefetchKeys {
-		h.prefetchGhosts(hash)
-	}
-}
-
 // begin starts the history, if there are keys enough.
 func (p *Policy) begin() *history {
 	p.mu.Lock()
@@ -235,8 +208,8 @@ func (p *Policy) tick() {
 	p.current.Store((p.current.Load() + 1) & epochMask)
 	// A loop longer than the ghosts remember gives no sign that the window
 	// is too long, so it shrinks by a tenth each turn.
-	window := p.window.Load()
-	p.window.Store(window - window/(10*epochsPerTurn))
+	window, turn := p.window.Load(), max(p.keys.Load()*int64(p.perKey.Load())>>32, 1)
+	p.window.Store(window - window/(10*turn))
 	// Keys that came while there was room need not be judged. Half of them
 	// are, because large and small values take turns to need room.
 	judged := p.judged.Load()
@@ -258,7 +231,7 @@ func (p *Policy) Fit() {
 // history that lacks some.
 func (p *Policy) fit(begin bool) {
 	keys, arrivals := p.space.Len(), p.arrivals.Load()
-	epochLen := uint64(max(keys/epochsPerTurn, 1))
+	epochLen := uint64(max(keys/epochsPerTurn, min(keys/5, minEpoch), 1))
 	p.keys.Store(int64(keys))
 	p.perKey.Store(1 << 32 / epochLen)
 	p.setWindow(p.window.Load())

@@ -10,7 +10,12 @@ import (
 	"github.com/inred-go/inred/internal/base/publish"
 )
 
-const chunkCells = 64
+const (
+	chunkCells = 64
+
+	// A small store has more ghosts for each key, in two chunks.
+	minBuckets = 112
+)
 
 type chunk [chunkCells]atomic.Uint64
 
@@ -24,15 +29,17 @@ type history struct {
 	start   uint64 // the arrival in the ring's first cell
 	ring    uint32 // cells
 	buckets uint32
+	stride  uint32 // one key in so many moves the window; a power of two
 }
 
 // newHistory plans for this many keys, at 5.5 bytes each.
 func newHistory(keys int, start uint64) *history {
-	ring, buckets := keys/8+2, keys/2+keys/16
+	ring, buckets := keys/8+2, max(keys/2+keys/16, min(3*keys, minBuckets))
 	return &history{
 		chunks:  make([]atomic.Pointer[chunk], (ring+buckets+chunkCells-1)/chunkCells),
 		keys:    keys,
 		start:   start,
+		stride:  1 << min(bits.Len(uint(keys/minPrefetchKeys)), 4),
 		ring:    uint32(ring),
 		buckets: uint32(buckets),
 	}
@@ -98,12 +105,17 @@ func (g ghost) score(epoch uint32) int {
 
 func (g ghost) cause() cause { return cause(g >> 8 & 1) }
 
-// recent reports whether the clock of g's cause has ticked once at most.
-// The clock wraps, and a loop may take just that long, but the score of a
-// young ghost gives it away.
-func (g ghost) recent(clock, epoch uint32) bool {
-	return (clock-uint32(g)>>9)&clockMask <= 1 && (g.cause() == old || g.score(epoch) > -clockMask)
+// ticks returns how often the clock of g's cause has ticked since its eviction.
+func (g ghost) ticks(clock uint32) int { return int((clock - uint32(g)>>9) & clockMask) }
+
+// silenced returns g with a time of eviction too long ago to move the window.
+func (g ghost) silenced(clock uint32) ghost {
+	return g&^(clockMask<<9) | ghost((clock-reach-1)&clockMask<<9)
 }
+
+// watches reports whether a key is among those whose ghosts move the window.
+// A large store watches few, so that most misses need not wait for memory.
+func (h *history) watches(hash uint64) bool { return uint32(hash>>20)&(h.stride-1) == 0 }
 
 // place mixes the hash again, so that it does not matter which of its bits
 // the keyspace has used up.
@@ -126,19 +138,37 @@ func (h *history) bury(hash uint64, g ghost) {
 	h.store(cell, oldest|bucket&ghostMask<<ghostBits|uint64(g)|fingerprint)
 }
 
-// revive removes and returns the ghost of a hash. About one stranger in a
-// hundred gets someone else's.
-func (h *history) revive(hash uint64) (ghost, bool) {
+// A grave is where a ghost lies.
+type grave struct {
+	bucket uint64
+	cell   uint32
+	shift  int
+}
+
+func (at grave) ghost() ghost { return ghost(at.bucket >> at.shift & ghostMask) }
+
+// find looks for the ghost of a hash. About one stranger in a hundred gets
+// someone else's.
+func (h *history) find(hash uint64) (grave, bool) {
 	cell, fingerprint := h.place(hash)
 	bucket := h.load(cell)
 	const each = 1 | 1<<ghostBits | 1<<(2*ghostBits)
 	// A fingerprint that differs carries into the bit above it.
 	same := ^((bucket^fingerprint*each)&(255*each) + 255*each) & (256 * each)
-	if same == 0 {
+	return grave{bucket, cell, bits.TrailingZeros64(same) - 8}, same != 0
+}
+
+func (h *history) replace(at grave, g ghost) {
+	h.store(at.cell, at.bucket&^(ghostMask<<at.shift)|uint64(g)<<at.shift)
+}
+
+// revive removes and returns the ghost of a hash.
+func (h *history) revive(hash uint64) (ghost, bool) {
+	at, ok := h.find(hash)
+	if !ok {
 		return 0, false
 	}
-	shift := bits.TrailingZeros64(same) - 8
-	newer := uint64(1)<<shift - 1
-	h.store(cell, bucket&newer|bucket>>ghostBits&^newer)
-	return ghost(bucket >> shift & ghostMask), true
+	newer := uint64(1)<<at.shift - 1
+	h.store(at.cell, at.bucket&newer|at.bucket>>ghostBits&^newer)
+	return at.ghost(), true
 }

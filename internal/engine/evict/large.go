@@ -147,10 +147,12 @@ func (p *Policy) largeVictim(epoch uint32, shelter int, spare func(*Word) bool) 
 	return nil, 0
 }
 
-// yields reports whether a large entry earns fewer hits for each byte than rival.
+// yields reports whether a large entry is used too seldom to stay in place of
+// rival. Dividing uses by size would win the most requests, and ignoring size
+// the most bytes; the cube root gives up little of either.
 func (p *Policy) yields(w, rival *Word, size int64, epoch uint32) bool {
 	mean := float64(p.large.Load()) / largeFactor
-	return rate(w.Load(), epoch)/float64(size) < rate(rival.Load(), epoch)/mean
+	return rate(w.Load(), epoch) < rate(rival.Load(), epoch)*math.Cbrt(float64(size)/mean)
 }
 
 // rate estimates a key's hits in some fixed time. Age counts for less here than
@@ -173,3 +175,4 @@ func (p *Policy) fitLarge(keys int) {
 	p.grown.Store(max(p.grown.Load(), -perEpoch))
 	p.queue.fit(maxWaiters(keys))
 }
+

@@ -155,8 +155,8 @@ func TestGhosts(t *testing.T) {
 			require.True(t, ok)
 			assert.InDelta(t, min(max(score, minGhostScore), maxGhostScore)-100, g.score((epoch+100)&epochMask), 3)
 			assert.Equal(t, old, g.cause())
-			assert.True(t, g.recent(64, epoch))
-			assert.False(t, g.recent(65, epoch))
+			assert.Equal(t, 2, g.ticks(65))
+			assert.Greater(t, g.silenced(65).ticks(65), reach)
 			_, ok = h.revive(hash)
 			require.False(t, ok)
 		}
@@ -232,7 +232,7 @@ func TestFit(t *testing.T) {
 	for _, e := range slices.Collect(c.table.All()) {
 		c.remove(e)
 		c.Fit()
-		require.LessOrEqual(t, c.Policy.Size(), 7*c.Len()+2*alloc.Sizeof[chunk]())
+		require.LessOrEqual(t, c.Policy.Size(), 7*c.Len()+3*alloc.Sizeof[chunk]())
 	}
 	assert.Zero(t, c.Policy.Size())
 	assert.NoError(t, c.check())

@@ -12,7 +12,7 @@ const (
 	maxCredit     = 255
 
 	// fade is the epochs after which a use counts for 1/e.
-	fade = 3.5 * epochsPerTurn
+	fade = 4.5 * epochsPerTurn
 )
 
 var (

@@ -1,12 +1,15 @@
 package evict
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/engine/evict/evicttest"
 )
 
 type entry struct {
@@ -14,6 +17,7 @@ type entry struct {
 	hash     uint64
 	deadline int64
 	pinned   bool
+	size     int
 }
 
 func entryOf(w *Word) *entry { return (*entry)(unsafe.Pointer(w)) }
@@ -24,7 +28,9 @@ type cache struct {
 	mu    sync.Mutex // for writers of table
 	table dict.Table[entry]
 	len   atomic.Int64
+	bytes atomic.Int64
 	bound int
+	room  int // in bytes, or 0
 	now   int64
 }
 
@@ -43,11 +49,17 @@ func hashOf(key int) uint64 {
 }
 
 func (c *cache) Len() int               { return int(c.len.Load()) }
-func (c *cache) Bytes() int64           { return 0 }
-func (c *cache) Size(*Word) int         { return 0 }
+func (c *cache) Size(w *Word) int       { return entryOf(w).size }
 func (c *cache) Now() int64             { return c.now }
 func (c *cache) Hash(w *Word) uint64    { return entryOf(w).hash }
 func (c *cache) Deadline(w *Word) int64 { return entryOf(w).deadline }
+
+func (c *cache) Bytes() int64 {
+	if c.room == 0 {
+		return 0
+	}
+	return c.bytes.Load()
+}
 
 func (c *cache) evictable(e *entry) bool {
 	return e != nil && !e.pinned && (e.deadline != 0 || !c.kind.Volatile())
@@ -74,13 +86,17 @@ func (c *cache) Sample(dst []*Word) []*Word {
 	return dst
 }
 
-func (c *cache) add(key int) *entry {
-	e := &entry{hash: hashOf(key)}
+func (c *cache) add(key int) *entry { return c.addSized(key, 0) }
+
+func (c *cache) addSized(key, size int) *entry {
+	e := &entry{hash: hashOf(key), size: size}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.Insert(&e.Word, e.hash)
 	c.table.Insert(e.hash, e)
 	c.len.Add(1)
+	c.bytes.Add(int64(size))
+	c.Resize(e.hash, 0, int64(size))
 	return e
 }
 
@@ -89,12 +105,13 @@ func (c *cache) remove(e *entry) {
 	defer c.mu.Unlock()
 	if c.table.Delete(e.hash, e) {
 		c.len.Add(-1)
+		c.bytes.Add(-int64(e.size))
 	}
 }
 
 // shrink evicts down to the bound, or until the policy finds no victim.
 func (c *cache) shrink(spare func(*Word) bool) {
-	for c.Len() > c.bound {
+	for c.Len() > c.bound || c.Bytes() > int64(c.room) {
 		w, _ := c.Victim(spare)
 		if w == nil {
 			return
@@ -103,16 +120,36 @@ func (c *cache) shrink(spare func(*Word) bool) {
 	}
 }
 
+func (c *cache) get(key int) bool {
+	e := c.lookup(hashOf(key))
+	if e == nil {
+		c.Miss(hashOf(key))
+		return false
+	}
+	c.Touch(&e.Word)
+	return true
+}
+
+// set takes a key that is not resident.
+func (c *cache) set(key, valueSize int) {
+	e := c.addSized(key, valueSize+evicttest.Overhead)
+	c.shrink(func(w *Word) bool { return w == &e.Word })
+}
+
 // request is get-or-fill, and reports a hit.
 func (c *cache) request(key int) bool {
-	if e := c.lookup(hashOf(key)); e != nil {
-		c.Touch(&e.Word)
-		return true
+	hit := c.get(key)
+	if !hit {
+		c.set(key, evicttest.SmallValue)
 	}
-	c.Miss(hashOf(key))
-	e := c.add(key)
-	c.shrink(func(w *Word) bool { return w == &e.Word })
-	return false
+	return hit
+}
+
+// run returns the default policy's hit ratio on a load.
+func run(load evicttest.Load) float64 {
+	c := newCache(Default, cmp.Or(load.Keys, math.MaxInt))
+	c.room = load.Bytes
+	return load.Run(evicttest.Cache{Get: c.get, Set: c.set})
 }
 
 // ratio returns the hits of n requests in percent.
