@@ -16,6 +16,7 @@ require (
 	github.com/inred-go/inred v0.0.0
 	github.com/kelindar/bitmap v1.5.5
 	github.com/maypok86/otter/v2 v2.4.0
+	github.com/opencoff/go-sieve v0.2.1
 	github.com/phuslu/lru v1.0.18
 	github.com/redis/rueidis v1.0.80
 	github.com/segmentio/go-hll v1.0.1
