@@ -89,7 +89,7 @@ func TestRefreshAhead(t *testing.T) {
 		}
 		time.Sleep(time.Second)
 		gets(t, c, "k", 2)
-		assert.Equal(t, cache.Stats{Hits: 6, Misses: 1, Loads: 2, Refreshes: 1}, c.Stats())
+		assert.Equal(t, cache.Stats{Hits: 6, Misses: 1, Loads: 2, LoadTime: 4 * time.Second, Refreshes: 1}, c.Stats())
 
 		time.Sleep(52 * time.Second)
 		gets(t, c, "k", 2)

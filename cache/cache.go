@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -9,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types/govalue"
 )
 
 // ErrNotFound means that the source has no such key. It wraps inred.ErrNotFound.
@@ -25,178 +24,176 @@ func absent(err error) bool {
 	return err == inred.ErrNotFound || errors.Is(err, ErrNotFound) //nolint:errorlint // only the bare one counts
 }
 
-// A Cache holds values of one type in a Store. It is safe for concurrent use,
-// and lasts as long as the store.
-type Cache[V any] struct {
-	scope     keyspace.Scope
-	claimed   keyspace.Prefix
-	plain     bool // a live value is served, with nothing else to do
-	countHits bool
-	stale     int64 // StaleFor in milliseconds
+// Keyed is a cache of values of one type in a Store. It is safe for concurrent
+// use, and lasts until it or the store is closed.
+//
+// K is a string, an integer, a boolean, or an array or a struct of those.
+type Keyed[K comparable, V any] struct {
+	space *keyspace.Namespace
+	plain bool // a live value is served, with nothing else to do
+	keys  spelling
+	scope keyspace.Scope
+	form  form[V] // of values without tags
 
-	prefix string
-	store  *inred.Store
-	opts   Options[V]
-	slots  slots // nil without MaxLoads
-	term   term
-	counts counts
+	store     *inred.Store
+	ownsStore bool
+	opts      KeyedOptions[K, V]
+	slots     slots // nil without MaxLoads
+	term      term
+	deletions tagDeletions
+	counts    counts
 
 	plan       *plan
-	unmeasured atomic.Bool // values were stored while the store had no MaxMemory
+	shallow    *shallowPlan // nil unless the values are that simple
+	unmeasured atomic.Bool  // values were stored while the store had no MaxMemory
 	ledger     ledger
 }
+
+// A Cache has keys that are strings.
+type Cache[V any] = Keyed[string, V]
+
+// New is NewKeyed for keys that are strings.
+func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) { return NewKeyed(store, opts) }
 
 // unnamed numbers the caches that have no Namespace.
 var unnamed atomic.Int64
 
-// New adds a cache to a store.
-func New[V any](store *inred.Store, opts Options[V]) (*Cache[V], error) {
+// NewKeyed adds a cache to a store. It refuses a type of key that holds a
+// pointer, an interface or a float.
+func NewKeyed[K comparable, V any](store *inred.Store, opts KeyedOptions[K, V]) (*Keyed[K, V], error) {
 	if store == nil {
-		return nil, invalid("a cache needs a store")
+		return nil, invalid("a cache needs a store; Standalone makes its own")
 	}
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
 	opts.fillDefaults()
-	c := &Cache[V]{
-		scope: *bridge.Scope(store), prefix: opts.Namespace + ":", store: store, opts: opts,
-		plain: !opts.Sliding && opts.RefreshAhead == 0 && opts.StaleFor == 0,
-		stale: opts.StaleFor.Milliseconds(), plan: planOf(reflect.TypeFor[V]()),
-	}
-	c.ledger.stored = c.stored
+	prefix := opts.Namespace + ":"
 	if opts.Namespace == "" {
-		c.prefix = ":" + strconv.FormatInt(unnamed.Add(1), 36) + ":"
+		prefix = ":" + strconv.FormatInt(unnamed.Add(1), 36) + ":"
 	}
+	keys, err := spellingOf(reflect.TypeFor[K](), prefix)
+	if err != nil {
+		return nil, err
+	}
+	c := &Keyed[K, V]{
+		scope: *bridge.Scope(store), keys: keys, store: store, opts: opts, plan: planOf(reflect.TypeFor[V]()),
+		plain: !opts.Sliding && opts.RefreshAhead == 0 && opts.StaleFor == 0,
+		form:  form[V]{codec: opts.Codec, stale: opts.StaleFor.Milliseconds()},
+	}
+	c.shallow, c.ledger.stored = shallowPlanOf(c.plan), c.stored
+	c.deletions.last.Store(new(tagDeletion))
+	c.term.begin(opts.LoadTimeout)
 	if opts.MaxLoads > 0 {
 		c.slots = make(slots, opts.MaxLoads)
 	}
-	ks := c.scope.Keyspace()
-	var free bool
-	if c.claimed, free = ks.Claim(c.prefix); !free {
-		return nil, invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
-	}
-	if opts.hasLoader() {
-		if err := ks.MarkCopies(c.prefix); err != nil {
-			return nil, err
-		}
-	}
-	open, cancel := context.WithCancel(context.Background())
-	c.term.open, c.term.timeout, c.countHits = open, opts.LoadTimeout, ks.Settings().CountHits
-	if err := ks.Listen(&keyspace.Listener{Closed: cancel}); err != nil {
+	if err := c.claim(); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Key returns the store's name for one of the cache's keys.
-func (c *Cache[V]) Key(key string) string { return c.prefix + key }
-
-// Get returns a key's value, and loads it if need be. A hit takes no lock and
-// allocates nothing. If ctx ends first, Get returns, and the load goes on for
-// the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
-//
-// To allow that, a load gets a goroutine, unless ctx can never end. Then Get
-// calls the loader itself, and returns when that does.
-func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
-	o, left := c.scope.PeekValue(&c.claimed, key)
-	if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
-		c.hit()
-		return it.value, nil
+func (c *Keyed[K, V]) claim() (err error) {
+	ks, opts := c.scope.Keyspace(), &c.opts
+	if (opts.MaxKeys != 0 || opts.MaxMemory != 0) && ks.Pinned(c.keys.prefix) {
+		return invalid("a cache that the store pins can have no bound of its own")
 	}
-	return c.miss(ctx, key, o)
+	terms := keyspace.NamespaceOptions{
+		MaxKeys: int64(opts.MaxKeys), MaxMemory: opts.MaxMemory,
+		Copies: opts.hasLoader(), Tagged: opts.Tags != nil, Closed: c.term.end,
+	}
+	if opts.OnRemove != nil {
+		terms.Removed = c.removed
+	}
+	c.space, err = ks.Claim(c.keys.prefix, terms)
+	if errors.Is(err, keyspace.ErrClaimed) {
+		return invalid("the store has a cache with the Namespace " + strconv.Quote(opts.Namespace))
+	}
+	return err
 }
 
-// Peek returns a key's value if that is cached and has not expired. It loads
-// nothing, and does not count as a use.
-func (c *Cache[V]) Peek(key string) (value V, ok bool) {
-	if it, left := c.inspect(c.Key(key)); it != nil && left >= c.stale {
-		return it.value, true
-	}
-	return value, false
-}
-
-// Set stores a value with the cache's TTL. No load that began earlier replaces it.
-func (c *Cache[V]) Set(key string, value V) error { return c.set(key, &value, 0) }
-
-// SetEx is Set with a TTL, which must be positive, and is not jittered.
-func (c *Cache[V]) SetEx(key string, value V, ttl time.Duration) error {
-	if ttl <= 0 {
-		return inred.ErrInvalidTTL
-	}
-	return c.set(key, &value, ttl)
-}
-
-func (c *Cache[V]) set(key string, value *V, ttl time.Duration) error {
-	name := c.Key(key)
-	r, _, err := c.record(name, value, ttl)
+// Standalone makes a cache with a store of its own, which Close closes.
+func Standalone[K comparable, V any](opts KeyedOptions[K, V]) (*Keyed[K, V], error) {
+	store, err := inred.New(inred.Options{MaxKeys: opts.MaxKeys, MaxMemory: opts.MaxMemory})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer r.payer.settle()
-	c.mayExist(key)
-	_, err = c.scope.Update(name, func(k *keyspace.Key) (struct{}, error) { return struct{}{}, r.put(k) })
-	return err
-}
-
-// Delete forgets keys, and keeps loads of them that began earlier from being
-// stored or joined. Call it after any change to the source, an insert included.
-func (c *Cache[V]) Delete(keys ...string) error {
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		c.mayExist(key)
-		names[i] = c.Key(key)
+	opts.MaxKeys, opts.MaxMemory = 0, 0
+	c, err := NewKeyed(store, opts)
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
 	}
-	_, err := c.store.Del(names...)
-	return err
+	c.ownsStore = true
+	return c, nil
 }
 
-// DeletePrefix is Delete for every key that starts with prefix. It walks the
-// whole store, a few keys at a time.
-func (c *Cache[V]) DeletePrefix(prefix string) error {
-	_, err := c.store.DelPrefix(c.Key(prefix))
-	return err
-}
-
-// Clear is DeletePrefix for every key of the cache.
-func (c *Cache[V]) Clear() error { return c.DeletePrefix("") }
-
-func (c *Cache[V]) mayExist(key string) {
-	if f := c.opts.Filter; f != nil {
-		f.AddStringAtomic(key)
+// Close removes the cache's values, ends its loads and frees its namespace. Later
+// calls get inred.ErrClosed, except Close. In a store with a log, values that
+// have a codec stay as bytes, for the next cache with the same namespace.
+func (c *Keyed[K, V]) Close() error {
+	if c.ownsStore {
+		return c.store.Close()
 	}
+	c.space.Seal()
+	durable := c.opts.Codec != nil && c.scope.Keyspace().Logged()
+	if durable {
+		for name := range c.space.Names() {
+			c.encodeInPlace(name)
+		}
+	}
+	return c.space.Release(func(e *keyspace.Entry) bool {
+		_, encoded := e.Object().(*govalue.Encoded)
+		return durable && encoded
+	})
 }
+
+// Key returns the store's name for one of the cache's keys.
+func (c *Keyed[K, V]) Key(key K) string { return strings.Clone(c.name(new(nameBuffer), &key)) }
+
+// name is Key that allocates nothing for most keys.
+func (c *Keyed[K, V]) name(buf *nameBuffer, key *K) string { return c.keys.name(buf, cellOf(key)) }
+
+// keyOf undoes name. Keys that reach the caller's code are made here, so that
+// those which the caller passes in can stay on its stack.
+func (c *Keyed[K, V]) keyOf(name string) (key K, ok bool) {
+	ok = c.keys.parse(cellOf(&key), name)
+	return key, ok
+}
+
+// Len returns the number of values in constant time. It counts those that are
+// kept for StaleFor, and not the keys that are known to be missing.
+func (c *Keyed[K, V]) Len() int { return c.space.Len() }
+
+// Bytes returns the heap that the cache's entries hold, in constant time. What
+// pointers lead to is counted only under a MaxMemory, or by Options.Size.
+func (c *Keyed[K, V]) Bytes() int64 { return c.space.Bytes() }
 
 // All yields what Peek would return, in no order: each key that is cached
 // throughout, once. The loop's body may use the cache. It ends early if the
-// store closes.
-func (c *Cache[V]) All() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) {
-		for key := range c.keys() {
-			if value, ok := c.Peek(key); ok && !yield(key, value) {
+// cache or the store closes.
+func (c *Keyed[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for name := range c.space.Names() {
+			value, fresh := c.peekName(name)
+			if key, ok := c.keyOf(name); ok && fresh && !yield(key, value) {
 				return
 			}
 		}
 	}
 }
 
-// keys yields the cache's keys, under no lock.
-func (c *Cache[V]) keys() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		const step = 256
-		var keys []string
-		collect := func(e *keyspace.Entry) {
-			if key, ok := strings.CutPrefix(e.Name(), c.prefix); ok {
-				keys = append(keys, strings.Clone(key))
-			}
-		}
-		for cursor, more := uint64(0), true; more; more = cursor != 0 {
-			keys = keys[:0]
-			cursor, _ = c.scope.Scan(cursor, step, collect) // zero after an error
-			for _, key := range keys {
-				if !yield(key) {
-					return
-				}
-			}
+// removed calls OnRemove for an entry that held a value.
+func (c *Keyed[K, V]) removed(e *keyspace.Entry, cause keyspace.Cause) {
+	key, ok := c.keyOf(e.Name())
+	if !ok {
+		return
+	}
+	switch o := e.Object().(type) {
+	case *item[V]:
+		c.opts.OnRemove(key, o.value, inred.Cause(cause))
+	case *govalue.Encoded:
+		if value, _, ok := c.form.unmarshal(o); ok {
+			c.opts.OnRemove(key, value, inred.Cause(cause))
 		}
 	}
 }

@@ -8,10 +8,20 @@ import (
 
 // A term is what ends all of a cache's loads.
 type term struct {
-	open    context.Context // ends when the store closes
+	open    context.Context // ends when the cache or the store closes
+	end     func()
+	began   time.Time
 	timeout time.Duration
 	alarm   atomic.Pointer[realContext]
 }
+
+func (t *term) begin(timeout time.Duration) {
+	t.open, t.end = context.WithCancel(context.Background())
+	t.began, t.timeout = time.Now(), timeout
+}
+
+// age is the cache's clock for loads. It costs half as much as time.Now.
+func (t *term) age() time.Duration { return time.Since(t.began) }
 
 // noLaterThan returns a context that ends with the store, and by a deadline or
 // earlier. Callers share one, since a timer for each would slow every miss.
@@ -26,23 +36,26 @@ func (t *term) noLaterThan(deadline time.Time) context.Context {
 	return ctx
 }
 
-// deadline returns when a load that starts now is overdue.
-func (t *term) deadline() time.Time {
+// deadline returns when a load that started at some age is overdue.
+func (t *term) deadline(started time.Duration) time.Time {
+	const longest = Forever / 2 // in range for the monotonic clock
 	if t.timeout < 0 {
-		return time.Now().Add(Forever / 2) // in range for the monotonic clock
+		return t.began.Add(longest)
 	}
-	return time.Now().Add(t.timeout)
+	return t.began.Add(started + min(t.timeout, longest))
 }
 
 // A loadContext is a loader's context. It has its parent's values, and ends
 // with the timeout, the store or the load. Setting that up costs more than the
 // rest of a miss, so it waits until the loader first looks.
 type loadContext struct {
-	parent   context.Context
-	term     *term
-	deadline time.Time
-	real     atomic.Pointer[realContext]
+	parent  context.Context
+	term    *term
+	started time.Duration
+	real    atomic.Pointer[realContext]
 }
+
+func (l *loadContext) left() time.Duration { return time.Until(l.term.deadline(l.started)) }
 
 type realContext struct {
 	context.Context
@@ -72,7 +85,7 @@ func (l *loadContext) start() *realContext {
 	if l.term.timeout < 0 {
 		ctx, cancel = context.WithCancel(ctx)
 	} else {
-		ctx, cancel = context.WithDeadline(ctx, l.deadline)
+		ctx, cancel = context.WithTimeout(ctx, l.left())
 	}
 	stop := context.AfterFunc(l.term.open, cancel)
 	return &realContext{ctx, func() { stop(); cancel() }}

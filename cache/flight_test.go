@@ -26,7 +26,7 @@ func TestTenThousandGetsLoadOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, _ := (&source{delay: time.Second}).open(t, cache.Options[int]{})
 		together(10_000, func(int) { gets(t, c, "k", 1) })
-		assert.Equal(t, cache.Stats{Misses: 10_000, Loads: 1}, c.Stats())
+		assert.Equal(t, cache.Stats{Misses: 10_000, Loads: 1, LoadTime: time.Second}, c.Stats())
 	})
 }
 
@@ -50,6 +50,9 @@ func TestWriteOvertakesALoad(t *testing.T) {
 		"DeletePrefix": func(c *intCache, _ *inred.Store) error { return c.DeletePrefix("k") },
 		"Clear":        func(c *intCache, _ *inred.Store) error { return c.Clear() },
 		"Set":          func(c *intCache, _ *inred.Store) error { return c.Set("k", 2) },
+		"SetMany":      func(c *intCache, _ *inred.Store) error { return c.SetMany(map[string]int{"k": 2}) },
+		"SetIfAbsent":  func(c *intCache, _ *inred.Store) error { _, _, err := c.SetIfAbsent("k", 2); return err },
+		"GetAndDelete": func(c *intCache, _ *inred.Store) error { _, _ = c.GetAndDelete("k"); return nil },
 		"FlushAll":     func(_ *intCache, s *inred.Store) error { return s.FlushAll() },
 		"Del":          func(c *intCache, s *inred.Store) error { _, err := s.Del(c.Key("k")); return err },
 		"SetEx":        func(c *intCache, s *inred.Store) error { return s.SetEx(c.Key("k"), "brief", ms) },

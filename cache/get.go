@@ -3,87 +3,177 @@ package cache
 import (
 	"context"
 	"errors"
+	"time"
 
-	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/value"
 )
 
+// Get returns a key's value, and loads it if need be. A hit takes no lock and
+// allocates nothing. If ctx ends first, Get returns, and the load goes on for
+// the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
+//
+// To allow that, a load gets a goroutine, unless ctx can never end. Then Get
+// calls the loader itself, and returns when that does.
+func (c *Keyed[K, V]) Get(ctx context.Context, key K) (V, error) { return c.GetWith(ctx, key, nil) }
+
+// GetWith is Get with a loader of its own, which is as Options.Load. If the key
+// is being loaded already, it waits for that result instead.
+func (c *Keyed[K, V]) GetWith(ctx context.Context, key K, load func(ctx context.Context, key K) (V, time.Duration, error)) (V, error) {
+	var o value.Object
+	var deadline int64
+	if at := cellOf(&key); c.keys.form <= bytesKey { // this is c.glance, which is too large to inline
+		o, deadline = c.space.Peek(c.keys.verbatim(at))
+	} else {
+		o, deadline = c.space.PeekName(c.keys.spell(new(nameBuffer), at))
+	}
+	if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, &key, it, deadline, load)) {
+		c.counts.hits.Add()
+		return it.value, nil
+	}
+	return c.miss(ctx, c.name(new(nameBuffer), &key), o, load)
+}
+
+// glance returns a key's object and deadline without a lock, or nil if it cannot.
+func (c *Keyed[K, V]) glance(key *K) (value.Object, int64) {
+	if c.keys.form <= bytesKey {
+		return c.space.Peek(c.keys.verbatim(cellOf(key)))
+	}
+	return c.space.PeekName(c.keys.spell(new(nameBuffer), cellOf(key)))
+}
+
+// GetIfPresent returns a key's value if that is cached and has not expired. It
+// never loads. Unlike Peek it counts as a use: for eviction, Sliding and Stats.
+func (c *Keyed[K, V]) GetIfPresent(key K) (value V, ok bool) {
+	o, deadline := c.glance(&key)
+	it, ok := o.(*item[V])
+	if o == nil {
+		if k, o, err := c.openDecoded(c.name(new(nameBuffer), &key), keyspace.Read); err == nil {
+			it, ok = o.(*item[V])
+			deadline = k.Deadline()
+			_ = k.Close(nil) // nothing awaits the log
+		}
+	}
+	if !ok || (c.form.stale != 0 && c.space.Within(deadline, c.form.stale)) {
+		c.counts.misses.Add(1)
+		return value, false
+	}
+	if c.opts.Sliding {
+		c.slide(&key, it, deadline)
+	}
+	c.counts.hits.Add()
+	return it.value, true
+}
+
+// Peek returns a key's value if that is cached and has not expired. It loads
+// nothing, and does not count as a use.
+func (c *Keyed[K, V]) Peek(key K) (value V, ok bool) {
+	return c.peekName(c.name(new(nameBuffer), &key))
+}
+
+func (c *Keyed[K, V]) peekName(name string) (value V, ok bool) {
+	if it, left, _ := c.inspect(name); it != nil && left >= c.form.stale { // a closed cache has no value
+		return it.value, true
+	}
+	return value, false
+}
+
 // miss is Get for a key whose object, as seen without the lock, was no answer.
-func (c *Cache[V]) miss(ctx context.Context, key string, seen value.Object) (value V, err error) {
-	it, f, err := c.find(ctx, key, seen)
+func (c *Keyed[K, V]) miss(ctx context.Context, name string, seen value.Object, load loader[K, V]) (value V, err error) {
+	it, p, err := c.find(ctx, name, seen, load)
 	switch {
 	case err != nil:
 		return value, err
 	case it != nil:
 		return it.value, nil
+	case p.claim():
+		c.start(ctx, load, p.flight)
 	}
-	if f.claim() {
-		// A caller that cannot leave early has no need of a goroutine.
-		if ctx.Done() == nil {
-			c.fly(ctx, f)
-		} else {
-			c.launch(ctx, f)
-		}
-	}
-	return c.await(ctx, f)
+	return c.await(ctx, p, load)
 }
 
-// find returns a key's fresh item, or else the flight that the caller has joined.
-func (c *Cache[V]) find(ctx context.Context, key string, seen value.Object) (*item[V], *flight[V], error) {
+// find returns a key's fresh item, or else the caller's place on a flight.
+func (c *Keyed[K, V]) find(ctx context.Context, name string, seen value.Object, load loader[K, V]) (*item[V], passenger[V], error) {
+	var p passenger[V]
 	mode := keyspace.Inspect // the store has counted what was seen
 	switch filter := c.opts.Filter; {
 	case seen == absence{}:
-		c.hit()
-		return nil, nil, ErrNotFound
+		c.counts.hits.Add()
+		return nil, p, ErrNotFound
 	case seen != nil:
-	case filter != nil && !filter.ContainsStringAtomic(key):
+	case filter != nil && !c.space.Sealed() && !filter.ContainsStringAtomic(name[len(c.keys.prefix):]):
 		c.counts.filtered.Add(1)
-		return nil, nil, ErrNotFound
+		return nil, p, ErrNotFound
 	default:
 		mode = keyspace.Read
 	}
-	ended, name := ctx.Err(), c.Key(key)
-	mayLeave := ctx.Done() != nil
+	ended, mayLeave := ctx.Err(), ctx.Done() != nil
 	k, o, err := c.openDecoded(name, mode)
 	if err != nil {
-		return nil, nil, err
+		return nil, p, err
 	}
-	var f *flight[V]
-	left := k.Left()
-	it, err := c.freshItem(k, o)
-	if it == nil && err == nil {
+	deadline := k.Deadline()
+	it, missing, err := c.freshItem(k, o)
+	switch {
+	case err != nil:
+	case missing:
+		c.counts.hits.Add()
+		err = ErrNotFound
+	case it != nil:
+		c.counts.hits.Add()
+	default:
 		c.counts.misses.Add(1)
-		if !c.opts.hasLoader() {
+		if load == nil && !c.opts.hasLoader() {
 			err = ErrNotFound
 		} else if err = ended; err == nil {
-			f = c.join(k, name, mayLeave)
+			p = c.join(k, mayLeave)
 		}
 	}
 	_ = k.Close(nil) // nothing awaits the log
 	if it != nil && !c.plain {
-		c.serves(ctx, key, it, left)
+		key, _ := c.keyOf(name)
+		c.serves(ctx, &key, it, deadline, load)
 	}
-	return it, f, err
+	return it, p, err
 }
 
-// freshItem returns nil and no error if the key needs a load.
-func (c *Cache[V]) freshItem(k *keyspace.Key, o value.Object) (*item[V], error) {
-	if k.Entry() == nil {
-		return nil, nil
+// Refresh loads a key now and returns the result, which no earlier load replaces.
+// Until then others get the old value, and if the loader fails that stays.
+func (c *Keyed[K, V]) Refresh(ctx context.Context, key K) (value V, err error) {
+	if !c.opts.hasLoader() {
+		return value, invalid("Refresh needs a loader")
 	}
-	switch o := o.(type) {
-	case *item[V]:
-		if k.Left() < c.stale {
-			return nil, nil
+	name := c.Key(key)
+	c.mayExist(name)
+	for err = errAgain; errors.Is(err, errAgain); {
+		if err := ctx.Err(); err != nil {
+			return value, err
 		}
-		c.hit()
-		return o, nil
-	case absence:
-		c.hit()
-		return nil, ErrNotFound
+		p, closed := c.supersede(name, ctx.Done() != nil)
+		if closed != nil {
+			return value, closed
+		}
+		c.counts.refreshes.Add(1)
+		if p.claim() {
+			c.start(ctx, nil, p.flight)
+		}
+		value, err = c.outcome(ctx, p)
 	}
-	return nil, inred.ErrWrongType
+	return value, err
+}
+
+// supersede joins a new flight, and voids the key's others.
+func (c *Keyed[K, V]) supersede(name string, mayLeave bool) (p passenger[V], err error) {
+	k, o, err := c.openDecoded(name, keyspace.Inspect)
+	if err != nil {
+		return p, err
+	}
+	if _, _, err = c.freshItem(k, o); err == nil {
+		k.VoidLoads()
+		p = c.join(k, mayLeave)
+	}
+	_ = k.Close(nil) // nothing awaits the log
+	return p, err
 }
 
 // GetMany is Get for several keys, with one call of Options.LoadMany for those
@@ -92,10 +182,10 @@ func (c *Cache[V]) freshItem(k *keyspace.Key, o value.Object) (*item[V], error) 
 //
 // The result leaves out keys that do not exist. If some keys fail, it holds the
 // others, beside the first error.
-func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, error) {
+func (c *Keyed[K, V]) GetMany(ctx context.Context, keys []K) (map[K]V, error) {
 	var failure error
-	values := make(map[string]V, len(keys))
-	note := func(key string, value V, err error) {
+	values := make(map[K]V, len(keys))
+	note := func(key K, value V, err error) {
 		if err == nil {
 			values[key] = value
 		} else if failure == nil && !errors.Is(err, ErrNotFound) {
@@ -110,36 +200,36 @@ func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, er
 		return values, failure
 	}
 
-	var joined, claimed []*flight[V]
+	var joined []passenger[V]
+	var claimed []*flight[V]
 	for _, key := range keys {
-		o, left := c.scope.PeekValue(&c.claimed, key)
-		if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, key, it, left)) {
-			c.hit()
+		o, deadline := c.glance(&key)
+		if it, ok := o.(*item[V]); ok && (c.plain || c.serves(ctx, &key, it, deadline, nil)) {
+			c.counts.hits.Add()
 			values[key] = it.value
 			continue
 		}
-		switch it, f, err := c.find(ctx, key, o); {
-		case f != nil:
-			joined = append(joined, f)
+		switch it, p, err := c.find(ctx, c.name(new(nameBuffer), &key), o, nil); {
+		case p.flight != nil:
+			joined = append(joined, p)
 		case it != nil:
 			values[key] = it.value
 		default:
 			note(key, *new(V), err)
 		}
 	}
-	for _, f := range joined {
-		if f.claim() {
-			claimed = append(claimed, f)
+	for _, p := range joined {
+		if p.claim() {
+			claimed = append(claimed, p.flight)
 		}
 	}
-	if len(claimed) > 0 && ctx.Done() == nil {
-		c.fly(ctx, claimed...)
-	} else if len(claimed) > 0 {
-		c.launch(ctx, claimed...)
+	if len(claimed) > 0 {
+		c.start(ctx, nil, claimed...)
 	}
-	for _, f := range joined {
-		value, err := c.await(ctx, f)
-		note(c.keyOf(f), value, err)
+	for _, p := range joined {
+		value, err := c.await(ctx, p, nil)
+		key, _ := c.keyOf(p.name)
+		note(key, value, err)
 	}
 	return values, failure
 }

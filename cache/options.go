@@ -3,7 +3,6 @@ package cache
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
@@ -16,11 +15,14 @@ import (
 // Forever is the TTL of a value that does not expire.
 const Forever time.Duration = math.MaxInt64
 
-// Options configure a Cache. A zero field means the default.
-type Options[V any] struct {
+// Options configure a Cache, whose keys are strings.
+type Options[V any] = KeyedOptions[string, V]
+
+// KeyedOptions configure a cache. A zero field means the default.
+type KeyedOptions[K comparable, V any] struct {
 	// Namespace starts the cache's keys in the store, followed by a colon. It
-	// must hold no colon, and a store gives it to one cache only. The default is
-	// a name that no other cache has.
+	// must hold no colon, and a store gives it to one open cache only. The default
+	// is a name that no other cache has.
 	Namespace string
 
 	// Load fetches a key's value from the source, or returns ErrNotFound, which
@@ -31,10 +33,10 @@ type Options[V any] struct {
 	// One call serves many callers, so its context has the first one's values but
 	// ends only with LoadTimeout or the store. It may use the store and the cache,
 	// but must not Get the key that it is loading.
-	Load func(ctx context.Context, key string) (V, time.Duration, error)
+	Load func(ctx context.Context, key K) (V, time.Duration, error)
 	// LoadMany is Load for several keys. Those that it leaves out do not exist.
 	// Either loader stands in for the other. With neither, a miss is ErrNotFound.
-	LoadMany func(ctx context.Context, keys []string) (map[string]Loaded[V], error)
+	LoadMany func(ctx context.Context, keys []K) (map[K]Loaded[V], error)
 	// LoadTimeout ends a loader's context. Even if the loader ignores that, those
 	// who wait get context.DeadlineExceeded, it stops counting towards MaxLoads,
 	// and the next Get starts a new load. It includes any wait for MaxLoads. The
@@ -64,16 +66,29 @@ type Options[V any] struct {
 	NotFoundTTL time.Duration
 	// Filter holds every key that exists, so that others are not loaded. Set and
 	// Delete add their keys to it. Once the cache is in use, anyone else must use
-	// the filter's Atomic methods.
+	// the filter's Atomic methods. A key is what follows the colon in its name.
 	Filter *bloom.Filter
 
 	// Size returns the bytes of heap that a value points to. The default walks
-	// the value if the store has MaxMemory, and counts what values share about once.
+	// the value if there is a MaxMemory, and counts what values share about once.
 	// It follows no pointer out of a struct that holds a lock, a context or a
 	// channel, so give a function if most of a value lies behind one.
 	Size func(V) int
 	// Codec lets values be saved and logged. It needs a Namespace.
 	Codec Codec[V]
+
+	// MaxKeys and MaxMemory bound this cache alone, within the store's bound. They
+	// include the keys that are known to be missing. The default is no bound.
+	MaxKeys   int
+	MaxMemory int64
+
+	// Tags returns the names by which DeleteTag finds a value. It is called when
+	// the value is stored, or first read after a restart.
+	Tags func(key K, value V) []string
+	// OnRemove hears once of each value that was stored or loaded, when it leaves
+	// or is discarded. Its calls come in order, one at a time and under no lock,
+	// and may use the cache. Others who got the value may still be using it.
+	OnRemove func(key K, value V, cause inred.Cause)
 }
 
 // Loaded is one result of Options.LoadMany. TTL is as for Options.Load.
@@ -82,30 +97,11 @@ type Loaded[V any] struct {
 	TTL   time.Duration
 }
 
-// A Codec gives values a byte form. A saved value that it cannot decode is
-// dropped, and loaded again.
-type Codec[V any] interface {
-	Encode(V) ([]byte, error)
-	Decode([]byte) (V, error)
-}
-
-// JSON is a Codec that uses encoding/json.
-type JSON[V any] struct{}
-
-// Encode is json.Marshal.
-func (JSON[V]) Encode(v V) ([]byte, error) { return json.Marshal(v) }
-
-// Decode is json.Unmarshal.
-func (JSON[V]) Decode(data []byte) (v V, err error) {
-	err = json.Unmarshal(data, &v)
-	return v, err
-}
-
 func invalid(why string) error { return fmt.Errorf("%w: %s", inred.ErrInvalid, why) }
 
-func (o *Options[V]) hasLoader() bool { return o.Load != nil || o.LoadMany != nil }
+func (o *KeyedOptions[K, V]) hasLoader() bool { return o.Load != nil || o.LoadMany != nil }
 
-func (o *Options[V]) check() error {
+func (o *KeyedOptions[K, V]) check() error {
 	switch {
 	case strings.Contains(o.Namespace, ":"):
 		return invalid("a Namespace must hold no colon")
@@ -113,6 +109,8 @@ func (o *Options[V]) check() error {
 		return invalid("a Codec needs a Namespace, to find its values again")
 	case o.TTL < 0 || o.RefreshAhead < 0 || o.StaleFor < 0 || o.MaxLoads < 0:
 		return invalid("TTL, RefreshAhead, StaleFor and MaxLoads must not be negative")
+	case o.MaxKeys < 0 || o.MaxMemory < 0:
+		return invalid("MaxKeys and MaxMemory must not be negative")
 	case o.Jitter > 1 || math.IsNaN(o.Jitter):
 		return invalid("Jitter must be 1 at most")
 	case o.Sliding && o.RefreshAhead > 0:
@@ -125,7 +123,7 @@ func (o *Options[V]) check() error {
 	return nil
 }
 
-func (o *Options[V]) fillDefaults() {
+func (o *KeyedOptions[K, V]) fillDefaults() {
 	o.TTL = cmp.Or(o.TTL, Forever)
 	o.Jitter = max(cmp.Or(o.Jitter, 0.1), 0)
 	o.LoadTimeout = cmp.Or(o.LoadTimeout, time.Minute)

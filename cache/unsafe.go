@@ -65,3 +65,40 @@ func inlineInInterface(t reflect.Type) bool {
 	zero := reflect.Zero(t).Interface()
 	return cellOf(&zero).word().target() == cell{}
 }
+
+// The rest are for the parts of a key, which nobody else is using.
+
+func (c cell) string() string     { return *(*string)(c.p) }
+func (c cell) setString(s string) { *(*string)(c.p) = s }
+func (c cell) bytes(n int) []byte { return unsafe.Slice((*byte)(c.p), n) }
+
+// integer reads an integer or a boolean of some size, and extends its sign if told to.
+func (c cell) integer(size int, signed bool) (n uint64) {
+	switch size {
+	case 8:
+		return *(*uint64)(c.p)
+	case 4:
+		n = uint64(*(*uint32)(c.p))
+	case 2:
+		n = uint64(*(*uint16)(c.p))
+	default:
+		n = uint64(*(*uint8)(c.p))
+	}
+	if shift := uint(64-8*size) & 63; signed {
+		return uint64(int64(n<<shift) >> shift)
+	}
+	return n
+}
+
+func (c cell) setInteger(size int, n uint64) {
+	switch size {
+	case 8:
+		*(*uint64)(c.p) = n
+	case 4:
+		*(*uint32)(c.p) = uint32(n)
+	case 2:
+		*(*uint16)(c.p) = uint16(n)
+	default:
+		*(*uint8)(c.p) = uint8(n)
+	}
+}

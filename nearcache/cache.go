@@ -20,13 +20,15 @@ func absent(err error) bool {
 	return err == inred.ErrNotFound || errors.Is(err, ErrNotFound) //nolint:errorlint // as in package cache
 }
 
-// A Cache holds values of one type on the server, and copies of them in the
+// Keyed is a cache of values of one type on the server, with copies of them in the
 // Store. A pointer, slice or map is shared with everyone in the process who
-// gets it: treat it as read-only. A Cache is safe for concurrent use.
-type Cache[V any] struct {
+// gets it: treat it as read-only. It is safe for concurrent use.
+//
+// Its keys are of the types that cache.Keyed takes, and have the same names.
+type Keyed[K comparable, V any] struct {
 	client *Client
-	local  *cache.Cache[replica[V]]
-	opts   Options[V]
+	local  *cache.Keyed[K, replica[V]]
+	opts   KeyedOptions[K, V]
 	// fallbacks holds a token for each load that runs without the server. It is
 	// nil if there are to be none.
 	fallbacks chan struct{}
@@ -39,19 +41,27 @@ type replica[V any] struct {
 	found bool
 }
 
-// New adds a cache to a client and its store.
+// A Cache has keys that are strings.
+type Cache[V any] = Keyed[string, V]
+
+// New is NewKeyed for keys that are strings.
 func New[V any](client *Client, opts Options[V]) (c *Cache[V], err error) {
+	return NewKeyed(client, opts)
+}
+
+// NewKeyed adds a cache to a client and its store.
+func NewKeyed[K comparable, V any](client *Client, opts KeyedOptions[K, V]) (c *Keyed[K, V], err error) {
 	if client == nil {
 		return nil, invalid("a cache needs a client")
 	}
 	if err := opts.complete(); err != nil {
 		return nil, err
 	}
-	c = &Cache[V]{client: client, opts: opts}
+	c = &Keyed[K, V]{client: client, opts: opts}
 	if opts.Load != nil && opts.MaxFallbackLoads > 0 {
 		c.fallbacks = make(chan struct{}, opts.MaxFallbackLoads)
 	}
-	local := cache.Options[replica[V]]{Namespace: opts.Namespace, LoadMany: c.fetch, LoadTimeout: opts.LoadTimeout, NotFoundTTL: -1}
+	local := cache.KeyedOptions[K, replica[V]]{Namespace: opts.Namespace, LoadMany: c.fetch, LoadTimeout: opts.LoadTimeout, NotFoundTTL: -1}
 	if opts.Size != nil {
 		local.Size = func(r replica[V]) int {
 			if !r.found {
@@ -60,23 +70,23 @@ func New[V any](client *Client, opts Options[V]) (c *Cache[V], err error) {
 			return opts.Size(r.value)
 		}
 	}
-	if c.local, err = cache.New(client.store, local); err != nil {
+	if c.local, err = cache.NewKeyed(client.store, local); err != nil {
 		return nil, err
 	}
 	client.mu.Lock()
 	client.tiers[opts.Namespace] = c.local
 	client.mu.Unlock()
-	return c, c.local.Clear() // what a file left under the namespace is not tracked
+	return c, c.local.DeletePrefix("") // what a file left under the namespace is not tracked
 }
 
 // Key returns the server's name for one of the cache's keys.
-func (c *Cache[V]) Key(key string) string { return c.local.Key(key) }
+func (c *Keyed[K, V]) Key(key K) string { return c.local.Key(key) }
 
 // Get returns a key's value from the Store, the server or the loader. A hit
 // takes no lock and allocates nothing. While the server cannot be reached, Get
 // falls back to the loader, and keeps its answer for a second. A cache that has
 // no loader, or has opted out, waits until ctx or LoadTimeout ends.
-func (c *Cache[V]) Get(ctx context.Context, key string) (value V, err error) {
+func (c *Keyed[K, V]) Get(ctx context.Context, key K) (value V, err error) {
 	if c.crowded() {
 		c.makeWay(ctx, key)
 	}
@@ -98,11 +108,11 @@ func (c *Cache[V]) Get(ctx context.Context, key string) (value V, err error) {
 
 // GetMany is Get for several keys, with one round trip to each server for every
 // thousand that have no copy. The result leaves out keys that do not exist.
-func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, error) {
+func (c *Keyed[K, V]) GetMany(ctx context.Context, keys []K) (map[K]V, error) {
 	if c.crowded() {
 		c.makeWay(ctx, keys...)
 	}
-	values, epoch := make(map[string]V, len(keys)), c.client.epoch.Load()
+	values, epoch := make(map[K]V, len(keys)), c.client.epoch.Load()
 	for len(keys) > 0 {
 		replicas, err := c.local.GetMany(ctx, keys)
 		keys = nil
@@ -123,12 +133,12 @@ func (c *Cache[V]) GetMany(ctx context.Context, keys []string) (map[string]V, er
 // Set stores a value on the server with the cache's TTL. No load that began
 // earlier replaces it. This process sees it at once, and others as soon as the
 // server's message reaches them.
-func (c *Cache[V]) Set(ctx context.Context, key string, value V) error {
+func (c *Keyed[K, V]) Set(ctx context.Context, key K, value V) error {
 	return c.SetEx(ctx, key, value, c.opts.TTL)
 }
 
 // SetEx is Set with a TTL, which must be positive.
-func (c *Cache[V]) SetEx(ctx context.Context, key string, value V, ttl time.Duration) error {
+func (c *Keyed[K, V]) SetEx(ctx context.Context, key K, value V, ttl time.Duration) error {
 	if ttl <= 0 {
 		return inred.ErrInvalidTTL
 	}
@@ -136,7 +146,7 @@ func (c *Cache[V]) SetEx(ctx context.Context, key string, value V, ttl time.Dura
 	if err != nil {
 		return err
 	}
-	return c.write(ctx, []string{key}, func(b rueidis.Builder, name string) rueidis.Completed {
+	return c.write(ctx, []K{key}, func(b rueidis.Builder, name string) rueidis.Completed {
 		set := b.Set().Key(name).Value(data)
 		if ttl == cache.Forever {
 			return set.Build()
@@ -147,13 +157,13 @@ func (c *Cache[V]) SetEx(ctx context.Context, key string, value V, ttl time.Dura
 
 // Delete forgets keys in every process, and keeps loads of them that began
 // earlier from being stored. Call it after any change to the source.
-func (c *Cache[V]) Delete(ctx context.Context, keys ...string) error {
+func (c *Keyed[K, V]) Delete(ctx context.Context, keys ...K) error {
 	return c.write(ctx, keys, func(b rueidis.Builder, name string) rueidis.Completed { return b.Del().Key(name).Build() })
 }
 
 // write sends a command for each key. It drops the local copies even after an
 // error, when the outcome is unknown.
-func (c *Cache[V]) write(ctx context.Context, keys []string, build func(rueidis.Builder, string) rueidis.Completed) error {
+func (c *Keyed[K, V]) write(ctx context.Context, keys []K, build func(rueidis.Builder, string) rueidis.Completed) error {
 	if len(keys) == 0 {
 		return nil
 	}

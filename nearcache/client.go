@@ -37,10 +37,7 @@ type Client struct {
 }
 
 // A tier is the local part of a Cache.
-type tier interface {
-	Delete(keys ...string) error
-	Clear() error
-}
+type tier interface{ Clear() error }
 
 // Connect connects to the server that the options describe. Tracking is the
 // client's own business, so options that concern it, or that send reads to
@@ -157,13 +154,16 @@ func (c *Client) invalidated(keys []rueidis.RedisMessage) {
 	}
 	for _, key := range keys {
 		name, _ := key.ToString()
-		namespace, rest, _ := strings.Cut(name, ":")
+		namespace, _, _ := strings.Cut(name, ":")
 		c.mu.Lock()
 		local := c.tiers[namespace]
 		wake(c.waiters[name])
 		c.mu.Unlock()
 		if local != nil {
-			go aside(func() error { return local.Delete(rest) })
+			go aside(func() error {
+				_, err := c.store.Del(name)
+				return err
+			})
 		}
 	}
 }

@@ -25,7 +25,7 @@ type request func(context.Context, rueidis.Client) []rueidis.RedisResult
 // ask sends a request about a key, and returns the first error among its
 // results. A cache that can fall back waits only briefly, and not at all during
 // an outage.
-func (c *Cache[V]) ask(ctx context.Context, key string, send request) (results []rueidis.RedisResult, err error) {
+func (c *Keyed[K, V]) ask(ctx context.Context, key K, send request) (results []rueidis.RedisResult, err error) {
 	client := c.client
 	if c.fallbacks == nil {
 		if err := client.awaitConnection(ctx); err != nil {
@@ -80,7 +80,7 @@ func firstError(results []rueidis.RedisResult) error {
 
 // fallBack loads a key for this process alone. The epoch is from before the
 // server was found unavailable, so the copy ends with the outage.
-func (c *Cache[V]) fallBack(ctx context.Context, key string, epoch uint64) (l cache.Loaded[replica[V]], err error) {
+func (c *Keyed[K, V]) fallBack(ctx context.Context, key K, epoch uint64) (l cache.Loaded[replica[V]], err error) {
 	select {
 	case c.fallbacks <- struct{}{}:
 	case <-ctx.Done():
@@ -106,7 +106,7 @@ func (c *Cache[V]) fallBack(ctx context.Context, key string, epoch uint64) (l ca
 
 // makeWay gives up the place of a fallback load that is about to wait for other
 // keys, if no place is free. Otherwise their loads might never get one.
-func (c *Cache[V]) makeWay(ctx context.Context, keys ...string) {
+func (c *Keyed[K, V]) makeWay(ctx context.Context, keys ...K) {
 	if release, ok := ctx.Value(c.fallbacks).(func()); ok {
 		for _, key := range keys {
 			if r, ok := c.local.Peek(key); !ok || r.epoch < c.client.epoch.Load() {
@@ -116,4 +116,6 @@ func (c *Cache[V]) makeWay(ctx context.Context, keys ...string) {
 	}
 }
 
-func (c *Cache[V]) crowded() bool { return c.fallbacks != nil && len(c.fallbacks) == cap(c.fallbacks) }
+func (c *Keyed[K, V]) crowded() bool {
+	return c.fallbacks != nil && len(c.fallbacks) == cap(c.fallbacks)
+}

@@ -32,7 +32,7 @@ func escape(data string) string {
 	return data
 }
 
-func (c *Cache[V]) encode(value V) (string, error) {
+func (c *Keyed[K, V]) encode(value V) (string, error) {
 	data, err := c.opts.Codec.Encode(value)
 	if err != nil {
 		return "", fmt.Errorf("nearcache: encoding a value: %w", err)
@@ -52,7 +52,7 @@ type reading struct {
 func (r reading) leased() bool { return strings.HasPrefix(r.data, leasePrefix) }
 
 // read needs no transaction: a change between GET and PTTL is an invalidation.
-func (c *Cache[V]) read(ctx context.Context, keys ...string) ([]reading, error) {
+func (c *Keyed[K, V]) read(ctx context.Context, keys ...K) ([]reading, error) {
 	readings, epoch, asked := make([]reading, len(keys)), c.client.epoch.Load(), time.Now()
 	results, err := c.ask(ctx, keys[0], func(ctx context.Context, redis rueidis.Client) []rueidis.RedisResult {
 		commands := make(rueidis.Commands, 0, 2*len(keys))
@@ -82,9 +82,9 @@ func (c *Cache[V]) read(ctx context.Context, keys ...string) ([]reading, error) 
 }
 
 // fetch is the local tier's loader.
-func (c *Cache[V]) fetch(ctx context.Context, keys []string) (map[string]cache.Loaded[replica[V]], error) {
+func (c *Keyed[K, V]) fetch(ctx context.Context, keys []K) (map[K]cache.Loaded[replica[V]], error) {
 	const batch = 1000 // few enough to be answered within ServerWait
-	results := make(map[string]cache.Loaded[replica[V]], len(keys))
+	results := make(map[K]cache.Loaded[replica[V]], len(keys))
 	for keys := range slices.Chunk(keys, batch) {
 		epoch := c.client.epoch.Load()
 		readings, unread := c.read(ctx, keys...)
@@ -106,7 +106,7 @@ func (c *Cache[V]) fetch(ctx context.Context, keys []string) (map[string]cache.L
 }
 
 // resolve goes from a reading to a value, by way of a load here or elsewhere.
-func (c *Cache[V]) resolve(ctx context.Context, key string, r reading) (l cache.Loaded[replica[V]], err error) {
+func (c *Keyed[K, V]) resolve(ctx context.Context, key K, r reading) (l cache.Loaded[replica[V]], err error) {
 	var changed <-chan struct{}
 	for {
 		l = cache.Loaded[replica[V]]{Value: replica[V]{epoch: r.epoch}, TTL: notKept}
@@ -148,7 +148,7 @@ func (c *Cache[V]) resolve(ctx context.Context, key string, r reading) (l cache.
 	}
 }
 
-func (c *Cache[V]) decode(key, data string, into *replica[V]) (err error) {
+func (c *Keyed[K, V]) decode(key K, data string, into *replica[V]) (err error) {
 	if into.found = data != noValue; !into.found {
 		return nil
 	}
@@ -159,7 +159,7 @@ func (c *Cache[V]) decode(key, data string, into *replica[V]) (err error) {
 }
 
 // load runs the loader, unless another process gets the lease first.
-func (c *Cache[V]) load(ctx context.Context, key string, into *replica[V]) (loaded bool, err error) {
+func (c *Keyed[K, V]) load(ctx context.Context, key K, into *replica[V]) (loaded bool, err error) {
 	lease := leasePrefix + rand.Text()
 	results, err := c.ask(ctx, key, func(ctx context.Context, redis rueidis.Client) []rueidis.RedisResult {
 		return redis.DoMulti(ctx, redis.B().Set().Key(c.Key(key)).Value(lease).Nx().Px(c.opts.Lease).Build())
@@ -192,7 +192,7 @@ func (c *Cache[V]) load(ctx context.Context, key string, into *replica[V]) (load
 	return true, nil
 }
 
-func (c *Cache[V]) renew(ctx context.Context, key, lease string) {
+func (c *Keyed[K, V]) renew(ctx context.Context, key K, lease string) {
 	for tick := time.Tick(c.opts.Lease / 3); ; {
 		select {
 		case <-ctx.Done():
@@ -215,7 +215,7 @@ end
 return 1`)
 
 // replace changes a key only if it still holds old. A negative TTL deletes it.
-func (c *Cache[V]) replace(ctx context.Context, key, old, data string, ttl time.Duration) error {
+func (c *Keyed[K, V]) replace(ctx context.Context, key K, old, data string, ttl time.Duration) error {
 	life := strconv.FormatInt(milliseconds(ttl), 10)
 	if ttl < 0 {
 		life = "delete"

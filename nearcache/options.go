@@ -8,8 +8,11 @@ import (
 	"github.com/inred-go/inred/cache"
 )
 
-// Options configure a Cache. A zero field means the default, given in brackets.
-type Options[V any] struct {
+// Options configure a Cache, whose keys are strings.
+type Options[V any] = KeyedOptions[string, V]
+
+// KeyedOptions configure a cache. A zero field means the default, given in brackets.
+type KeyedOptions[K comparable, V any] struct {
 	// Namespace starts the cache's keys, followed by a colon. It is required, must
 	// hold no colon, and is the same in every process.
 	Namespace string
@@ -18,7 +21,7 @@ type Options[V any] struct {
 
 	// Load is as in cache.Options. Without it a key that the server lacks is
 	// ErrNotFound, and each Get of it asks the server again.
-	Load func(ctx context.Context, key string) (V, time.Duration, error)
+	Load func(ctx context.Context, key K) (V, time.Duration, error)
 	// LoadTimeout bounds a miss, with its waits for the server and for another
 	// process's loader [a minute].
 	LoadTimeout time.Duration
@@ -47,7 +50,7 @@ type Options[V any] struct {
 	Size func(V) int
 }
 
-func (o *Options[V]) complete() error {
+func (o *KeyedOptions[K, V]) complete() error {
 	switch {
 	case o.Namespace == "":
 		return invalid("a Namespace is required")

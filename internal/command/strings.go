@@ -2,10 +2,13 @@ package command
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/types/govalue"
 )
 
 var stringSpecs = []Spec{
@@ -35,7 +38,14 @@ var stringSpecs = []Spec{
 	{"lcs", -3, ReadOnly, twoKeys, lcs, "LCS, LCSLen", "O(product of the lengths)"},
 }
 
-func get(c *Call) error         { return c.text(c.Tx.Get(c.Args[1])) }
+func get(c *Call) error {
+	text, err := c.Tx.Get(c.Args[1])
+	if err != nil && errors.Is(err, inred.ErrWrongType) {
+		text, err = govalue.Get(bridge.Scope(c.Tx), c.Args[1])
+	}
+	return c.text(text, err)
+}
+
 func getDel(c *Call) error      { return c.removed(c.Tx.GetDel(c.Args[1])) }
 func setNX(c *Call) error       { return c.bit(c.Tx.SetNX(c.Args[1], c.Args[2], 0)) }
 func mGet(c *Call) error        { return c.maybeTexts(c.Tx.MGet(c.Args[1:]...)) }

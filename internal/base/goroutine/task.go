@@ -22,6 +22,9 @@ func (t *Task) Start() { t.owner.Store(ID()) }
 // Finish ends the task.
 func (t *Task) Finish() { t.owner.Store(0) }
 
+// Leave ends the calling goroutine's part in a task that another may have taken over.
+func (t *Task) Leave() { t.owner.CompareAndSwap(ID(), 0) }
+
 // Running reports whether the task has started and not finished.
 func (t *Task) Running() bool { return t.owner.Load() != 0 }
 

@@ -65,6 +65,12 @@ func (seed *Seed) Halves(a, b, c, d uint64, n int) uint64 {
 	return mix(c^seed.salt, d^fold(a^seed.salt, b^seed.factor), n)
 }
 
+// Thirds is String for a key of n bytes, from 33 to 48, given by its first 32
+// bytes and its last 16.
+func (seed *Seed) Thirds(a, b, c, d, y, z uint64, n int) uint64 {
+	return mix(y^seed.salt, z^fold(c^seed.salt, d^fold(a^seed.salt, b^seed.factor)), n)
+}
+
 func mix(a, b uint64, n int) uint64 { return fold(fold(a, b)^uint64(n), golden) }
 
 // Word hashes an integer.

@@ -22,6 +22,20 @@ func Ends(s string) (first, last uint64) {
 	return binary.LittleEndian.Uint64((*[8]byte)(p)[:]), binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, len(s)-8))[:])
 }
 
+// FirstWord returns the first 8 bytes of s, with zeros for those that it lacks.
+func FirstWord(s string) uint64 {
+	le, b := binary.LittleEndian, Bytes(s)
+	switch n := uint(len(b)); {
+	case n >= 8:
+		return le.Uint64(b)
+	case n >= 4:
+		return uint64(le.Uint32(b)) | uint64(le.Uint32(b[n-4:]))<<(8*(n-4))
+	case n > 0:
+		return uint64(b[0]) | uint64(b[n/2])<<(8*(n/2)) | uint64(b[n-1])<<(8*(n-1))
+	}
+	return 0
+}
+
 // Pairs returns s as structs of two strings, which have the same layout and
 // share its memory. An odd last string is left out.
 func Pairs[T ~struct{ Name, Value string }](s []string) []T {

@@ -58,6 +58,7 @@ type Change struct {
 	Event Event
 	Cause Cause
 
+	private bool               // only the entry's Namespace hears of it
 	entry   *Entry             // that was removed
 	flushed *dict.Table[Entry] // stands for the removal of all its entries
 }
@@ -164,7 +165,7 @@ func (k *Key) Notify(event Event) {
 func (op *op) emit(c Change) { op.changes, op.emitted = append(op.changes, c), true }
 
 func (k *Key) replaced(old *Entry) {
-	if k.config.interest&Removals != 0 {
+	if k.config.interest&Removals != 0 || old.heard() {
 		k.emit(Change{Cause: Replaced, entry: old.frozen()})
 	}
 	if k.config.interest&Details != 0 {

@@ -18,6 +18,9 @@ func (ks *Keyspace) check(c *config) error {
 			return fmt.Errorf("shard %d: %w", i, err)
 		}
 	}
+	if err := ks.checkMembers(); err != nil {
+		return err
+	}
 	t := &ks.totals
 	used, protected, originals := ks.sums(c)
 	if c.MaxMemory == 0 {

@@ -42,7 +42,7 @@ func (ks *Keyspace) deliver() {
 
 // deliverAside delivers for a call that listeners might wait for.
 func (ks *Keyspace) deliverAside() {
-	if ks.config.Load().interest&Removals != 0 {
+	if ks.config.Load().interest&Removals != 0 || ks.claims.heard.Load() != 0 {
 		go ks.deliverInBackground()
 	}
 }
@@ -115,8 +115,11 @@ func (ks *Keyspace) tellAll(removals *[]Change) {
 		*removals = (*removals)[1:]
 		if c.flushed == nil {
 			c.Name = c.entry.Name()
+			c.entry.tell(c.Cause)
 			for _, l := range ks.config.Load().removalListeners {
-				l.Changed(c)
+				if !c.private {
+					l.Changed(c)
+				}
 			}
 			continue
 		}

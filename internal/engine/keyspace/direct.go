@@ -32,7 +32,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	c := ks.config.Load()
 	slot := sh.table.Seek(hash)
 	old := slot.Load()
-	if !c.unobserved || sh.observed() || (old != nil && (old.Name() != e.Name() || ks.clock.kills(old.Deadline()))) {
+	if !c.unobserved || sh.observed() || e.sealed() || (old != nil && (old.Name() != e.Name() || ks.clock.kills(old.Deadline()))) {
 		sh.mu.Unlock()
 		return false
 	}
@@ -50,6 +50,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 			return false
 		}
 	}
+	ks.track(hash, old, e)
 	sh.beginWrite()
 	if old == nil {
 		ks.insert(c, sh, hash, e)
@@ -99,6 +100,8 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 				sh.beginWrite()
 				if sh.table.Delete(hash, victim) {
 					ks.countEviction(c, sh)
+					ks.track(hash, victim, nil)
+					victim.countEviction()
 					change, queued = change.plus(ks.retally(c, sh, victim.weigh(), weight{})), ks.queueRemoval(c, victim, Evicted)
 				}
 				sh.endWrite()
@@ -122,7 +125,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 }
 
 func (ks *Keyspace) queueRemoval(c *config, e *Entry, cause Cause) (queued bool) {
-	if c.interest == 0 {
+	if c.interest == 0 && !e.heard() {
 		return false
 	}
 	ks.removals.push(Change{Cause: cause, entry: e.frozen()})

@@ -55,4 +55,5 @@
 //  2. A shard's tallies are the sums over its entries.
 //  3. While a policy is set, the shared totals are the sums over the shards.
 //  4. No entry is due before the time noted for its group.
+//  5. A namespace lists and counts the entries that name it, and no others.
 package keyspace

@@ -88,7 +88,7 @@ func newCounter(key string, n int64, flags shape) *Entry {
 // newObject makes an entry that points to o.
 func (ks *Keyspace) newObject(key string, o value.Object) *Entry {
 	if o.Kind().Immutable {
-		return boxOf(key, o, ks.flags(key)|ks.copiedIf(key)|formImmutable)
+		return boxOf(key, member{object: o}, ks.flags(key)|ks.copiedIf(key)|formImmutable)
 	}
 	e := newBox[cell](key, ks.flags(key)|formMutable)
 	e.cell().object = o

@@ -175,18 +175,24 @@ func (ks *Keyspace) evictOne(hash uint64, e *Entry, rest *followUp) (held bool) 
 	sh := ks.shardOf(hash)
 	held = op.heldByOther(sh, e)
 	if !held && ks.evictable(op.config, e) && ks.over(op.config) && sh.find(hash, e.Name()) == e {
-		k := &op.key
-		k.point(sh, hash, e)
-		if op.passed(orNever(e.Deadline())) {
-			k.expire(0)
-		} else {
-			k.discard(Evicted, EventEvicted)
-			ks.countEviction(op.config, sh)
-		}
+		op.evict(sh, hash, e)
 		op.grew, rest.owed = false, rest.owed.plus(op.growth)
 	}
 	op.release(rest)
 	return held
+}
+
+// evict removes an entry that is in its locked shard.
+func (op *op) evict(sh *shard, hash uint64, e *Entry) {
+	k := &op.key
+	k.point(sh, hash, e)
+	if op.passed(orNever(e.Deadline())) {
+		k.expire(0)
+	} else {
+		k.discard(Evicted, EventEvicted)
+		op.ks.countEviction(op.config, sh)
+		e.countEviction()
+	}
 }
 
 // lastResort walks the tables for a victim when sampling has found none.

@@ -176,6 +176,7 @@ func (k *Key) store(e *Entry, deadline int64) {
 
 func (k *Key) link(e *Entry, deadline int64) {
 	e.prepare(deadline, k.entry)
+	k.ks.track(k.hash, k.entry, e)
 	switch {
 	case k.entry != nil && k.slot != (dict.Slot[Entry]{}):
 		k.slot.Replace(e)
@@ -194,6 +195,7 @@ func (k *Key) link(e *Entry, deadline int64) {
 func (k *Key) unlink() {
 	k.before()
 	k.shard.table.Delete(k.hash, k.entry)
+	k.ks.track(k.hash, k.entry, nil)
 	k.entry = nil
 	k.reweigh()
 }
@@ -215,7 +217,7 @@ func (ks *Keyspace) insert(c *config, sh *shard, hash uint64, e *Entry) {
 func (k *Key) Put(e *Entry, deadline int64) error {
 	old := k.entry
 	err := k.put(e, deadline)
-	if err == nil && old != nil && k.config.interest != 0 {
+	if err == nil && old != nil && (k.config.interest != 0 || old.heard()) {
 		k.replaced(old)
 	}
 	return err
@@ -287,7 +289,7 @@ func (k *Key) remove(cause Cause) {
 	if k.shard.save != nil {
 		k.shard.save.retain(e)
 	}
-	if k.config.interest&Removals != 0 {
+	if k.config.interest&Removals != 0 || e.heard() {
 		k.emit(Change{Cause: cause, entry: e.frozen()})
 	}
 }

@@ -29,7 +29,7 @@ type Settings struct {
 	Policy             evict.Kind
 	Limits             value.Limits
 	CountHits          bool
-	// EvictCopies lets NoEviction give up what MarkCopies has named.
+	// EvictCopies lets NoEviction give up the values of namespaces that are copies.
 	EvictCopies bool
 }
 
@@ -40,7 +40,6 @@ type config struct {
 	bound            tally         // MaxMemory and MaxKeys, with no bound as the largest number
 	policy           *evict.Policy // nil if nothing needs one
 	protected        classSet      // that the policy may not evict
-	copies           []string      // prefixes
 	journal          Journal
 	removalListeners []*Listener
 	interest         Interest // of all the listeners
@@ -72,8 +71,8 @@ type Keyspace struct {
 	_         [cacheLine]byte
 	removals  removalQueue
 	_         [cacheLine]byte
-	saving    chan struct{}                 // holds a token during a snapshot
-	claimed   sync.Map                      // the prefixes of caches
+	saving    chan struct{} // holds a token during a snapshot
+	claims    claims
 	barrier   atomic.Pointer[chan struct{}] // set while a call waits for all holds to end
 	closing   sync.Mutex
 
@@ -245,6 +244,7 @@ func (ks *Keyspace) Close() error {
 	if errors.Is(err, ErrDeadlock) {
 		return err
 	}
+	defer ks.deliver() // last, since a listener may call Close
 	ks.closing.Lock()
 	defer ks.closing.Unlock()
 	if err != nil {
@@ -253,6 +253,7 @@ func (ks *Keyspace) Close() error {
 	op, old := batch.op, batch.op.config
 	listeners := ks.listeners.all
 	ks.listeners = listenerSet{}
+	ks.dismissMembers()
 	op.reconfigure(func(c *config) { *c = config{closed: true, removalListeners: old.removalListeners} })
 	for i := range ks.shards {
 		sh := &ks.shards[i]

@@ -37,7 +37,7 @@ func (ks *Keyspace) Stage(evicts bool) *Stage {
 	s.ks.seed = ks.seed
 	s.ks.initTables()
 	s.op.ks, s.op.key.op = s.ks, &s.op
-	s.op.config = s.ks.setConfig(func(own *config) { own.replaying, own.copies = c.replaying, c.copies })
+	s.op.config = s.ks.setConfig(func(own *config) { own.replaying = c.replaying })
 	return s
 }
 
@@ -166,6 +166,7 @@ func (ks *Keyspace) Adopt(ctx context.Context, stage *Stage, log func(*Key)) err
 		sh.evicted += from.evicted
 		ks.sweeper.wake(&ks.clock, sh.groups.soonest)
 		op.signalExisting(sh)
+		ks.trackAll(sh, stage.ks)
 		if op.Logged() {
 			for e := range sh.table.All() {
 				op.key.point(sh, ks.hash(e.Name()), e)

@@ -209,6 +209,7 @@ func (k *Key) reinstate(img *image) {
 	k.entry = nil
 	k.before()
 	sh.table.Insert(img.hash, e)
+	k.ks.track(img.hash, nil, e)
 	k.entry = e
 	k.reweigh()
 }

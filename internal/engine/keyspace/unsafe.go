@@ -50,7 +50,7 @@ type cell struct {
 	partDeadline atomic.Int64
 }
 
-// A box holds a string, an object or a cell as P, and an array of bytes or a string as K.
+// A box holds a string, a member or a cell as P, and an array of bytes or a string as K.
 type box[P, K any] struct {
 	Entry
 	_       atomic.Int64 // the deadline
@@ -59,8 +59,8 @@ type box[P, K any] struct {
 }
 
 const (
-	boxKeyStart = unsafe.Offsetof(box[string, string]{}.key)
-	maxBoxKey   = 96
+	memberKeyStart = unsafe.Offsetof(box[member, string]{}.key)
+	maxBoxKey      = 96
 )
 
 // newBox leaves the payload for the caller to fill in.
@@ -133,9 +133,9 @@ func wordAt(s string, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
 }
 
-// keyWord is wordAt for the inline key of a box, which is padded with zeros to 16 bytes.
+// keyWord is wordAt for the inline key of a member, which is padded with zeros to 16 bytes.
 func (e *Entry) keyWord(i int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(e.at(int(boxKeyStart) + i))[:])
+	return binary.LittleEndian.Uint64((*[8]byte)(e.at(int(memberKeyStart) + i))[:])
 }
 
 // prefetchValue starts loading the rest of a valueBox. The addresses do not
@@ -154,6 +154,13 @@ func (e *Entry) deadline() *atomic.Int64 { return (*atomic.Int64)(e.at(headerSiz
 func (e *Entry) counter() *atomic.Int64 { return (*atomic.Int64)(e.at(e.shape.keyStart() - 8)) }
 
 func (e *Entry) cell() *cell { return payload[cell](e) }
+
+func (e *Entry) member() *member { return payload[member](e) }
+
+// memberOf returns the entry whose member has a policy's word.
+func memberOf(w *evict.Word) *Entry {
+	return (*Entry)(unsafe.Add(unsafe.Pointer(w), -int(headerSize+8+unsafe.Offsetof(member{}.word))))
+}
 
 // address identifies an entry for as long as someone points to it.
 func (e *Entry) address() uintptr { return uintptr(unsafe.Pointer(e)) }

@@ -209,6 +209,7 @@ func (s *Scope) Flush() error {
 	}
 	if !op.undo.on {
 		op.reconfigure(func(c *config) { c.policy = nil })
+		s.ks.forgetMembers()
 	}
 	op.LogBare("FLUSHDB")
 	return op.end(nil)
@@ -223,7 +224,7 @@ func (op *op) flushShard(sh *shard, bit uint64) {
 	if sh.save != nil {
 		sh.save.detach(old, sh.used().bytes)
 	}
-	if op.config.interest&Removals != 0 {
+	if op.config.interest&Removals != 0 || op.ks.claims.heard.Load() != 0 {
 		op.emit(Change{flushed: old})
 	}
 	sh.forget()

@@ -3,11 +3,13 @@ package govalue
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"time"
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 )
@@ -65,6 +67,34 @@ func (e *Encoded) Clone() value.Object { return e }
 func (e *Encoded) Encode(to *rdb.Encoder) error {
 	to.Extension(rdb.GoValue, e.Data)
 	return nil
+}
+
+// Text returns what the codec made.
+func (e *Encoded) Text() (string, error) {
+	parts, ok := Split(e.Data)
+	if !ok {
+		return "", value.ErrNoCodec
+	}
+	return parts.Data, nil
+}
+
+// Get returns the codec's bytes for the Go value of a key. Any other value, and
+// one without a codec, is keyspace.ErrWrongType. The caller has counted the read.
+func Get(s *keyspace.Scope, name string) (string, error) {
+	info, err := s.Peek(name, keyspace.Inspect)
+	switch {
+	case err != nil:
+		return "", err
+	case info.Entry == nil:
+		return "", keyspace.ErrNotFound
+	case info.Entry.Kind() != Kind:
+		return "", keyspace.ErrWrongType
+	}
+	text, err := info.Entry.Object().(interface{ Text() (string, error) }).Text()
+	if errors.Is(err, value.ErrNoCodec) {
+		return "", keyspace.ErrWrongType
+	}
+	return text, err
 }
 
 func decode(d *rdb.Decoder, _ rdb.Type, _ *value.Limits) value.Object {
