@@ -83,3 +83,24 @@ func ExampleCache_GetMany() {
 	// loading [ccc]
 	// map[a:1 bb:2 ccc:3] <nil>
 }
+
+func ExampleStandalone() {
+	visits, err := cache.Standalone(cache.KeyedOptions[int64, int]{
+		MaxKeys:  1000,
+		OnRemove: func(id int64, n int, _ inred.Cause) { fmt.Println("user", id, "no longer has", n) },
+	})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer visits.Close()
+
+	for range 2 {
+		n, _ := visits.Compute(42, func(old int, _ bool) (int, cache.Action) { return old + 1, cache.Store })
+		fmt.Println("visit", n)
+	}
+	// Output:
+	// visit 1
+	// user 42 no longer has 1
+	// visit 2
+	// user 42 no longer has 2
+}

@@ -125,7 +125,7 @@ func (ks *Keyspace) trackMembers(hash uint64, old, e *Entry) {
 	switch i := shardIndex(hash); {
 	case from == nil && to == nil:
 	case from == to:
-		to.replace(i, old, e)
+		to.replace(i, hash, old, e)
 	default:
 		if from != nil {
 			from.leave(i, old)
@@ -145,10 +145,11 @@ func (ns *Namespace) enter(i uint, hash uint64, e *Entry) {
 	ns.used.add(tally{ns.enrol(r, e, 1), 1}, 1)
 	if ns.policy != nil {
 		ns.policy.Insert(&m.word, hash)
+		ns.policy.Resize(hash, 0, int64(e.Size()))
 	}
 }
 
-func (ns *Namespace) replace(i uint, old, e *Entry) {
+func (ns *Namespace) replace(i uint, hash uint64, old, e *Entry) {
 	r, m := &ns.shards[i], e.member()
 	m.index = old.member().index
 	r.members[m.index] = e
@@ -156,6 +157,7 @@ func (ns *Namespace) replace(i uint, old, e *Entry) {
 	if ns.policy != nil {
 		m.word.Store(old.member().word.Load())
 		ns.policy.Touch(&m.word)
+		ns.policy.Resize(hash, int64(old.Size()), int64(e.Size()))
 	}
 }
 

@@ -38,8 +38,13 @@ func (ns *Namespace) trim(own *Entry) {
 	spare := func(w *evict.Word) bool { return memberOf(w) == own || memberOf(w).shape.has(pinned) }
 	var rest followUp
 	for refusals := 0; refusals < patience && ns.over(); {
-		if w, hash := ns.policy.Victim(spare); w == nil || !ns.evict(hash, memberOf(w), &rest) {
-			refusals++
+		if w, hash := ns.policy.Victim(spare); w != nil && ns.evict(hash, memberOf(w), &rest) {
+			continue
+		}
+		refusals++
+		for sh := range ns.ks.each(ns.occupied.Load()) { // in case the sample met only busy shards
+			sh.mu.Lock()
+			sh.mu.Unlock() //nolint:staticcheck // waiting is the point
 		}
 	}
 	_ = ns.ks.settle(&rest) // nobody waits for an eviction to be logged
@@ -86,7 +91,7 @@ func (s *memberSpace) Find(hash uint64) *evict.Word {
 	return &e.member().word
 }
 
-// Sample locks a shard, which is safe because only trim asks for a victim.
+// Sample may not wait for a lock, so it finds nothing in a busy shard.
 func (s *memberSpace) Sample(dst []*evict.Word) []*evict.Word {
 	const perShard = 4
 	occupied := s.occupied.Load()
@@ -100,7 +105,9 @@ func (s *memberSpace) Sample(dst []*evict.Word) []*evict.Word {
 		}
 		i = bits.TrailingZeros64(occupied)
 	}
-	s.ks.shards[i].mu.Lock()
+	if !s.ks.shards[i].mu.TryLock() {
+		return dst
+	}
 	defer s.ks.shards[i].mu.Unlock()
 	members := s.shards[i].members
 	for range min(len(members), perShard) {
