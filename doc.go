@@ -20,10 +20,10 @@
 //     key reads as an empty collection, and an emptied collection's key is gone.
 //   - A key of another type gives [ErrWrongType].
 //   - A call that returns an error has changed nothing, except with [ErrNotDurable]
-//     and where Atomic, BFInsert, DelPrefix and XReadGroup say so.
+//     and where BFInsert, DelPrefix and XReadGroup say so.
 //   - Strings that a call returns are yours for good, and it keeps none of your buffers.
-//   - Your code runs under a lock only inside [Store.Atomic]. A listener, or the
-//     body of a loop over one of the iterators, may call the store.
+//   - A listener, or the body of a loop over one of the iterators, may call the
+//     store. So may the function given to [Store.Atomic], for other keys.
 //
 // # Where to start
 //

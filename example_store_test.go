@@ -99,13 +99,10 @@ func ExampleStore_Atomic() {
 	s.Set("checking", "100")
 	transfer := func(amount int64) error {
 		return s.Atomic([]string{"checking", "savings"}, func(tx *inred.Tx) error {
-			// Nothing is rolled back, so check first and write last.
-			text, _ := tx.Get("checking")
-			if balance, _ := strconv.ParseInt(text, 10, 64); balance < amount {
-				return errors.New("too little money")
-			}
-			tx.DecrBy("checking", amount)
 			tx.IncrBy("savings", amount)
+			if left, _ := tx.DecrBy("checking", amount); left < 0 {
+				return errors.New("too little money") // which undoes both steps
+			}
 			return nil
 		})
 	}

@@ -11,8 +11,8 @@ import (
 
 // Options configure a Store. A zero field means the default, given in brackets.
 type Options struct {
-	// Store configures the store itself. Its data may be the only copy, so the
-	// default Policy here is NoEviction, also for a bound that is set later.
+	// Store configures the store itself. Its data may be the only copy, so unless
+	// it names a Policy, nothing is evicted but the values of a cache with a loader.
 	Store inred.Options
 	// Sync says when the log reaches the disk [SyncEverySecond].
 	Sync SyncPolicy

@@ -151,6 +151,10 @@ func (r *GroupRead) pends(i int, x *Stream) int {
 	if opts := r.options(i); opts.NoAck || opts.History || g.LastDeliveredID.Compare(x.LastID()) >= 0 {
 		return noEntries
 	}
+	const few = 1000 // more are worth counting the entries that there are to read
+	if r.Count > few && x.DeliveryGrowth(r.Group, r.Consumer, 0) < x.DeliveryGrowth(r.Group, r.Consumer, r.Count) {
+		return 0
+	}
 	return max(r.Count, 0)
 }
 
