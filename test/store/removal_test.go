@@ -3,6 +3,7 @@ package store_test
 import (
 	"io"
 	"log/slog"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -178,7 +179,9 @@ func TestTheShortCutsOfSetAndIncrAnswerAsTheGeneralPath(t *testing.T) {
 			transcript = append(transcript, n, err)
 			clock.advance(10 * time.Millisecond)
 		}
-		return append(transcript, s.Stats(), contents(s))
+		transcript = append(transcript, s.Stats())
+		done := slices.Clone(transcript)
+		return append(done, contents(s)) // the walk meets dead keys in any order
 	}
 	require.Equal(t, run(true), run(false))
 }
