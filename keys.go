@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/arena"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/format/glob"
 	"github.com/inred-go/inred/internal/types"
@@ -170,7 +170,8 @@ func scanAll[T any](args ScanArgs, step func(uint64, ScanArgs) ([]T, uint64, err
 					return
 				}
 			}
-			if cursor = next; cursor == 0 {
+			cursor = next
+			if cursor == 0 {
 				return
 			}
 		}
@@ -192,14 +193,10 @@ func (c *commands) Keys(pattern string) (keys []string, err error) {
 // alive. Neighbours share a small block.
 func detach(keys []string) []string {
 	const blockSize = 512
-	var block strings.Builder
+	var block arena.Arena
 	for i, key := range keys {
-		if block.Cap()-block.Len() < len(key) {
-			block.Reset()
-			block.Grow(max(len(key), min(len(key)*(len(keys)-i), blockSize)))
-		}
-		block.WriteString(key)
-		keys[i] = block.String()[block.Len()-len(key):]
+		block.BlockSize = min(len(key)*(len(keys)-i), blockSize)
+		keys[i] = block.Copy(key)
 	}
 	return keys
 }

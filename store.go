@@ -11,7 +11,9 @@ import (
 type Store struct{ commands }
 
 // commands are the methods that Store and Tx share.
-type commands struct{ scope keyspace.Scope }
+type commands struct {
+	scope keyspace.Scope // where they run: alone, or inside a transaction
+}
 
 func (c *commands) keyspaceScope() *keyspace.Scope { return &c.scope }
 

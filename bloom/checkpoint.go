@@ -140,3 +140,6 @@ func (c *Checkpoint) AppendPart(b []byte) (_ []byte, more bool) {
 	c.sum, c.layer = nil, 0
 	return b, false
 }
+
+// Rewind makes the next AppendPart start over.
+func (c *Checkpoint) Rewind() { c.sum, c.layer, c.word = nil, 0, 0 }

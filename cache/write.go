@@ -109,7 +109,7 @@ func (c *Keyed[K, V]) Compute(key K, fn func(old V, found bool) (V, Action)) (va
 // hold keeps other writers off a key, and returns its item unless that has expired.
 func (c *Keyed[K, V]) hold(name string) (it *item[V], hold keyspace.KeyHold, err error) {
 	c.catchUp()
-	c.scope.AwaitTurn()
+	c.scope.AwaitTurn(name)
 	k, o, err := c.openDecoded(name, keyspace.Write)
 	if err != nil {
 		return nil, hold, err

@@ -56,7 +56,11 @@ func (s *Session) Copy(from int, key string, to int, newKey string, replace bool
 		if e == nil || (dst.Entry() != nil && !replace) {
 			return nil
 		}
-		if err := dst.PutCopy(e, "copy_to"); err != nil {
+		twin, err := dst.NewCopy(e)
+		if err == nil {
+			err = dst.Supplant(twin, e.Deadline(), "copy_to")
+		}
+		if err != nil {
 			return err
 		}
 		if copied = true; e.Kind().Immutable {

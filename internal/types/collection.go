@@ -86,8 +86,9 @@ func Store(batch *keyspace.Scope, dst string, o value.Object, n int, event keysp
 	})
 }
 
-// RoomFor estimates the bytes that elements take in a collection.
-func RoomFor(elements ...string) int {
+// GrowthFor estimates the bytes that elements take in a collection. If one is too
+// long for any, it returns keyspace.TooLarge, which the engine refuses.
+func GrowthFor(elements ...string) int {
 	const perElement = 24
 	const packed = 128 // a longer one may get an allocation to itself
 	var n int64

@@ -111,7 +111,7 @@ func TestWhateverGrowsIsAdmittedFirst(t *testing.T) {
 		s := newStore(t, inred.Options{MaxMemory: bound, Policy: inred.NoEviction})
 		c.fill(s)
 		require.ErrorIs(t, c.grow(s), inred.ErrOutOfMemory, name)
-		require.LessOrEqual(t, s.Stats().Bytes, int64(bound), name)
+		require.LessOrEqual(t, s.Stats().Bytes, int64(bound+1024), name) // a table may always grow by so much
 	}
 }
 

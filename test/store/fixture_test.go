@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/test/storetest"
 )
@@ -26,6 +27,8 @@ func work(steps int) int {
 	switch {
 	case *long:
 		return 20 * steps
+	case invariants.Enabled: // which make each change as slow as the value is large
+		return max(steps/16, 1)
 	case testing.Short():
 		return max(steps/4, 1)
 	}

@@ -27,6 +27,7 @@ func TestTheStoreWorksInsideAtomicOnAllButItsKeys(t *testing.T) {
 	}))
 	must(0, s.Set("own", "before"))
 	require.NoError(t, s.Atomic([]string{"own"}, func(tx *inred.Tx) error {
+		require.ErrorIs(t, errorOf(s.Get("own")), inred.ErrDeadlock, "before any write")
 		must(0, tx.Set("own", "after"))
 		for _, key := range others {
 			must(0, s.Set(key, key))
@@ -153,6 +154,7 @@ func TestAWaiterIsNotStarvedByHoldsInALoop(t *testing.T) {
 		}
 		for round := 0; i == 0 && round < 10; round++ {
 			must(s.Incr("k1"))
+			must(0, s.MSet("k1", "0", "k2", "0"))
 			must(0, s.AtomicAll(doNothing))
 		}
 		stopped.Store(true)
@@ -182,4 +184,42 @@ func TestLongReadsAndUnionsSeeOneInstant(t *testing.T) {
 			assert.Contains(t, []int{n - 1, n, n + 2}, len(must(s.SMembers("a"))))
 		}
 	})
+}
+
+func TestAWaiterForAHeldKeyHoldsUpNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStore(t, inred.Options{})
+		moved := make(chan string)
+		go func() { moved <- must(s.BLMove(t.Context(), "jobs", "held", inred.Left, inred.Left)) }()
+		synctest.Wait()
+		require.NoError(t, s.Atomic([]string{"held"}, func(*inred.Tx) error {
+			must(s.RPush("jobs", "first", "second"))
+			_, _, err := s.BLPop(t.Context(), "jobs")
+			return err
+		}))
+		require.Equal(t, "second", <-moved)
+	})
+}
+
+func TestASaveThatWaitsForAHoldLetsItsOwnerTry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, saved := newStore(t, inred.Options{}), make(chan error)
+		require.ErrorIs(t, s.AtomicAll(func(*inred.Tx) error {
+			go func() { saved <- errorOf(s.Save(io.Discard)) }()
+			synctest.Wait()
+			return errorOf(s.Save(io.Discard))
+		}), inred.ErrDeadlock)
+		require.NoError(t, <-saved)
+	})
+}
+
+func TestUnionsInALoopStarveNoWriter(t *testing.T) {
+	s := newStore(t, inred.Options{})
+	must(s.SAdd("a", series("member", 5000)...))
+	for range 3 {
+		defer meanwhile(func(int) { must(s.SUnion("a", "b")) })()
+	}
+	for _, member := range series("late", 10) {
+		require.Equal(t, 1, must(s.SAdd("a", member)))
+	}
 }

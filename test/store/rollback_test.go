@@ -17,6 +17,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
+	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/stream"
 	"github.com/inred-go/inred/test/heaptest"
 )
@@ -96,7 +97,8 @@ func failOften(t *testing.T, s *inred.Store, r *rand.Rand, clock *manualClock, n
 			for step := range 60 {
 				call, _, _ := callAtRandom(r, tx, pick(r, names...))
 				calls = append(calls, call())
-				if step == 40 && !all {
+				if step%20 == 19 && !all {
+					saved.Reset()
 					must(s.Save(&saved))
 					assert.ElementsMatch(t, slices.Collect(maps.Keys(want)), must(s.Keys("*")))
 					assert.Len(t, want, must(s.DBSize()))
@@ -192,6 +194,9 @@ func TestOnlyACommitWakesAReaderOrSendsAMessage(t *testing.T) {
 }
 
 func TestUndoAndSavesCopyNoLargeValue(t *testing.T) {
+	if invariants.Enabled {
+		t.Skip("the checks allocate as much as a copy")
+	}
 	const n = 100_000
 	s, names := newStore(t, inred.Options{}), series("member", n)
 	write := func(tx *inred.Tx, name string) {
@@ -223,4 +228,25 @@ func TestUndoAndSavesCopyNoLargeValue(t *testing.T) {
 	require.Less(t, heaptest.Allocated()-before, s.Stats().Bytes/20)
 	close(resume)
 	require.NoError(t, <-done)
+}
+
+func TestOthersNeitherEvictForNorTakeTheRoomOfWhatMayBeUndone(t *testing.T) {
+	large := strings.Repeat("v", 600<<10)
+	s := newStore(t, inred.Options{MaxMemory: 1 << 20})
+	setAll(t, s, series("key", 5000), 0)
+	require.ErrorIs(t, s.Atomic([]string{"a", "b"}, func(tx *inred.Tx) error {
+		return errors.Join(tx.MSet("a", large), tx.Set("b", large), s.Set("tiny", "v"), errAbandon)
+	}), errAbandon)
+	require.Greater(t, must(s.DBSize()), 4990)
+
+	s = newStore(t, inred.Options{MaxMemory: 1 << 20, Policy: inred.NoEviction})
+	must(0, s.Set("a", large))
+	for _, outcome := range []error{errAbandon, nil} {
+		require.Equal(t, outcome, s.Atomic([]string{"a"}, func(tx *inred.Tx) error {
+			must(tx.Del("a"))
+			require.ErrorIs(t, s.Set("b", large), inred.ErrOutOfMemory)
+			return outcome
+		}))
+	}
+	require.NoError(t, s.Set("b", large))
 }

@@ -77,6 +77,7 @@ type totals struct {
 	protected sharedTally // entries that the policy may not evict
 	reserved  sharedTally // for writes of such entries that are under way
 	originals sharedTally // entries of classOriginal, if the policy spares them
+	freed     sharedTally // protected entries that holds have removed, and may put back
 	_         [cacheLine]byte
 }
 
@@ -118,6 +119,9 @@ func (k *Key) reweigh() {
 	}
 	k.weight = now
 	c := k.config
+	if k.hold != nil && c.policy != nil {
+		k.weighHeld(old, now)
+	}
 	change := k.ks.retally(c, sh, old, now)
 	if c.policy != nil {
 		k.ks.totals.used.add(change, 1)

@@ -82,7 +82,7 @@ func (p *Plan) Add(s *Scope, old, e *Entry) {
 
 // least returns what would remain after a write if all else that can be were evicted.
 func (ks *Keyspace) least(c *config, p *Plan) tally {
-	need := ks.floor(c).plus(p.more)
+	need := ks.floor(c).plus(ks.totals.freed.load()).plus(p.more)
 	if !c.sparesOriginals || ks.totals.originals.keys.Load()+p.originals.keys == 0 {
 		return need
 	}
@@ -110,7 +110,7 @@ func (op *op) fits(p Plan) error {
 		if !p.reserve {
 			return nil
 		}
-		op.reserved, op.emitted = op.reserved.plus(more), true
+		op.reserved, op.needsCommit = op.reserved.plus(more), true
 		if roomFor(tally{reserved.bytes.Add(more.bytes), reserved.keys.Add(more.keys)}.minus(more)) {
 			return nil
 		}

@@ -12,7 +12,7 @@ import (
 // A Wait describes a blocking read.
 type Wait struct {
 	Keys []string    // to wait on
-	Also []string    // that the read uses too
+	Also []string    // that a try uses, beside the one key that it is given
 	Kind *value.Kind // that one of the keys must come to hold
 	Gone bool        // losing that kind is also worth a try
 	Mode Mode
@@ -53,11 +53,11 @@ func (s *Scope) block(ctx context.Context, w *waiter) error {
 	if len(w.Keys) == 0 {
 		return ErrNoKeys
 	}
-	batch, inTurn, err := s.beginInTurn(&w.Wait)
+	batch, err := s.beginInTurn(&w.Wait)
 	if err != nil {
 		return err
 	}
-	if (inTurn && w.try(batch, w.Keys)) || s.InBatch() {
+	if w.try(batch, w.Keys) || s.InBatch() {
 		return batch.End(nil)
 	}
 	if err := ctx.Err(); err != nil {
@@ -77,29 +77,21 @@ func (s *Scope) block(ctx context.Context, w *waiter) error {
 	}
 }
 
-// beginInTurn locks the keys once those who came earlier have had their turn. If
-// they are waiting for a hold to end, it reports that the caller must queue behind them.
-func (s *Scope) beginInTurn(wait *Wait) (_ Scope, inTurn bool, _ error) {
+// beginInTurn locks the keys once those who came earlier have had their turn.
+func (s *Scope) beginInTurn(wait *Wait) (Scope, error) {
 	for {
 		batch, err := s.Begin(wait.Mode, wait.Keys, wait.Also)
 		if err != nil || s.InBatch() {
-			return batch, true, err
+			return batch, err
 		}
-		op, stalled := batch.op, false
+		op := batch.op
 		for _, name := range wait.Keys {
-			switch list := op.inspect(name).waitlist(); {
-			case list == nil || !list.ready:
-			case list.stalled:
-				stalled = true
-			default:
-				op.ready, op.emitted = append(op.ready, name), true
+			if queue := op.inspect(name).waitlist(); queue != nil && queue.ready {
+				op.ready, op.needsCommit = append(op.ready, name), true
 			}
 		}
 		if len(op.ready) == 0 {
-			if stalled { // the other keys may have something already
-				op.ready, op.emitted = append(op.ready, wait.Keys...), true
-			}
-			return batch, !stalled, nil
+			return batch, nil
 		}
 		_ = batch.End(nil) // the waiters learn of a failed log
 	}
@@ -147,7 +139,7 @@ func (ks *Keyspace) dequeue(w *waiter) {
 			queue.removals--
 		}
 		if queue.waiters.Len() == 0 {
-			queue.ready, queue.stalled, queue.kinds = false, false, 0
+			queue.ready, queue.kinds = false, 0
 		}
 		sh.tidy(queue)
 	}
@@ -162,9 +154,6 @@ func (s *Scope) withdraw(w *waiter) bool {
 	}
 	waiting := w.places != nil
 	s.ks.dequeue(w)
-	if waiting && op.nearHold { // those behind it may have been waiting for its keys
-		op.ready, op.emitted = append(op.ready, w.Keys...), true
-	}
 	_ = op.end(nil) // nothing of its own was logged
 	return waiting
 }
@@ -172,7 +161,7 @@ func (s *Scope) withdraw(w *waiter) bool {
 func (op *op) markReady(queue *waitlist) {
 	if n := len(op.ready); queue.waiters.Len() > 0 && (n == 0 || op.ready[n-1] != string(queue.name)) {
 		queue.ready = true
-		op.ready, op.emitted = append(op.ready, string(queue.name)), true
+		op.ready, op.needsCommit = append(op.ready, string(queue.name)), true
 	}
 }
 
@@ -184,8 +173,8 @@ func (queue *waitlist) mayWake(e *Entry) bool {
 	return queue.removals > 0 || (e != nil && queue.kinds&kindBit(e.Kind()) != 0)
 }
 
-// serve lets a key's waiters try in turn, and appends those that are done. If a
-// key that they need is held, it leaves the rest to the end of that hold.
+// serve lets a key's waiters try in turn, and appends those that are done. One who
+// needs a key that is held is passed over, until the end of that hold.
 func (ks *Keyspace) serve(name string, served []*waiter, rest *followUp) []*waiter {
 	scope, hash, keys := ks.Scope(), ks.hash(name), []string{name}
 	var w *waiter // the next to try, whose keys are then locked too
@@ -200,14 +189,14 @@ func (ks *Keyspace) serve(name string, served []*waiter, rest *followUp) []*wait
 		}
 		var next *list.Element
 		queue := ks.shardOf(hash).waitlist(hash, name)
-		if queue != nil && !op.stall(queue, keys, others, also) {
+		if queue != nil && !op.stalls(name, keys) {
 			switch e := op.inspect(name).entry; {
 			case !queue.mayWake(e):
 			case w == nil || w.places == nil:
 				next = queue.waiters.Front()
 			default:
 				next = w.places[slices.Index(w.Keys, name)].Next()
-				if w.wakesFor(e) && w.try(Scope{ks: ks, op: op}, keys) {
+				if w.wakesFor(e) && !op.stalls(name, also) && w.try(Scope{ks: ks, op: op}, keys) {
 					ks.dequeue(w)
 					served = append(served, w)
 				}
@@ -226,19 +215,17 @@ func (ks *Keyspace) serve(name string, served []*waiter, rest *followUp) []*wait
 	}
 }
 
-// stall reports whether one of the keys is held, and if so has the queue served
-// when that hold ends.
-func (op *op) stall(queue *waitlist, lists ...[]string) bool {
-	queue.stalled = false
-	if op.nearHold && queue.waiters.Len() > 0 {
-		if h, sh := op.firstBlocker(Write, lists...); h != nil {
-			queue.ready, queue.stalled = true, true
-			if !slices.Contains(sh.stalled, string(queue.name)) {
-				sh.stalled = append(sh.stalled, string(queue.name))
-			}
-		}
+// stalls reports whether one of the keys is held, and if so has the waiters on a
+// name served when that hold ends.
+func (op *op) stalls(name string, keys []string) bool {
+	if !op.shardsHeld {
+		return false
 	}
-	return queue.stalled || queue.waiters.Len() == 0
+	h, sh := op.firstBlocker(Write, keys)
+	if h != nil && !slices.Contains(sh.stalled, name) {
+		sh.stalled = append(sh.stalled, name)
+	}
+	return h != nil
 }
 
 // dismissWaiters ends every wait in a closing shard.

@@ -162,7 +162,7 @@ func (k *Key) Notify(event Event) {
 	}
 }
 
-func (op *op) emit(c Change) { op.changes, op.emitted = append(op.changes, c), true }
+func (op *op) emit(c Change) { op.changes, op.needsCommit = append(op.changes, c), true }
 
 func (k *Key) replaced(old *Entry) {
 	if k.config.interest&Removals != 0 || old.heard() {

@@ -76,8 +76,8 @@ func (c *clock) passed(deadline int64) bool {
 	return now.UnixMilli() > deadline
 }
 
-// kills reports whether a key with this deadline, or with zero for none, is dead.
-func (c *clock) kills(deadline int64) bool { return deadline != 0 && c.passed(deadline) }
+// expired reports whether a key with this deadline, or with zero for none, is dead.
+func (c *clock) expired(deadline int64) bool { return deadline != 0 && c.passed(deadline) }
 
 func (c *clock) now() int64 {
 	if c.custom != nil {
@@ -133,7 +133,7 @@ func (op *op) passed(deadline int64) bool {
 	switch {
 	case deadline == never || op.config.replaying:
 		return false
-	case op.now == 0 && !op.batch && !op.ks.clock.kills(deadline): // a batch needs one instant for all its keys
+	case op.now == 0 && !op.batch && !op.ks.clock.expired(deadline): // a batch needs one instant for all its keys
 		return false
 	}
 	return op.Now() > deadline

@@ -134,7 +134,7 @@ func (e *Entry) moved() (fresh *Entry) {
 	if e.shape.form() == formLong {
 		fresh = newString(e.Name(), *payload[string](e), e.shape&(pinned|text))
 	} else {
-		fresh = e.cloneFlat()
+		fresh = e.cloneInline()
 	}
 	fresh.prepare(e.Deadline(), e)
 	return fresh

@@ -14,7 +14,7 @@ type census struct {
 
 func (ks *Keyspace) census() (c census) {
 	for rest := ks.shards[:]; len(rest) >= 4; rest = rest[4:] {
-		w, x, y, z := rest[0].writes.note(), rest[1].writes.note(), rest[2].writes.note(), rest[3].writes.note()
+		w, x, y, z := rest[0].writes.begin(), rest[1].writes.begin(), rest[2].writes.begin(), rest[3].writes.begin()
 		c.keys += w>>lenShift + x>>lenShift + y>>lenShift + z>>lenShift
 		c.writes += uint32(w + x + y + z)
 		c.odd |= uint32(w | x | y | z)
@@ -73,7 +73,7 @@ func (s *Scope) Random() (name string, err error) {
 
 // sample picks an entry at random, and returns it if it is live and not held.
 func (s *Scope) sample() (*Entry, error) {
-	keysIn := func(sh *shard) int { return int(sh.writes.note() >> lenShift) }
+	keysIn := func(sh *shard) int { return int(sh.writes.begin() >> lenShift) }
 	total := int(s.ks.census().keys)
 	if s.op != nil { // the census lacks the batch's own writes
 		op, err := s.lockWhole(allShards, Inspect, nil)

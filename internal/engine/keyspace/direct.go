@@ -32,7 +32,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	c := ks.config.Load()
 	slot := sh.table.Seek(hash)
 	old := slot.Load()
-	if !c.unobserved || sh.observed() || e.sealed() || (old != nil && (old.Name() != e.Name() || ks.clock.kills(old.Deadline()))) {
+	if !c.unobserved || sh.observed() || e.sealed() || (old != nil && (old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
 		sh.mu.Unlock()
 		return false
 	}
@@ -96,7 +96,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 		victim = entryOf(w)
 		// Waiting for a second lock out of order could deadlock.
 		if sh := ks.shardOf(hash); victim != nil && (sh == home || sh.mu.TryLock()) {
-			if !sh.observed() && ks.evictable(c, victim) && !ks.clock.kills(victim.Deadline()) {
+			if !sh.observed() && ks.evictable(c, victim) && !ks.clock.expired(victim.Deadline()) {
 				sh.beginWrite()
 				if sh.table.Delete(hash, victim) {
 					ks.countEviction(c, sh)
@@ -142,7 +142,7 @@ func (s *Scope) TryAdd(name string, delta int64) (sum int64, ok bool) {
 	sh := ks.shardOf(hash)
 	sh.mu.Lock()
 	c, e := ks.config.Load(), sh.table.Seek(hash).Load()
-	if e != nil && e.shape.form() == formCounter && c.unobserved && !sh.observed() && e.Name() == name && !ks.clock.kills(e.Deadline()) {
+	if e != nil && e.shape.form() == formCounter && c.unobserved && !sh.observed() && e.Name() == name && !ks.clock.expired(e.Deadline()) {
 		sum, ok = number.Add(e.counter().Load(), delta)
 	}
 	if ok {

@@ -58,7 +58,7 @@ func (s *Scope) NewObject(name string, o value.Object, willExpire bool) *Entry {
 		d := newDraft(o.Kind(), nil)
 		defer d.release()
 		if flat, ok := d.flatten(name, o); ok {
-			return newFlat(name, flat, s.ks.flags(name)|timedIf(willExpire)|formFlat)
+			return newInline(name, flat, s.ks.flags(name)|timedIf(willExpire)|formFlat)
 		}
 	}
 	return s.ks.newObject(name, o)
@@ -104,7 +104,7 @@ func (k *Key) storeDraft() (o value.Object) {
 			o, d.object = d.object, nil
 			k.store(k.ks.newObject(k.name, o), k.Deadline())
 		} else if old == nil || old.short() != flat {
-			k.store(newFlat(k.name, flat, k.flags()|formFlat), k.Deadline())
+			k.store(newInline(k.name, flat, k.flags()|formFlat), k.Deadline())
 		}
 	}
 	k.draft, k.creating = nil, false
@@ -114,7 +114,7 @@ func (k *Key) storeDraft() (o value.Object) {
 
 // Edit returns the key's mutable object for changing in place.
 func (k *Key) Edit() value.Object {
-	k.before()
+	k.beforeResize()
 	e := k.entry
 	if e.mayBeRead() {
 		e.awaitReaders(e.revokeReaders())

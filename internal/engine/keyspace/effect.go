@@ -116,7 +116,7 @@ func (op *op) effect(command string, awaited bool) *Effect {
 	} else {
 		e.finish()
 	}
-	op.emitted, e.awaited = true, e.awaited || awaited
+	op.needsCommit, e.awaited = true, e.awaited || awaited
 	e.commands, e.count, e.args = e.commands+1, len(e.buf)+1, 0
 	e.buf = append(e.buf, "*0\r\n"...)
 	return e.Text(command)

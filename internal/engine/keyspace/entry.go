@@ -58,9 +58,9 @@ func (s shape) valueLen() int    { return int(s >> valueShift & maxLength) }
 func (s shape) keyStart() int    { return int(s>>startShift&7) * 8 }
 func (s shape) has(f shape) bool { return s&f != 0 }
 
-// flatSize is the size of an entry that is no box. It leaves a byte for an empty
+// inlineSize is the size of an entry that is no box. It leaves a byte for an empty
 // key, whose address would otherwise be that of the next allocation.
-func (s shape) flatSize() int { return (s.keyStart() + max(s.keyLen()+s.valueLen(), 1) + 7) &^ 7 }
+func (s shape) inlineSize() int { return (s.keyStart() + max(s.keyLen()+s.valueLen(), 1) + 7) &^ 7 }
 
 func timedIf(willExpire bool) shape {
 	if willExpire {
@@ -73,14 +73,14 @@ func newString(key, s string, flags shape) *Entry {
 	if len(s) > maxShort || len(key) > maxLength {
 		return boxOf(key, strings.Clone(s), flags|formLong)
 	}
-	return newFlat(key, s, flags)
+	return newInline(key, s, flags)
 }
 
 func newCounter(key string, n int64, flags shape) *Entry {
 	if len(key) > maxLength {
 		return newString(key, strconv.FormatInt(n, 10), flags)
 	}
-	e := newFlat(key, "", flags|formCounter)
+	e := newInline(key, "", flags|formCounter)
 	publish.Int64(e.counter(), n)
 	return e
 }
@@ -108,7 +108,7 @@ func (ks *Keyspace) renamed(e *Entry, key string, willExpire bool) *Entry {
 		return boxOf(key, *payload[string](e), flags|e.shape&text|formLong)
 	case formFlat:
 		if len(key) <= maxLength {
-			return newFlat(key, e.short(), flags|formFlat)
+			return newInline(key, e.short(), flags|formFlat)
 		}
 	}
 	return ks.newObject(key, e.Object())
@@ -247,7 +247,7 @@ func (e *Entry) Encoding() string {
 func (e *Entry) Size() int {
 	switch {
 	case !e.shape.has(boxed):
-		return alloc.Bytes(e.shape.flatSize())
+		return alloc.Bytes(e.shape.inlineSize())
 	case e.shape.form() == formLong:
 		return e.boxSize() + alloc.Bytes(len(*payload[string](e)))
 	}

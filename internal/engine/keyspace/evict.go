@@ -150,7 +150,8 @@ func (ks *Keyspace) evict(rest *followUp) {
 			if !ks.over(c) {
 				return
 			}
-			if w = ks.lastResort(spare); w == nil {
+			w = ks.lastResort(spare)
+			if w == nil {
 				return
 			}
 			hash = (*space)(ks).Hash(w)

@@ -16,10 +16,10 @@ const (
 	minSweepPause = 100 * time.Millisecond
 	maxSweepPause = time.Second
 
-	// sweptParts is the most parts of an object that one step of a sweep removes.
-	sweptParts = 128
-	// openedParts is the same for a call that meets them before the sweep does.
-	openedParts = 1024
+	// partsPerSweep is the most parts of an object that one step of a sweep removes.
+	partsPerSweep = 128
+	// partsPerOpen is the same for a call that meets them before the sweep does.
+	partsPerOpen = 1024
 )
 
 // expire removes the open key if it is dead, or else up to limit dead parts.
@@ -269,7 +269,8 @@ func (op *op) sweepGroup(sh *shard, group uint64) bool {
 	entries := make([]*Entry, 0, 6*groupKeys)
 	mask := uint64(len(sh.groups.due) - 1)
 	for cursor := group; ; {
-		if entries, cursor = sh.table.Scan(entries, cursor); cursor == 0 || cursor&mask != group {
+		entries, cursor = sh.table.Scan(entries, cursor)
+		if cursor == 0 || cursor&mask != group {
 			break
 		}
 	}
@@ -285,7 +286,7 @@ func (op *op) sweepGroup(sh *shard, group uint64) bool {
 	sh.groups.due[group] = due
 	for _, e := range dead {
 		op.key.point(sh, op.ks.hash(e.Name()), e)
-		op.key.expire(sweptParts)
+		op.key.expire(partsPerSweep)
 	}
 	return len(dead) > 0 || !op.passed(due)
 }

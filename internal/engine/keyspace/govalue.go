@@ -158,7 +158,7 @@ func (ns *Namespace) peek(key string, a, b, c, d uint64) (value.Object, int64) {
 		hash = ks.seed.Halves(a, b, c, d, n)
 	}
 	sh := ks.shardOf(hash)
-	batches := sh.batches.note()
+	batches := sh.batches.begin()
 	e := sh.table.Seek(hash).Load()
 	if e == nil || n < 4 || n > 32 || e.shape&(formMask|maxLength) != formImmutable|shape(n) || e.keyWord(0) != a ||
 		(n >= 8 && e.keyWord(n-8) != d) || (n > 16 && (e.keyWord(8) != b || e.keyWord(n-16) != c)) {
@@ -172,7 +172,7 @@ func (ns *Namespace) peekThirds(key string, a, b, c, d, y, z uint64) (value.Obje
 	n := len(ns.prefix) + len(key)
 	hash := ns.ks.seed.Thirds(a, b, c, d, y, z, n)
 	sh := ns.ks.shardOf(hash)
-	batches := sh.batches.note()
+	batches := sh.batches.begin()
 	e := sh.table.Seek(hash).Load()
 	if e == nil || e.shape&(formMask|maxLength) != formImmutable|shape(n) ||
 		(e.keyWord(0)^a)|(e.keyWord(8)^b)|(e.keyWord(16)^c)|(e.keyWord(24)^d)|(e.keyWord(n-16)^y)|(e.keyWord(n-8)^z) != 0 {
@@ -190,10 +190,10 @@ func (ns *Namespace) serve(sh *shard, batches, hash uint64, e *Entry) (value.Obj
 	}
 	e.prefetchValue()
 	deadline := e.deadline().Load()
-	if (deadline != 0 && !ks.clock.surelyBefore(deadline) && ks.clock.passed(deadline)) || !sh.batches.heldStill(batches) || ns.sealed.Load() {
+	if (deadline != 0 && !ks.clock.surelyBefore(deadline) && ks.clock.passed(deadline)) || !sh.batches.validate(batches) || ns.sealed.Load() {
 		return nil, 0
 	}
-	if c := ks.config.Load(); c.records(e) {
+	if c := ks.config.Load(); c.tracksHit(e) {
 		ks.hit(c, e, Read)
 	}
 	if ns.policy != nil {

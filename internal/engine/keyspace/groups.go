@@ -34,7 +34,8 @@ func (g *groups) fit(keys int) {
 	if keys > groupKeys*len(old) {
 		n = 2 * len(old)
 	}
-	if g.due = g.only[:]; n > 1 {
+	g.due = g.only[:]
+	if n > 1 {
 		g.due = make([]int64, n)
 	}
 	for i := range g.due {

@@ -3,9 +3,7 @@ package keyspace
 import (
 	"cmp"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/inred-go/inred/internal/base/goroutine"
 )
@@ -19,12 +17,7 @@ type Hold struct {
 	shared bool // only writers wait
 	user   bool // the user's function runs inside it
 
-	waiters atomic.Pointer[holdWaiters]
-}
-
-type holdWaiters struct {
-	done    chan struct{}
-	starved sync.WaitGroup // the owner lets these lock their keys before it goes on
+	done atomic.Pointer[chan struct{}] // made by the first to wait
 }
 
 // fewKeys is how many keys are quicker to search than to sort.
@@ -76,7 +69,7 @@ func (s *Scope) Transact(h *Hold, names []string, exempt bool, fn func(Scope) er
 	if !exempt && s.Full() {
 		return ErrOutOfMemory
 	}
-	s.ks.awaitBarrier()
+	s.ks.giveWay(names)
 	var tx Scope
 	if names == nil {
 		tx, err = s.BeginAll(Write)
@@ -91,6 +84,9 @@ func (s *Scope) Transact(h *Hold, names []string, exempt bool, fn func(Scope) er
 	op.takeHold(h, names)
 	tx.KeepUndo()
 	op.admitted, op.exempt, op.undo.abort = true, exempt, true
+	for rest := op.shards; rest != 0; rest &= rest - 1 { // so that even a read notices the hold
+		op.beginWrite(s.ks.lowest(rest), rest&-rest)
+	}
 	op.unlockShards()
 	defer func() { err = op.end(err) }()
 	err = fn(tx)
@@ -108,7 +104,7 @@ func (s *Scope) beginLong(mode Mode, lists ...[]string) (Scope, error) {
 		}
 		return Scope{ks: s.ks, op: s.op}, err
 	}
-	s.ks.awaitBarrier()
+	s.ks.giveWay(lists...)
 	batch, err := s.Begin(mode, lists...)
 	if err != nil {
 		return batch, err
@@ -149,7 +145,7 @@ func (op *op) takeHold(h *Hold, lists ...[]string) {
 	for sh := range ks.each(op.shards) {
 		sh.holds = append(sh.holds, h)
 	}
-	op.hold, op.batch, op.emitted = h, true, true
+	op.hold, op.batch, op.needsCommit = h, true, true
 }
 
 // dropHold frees the keys, whose shards are locked.
@@ -165,6 +161,7 @@ func (op *op) dropHold() {
 			op.ready, sh.stalled = append(op.ready, sh.stalled...), nil
 		}
 	}
+	op.settleHeld()
 	h.task.Finish()
 	if h.user {
 		holdersLike(goroutine.ID()).Add(-1)
@@ -175,9 +172,8 @@ func (op *op) dropHold() {
 
 // finish wakes those who wait for a hold that has been dropped.
 func (h *Hold) finish() {
-	if w := h.waiters.Load(); w != nil {
-		close(w.done)
-		w.starved.Wait()
+	if done := h.done.Load(); done != nil {
+		close(*done)
 	}
 }
 
@@ -222,15 +218,6 @@ func (op *op) firstBlocker(mode Mode, lists ...[]string) (*Hold, *shard) {
 	return nil, nil
 }
 
-func (op *op) anyHold(blocks func(*Hold) bool) *Hold {
-	for sh := range op.ks.each(op.shards) {
-		if i := slices.IndexFunc(sh.holds, blocks); i >= 0 {
-			return sh.holds[i]
-		}
-	}
-	return nil
-}
-
 // A blockerFunc returns a hold that a call which has just locked must wait for, or nil.
 type blockerFunc func(*op) *Hold
 
@@ -238,51 +225,22 @@ func blockerOf(hash uint64, name string, mode Mode) blockerFunc {
 	return func(op *op) *Hold { return op.blocker(hash, name, mode) }
 }
 
-// holdOfAll is the blocker of a call that can read held keys as they were.
-func holdOfAll(op *op) *Hold { return op.anyHold(func(h *Hold) bool { return h.all && h != op.hold }) }
-
-// outwait unlocks, waits and locks again for as long as blocker finds a hold.
-func (op *op) outwait(mode Mode, blocker blockerFunc) (_ *op, err error) {
-	// As with sync.Mutex, newcomers may overtake a waiter for only so long.
-	const patience = time.Millisecond
-	ks, shards := op.ks, op.shards
-	var since time.Time
-	for h := blocker(op); h != nil; h = blocker(op) {
-		// The hold cannot end while one of its shards is locked.
-		w := h.waiters.Load()
-		if w == nil {
-			h.waiters.CompareAndSwap(nil, &holdWaiters{done: make(chan struct{})})
-			w = h.waiters.Load()
-		}
-		starved := !since.IsZero() && time.Since(since) >= patience
-		if starved {
-			w.starved.Add(1)
-		} else if since.IsZero() {
-			since = time.Now()
-		}
-		op.emitted, op.effects.awaited = false, false
-		op.unlock()
-		if err = h.await(w); err == nil {
-			op, err = ks.begin(shards, mode)
-		}
-		if starved {
-			w.starved.Done()
-		}
-		if err != nil {
-			return nil, err
+// anyHold is the blocker of a call that needs every key to itself.
+func anyHold(op *op) *Hold {
+	for sh := range op.ks.each(op.shards) {
+		if len(sh.holds) > 0 {
+			return sh.holds[0]
 		}
 	}
-	return op, nil
+	return nil
 }
 
-func (h *Hold) await(w *holdWaiters) error {
-	const spins = 1024 // most holds end sooner than a goroutine can park
-	for range spins {
-		if !h.task.Running() {
-			return nil
-		}
+// holdOfAll is the blocker of a call that can read held keys as they were.
+func holdOfAll(op *op) *Hold {
+	if holds := op.ks.lowest(op.shards).holds; len(holds) > 0 && holds[0].all {
+		return holds[0]
 	}
-	return h.task.Wait(func() { <-w.done })
+	return nil
 }
 
 // holders counts the holds in which the user's code is running, by a hash of the
@@ -297,32 +255,32 @@ func holdersLike(id uintptr) *atomic.Int32 { return &holders[uint64(id)*golden>>
 // MayHold reports whether the calling goroutine may be inside a hold, of any keyspace.
 func MayHold() bool { return holdersLike(goroutine.ID()).Load() != 0 }
 
-// A barrier keeps new holds from starving a call that waits for all to end.
-type barrier struct{ lifted *chan struct{} }
-
-func (b *barrier) raise(ks *Keyspace) {
-	if b.lifted == nil {
-		b.lifted = new(make(chan struct{}))
-	}
-	ks.barrier.CompareAndSwap(nil, b.lifted)
+// A heldUse is what the rest of the keyspace must know of a hold's changes, which may yet be undone.
+type heldUse struct {
+	grown     bool  // it counts as heavy, so that nobody else evicts for its growth
+	protected tally // its net change in what cannot be evicted
 }
 
-func (b *barrier) lift(ks *Keyspace) {
-	if b.lifted != nil {
-		ks.barrier.CompareAndSwap(b.lifted, nil)
-		close(*b.lifted)
+// weighHeld precedes the accounting of a change that a hold makes under a bound.
+func (op *op) weighHeld(old, now weight) {
+	use, protected := &op.held, op.config.protected
+	if !use.grown && now.exceeds(old.tally) {
+		use.grown = true
+		op.ks.heavy.Add(1)
 	}
+	before := use.freed()
+	use.protected = use.protected.plus(now.within(protected)).minus(old.within(protected))
+	op.ks.totals.freed.add(use.freed().minus(before), 1)
 }
 
-// awaitBarrier holds up a goroutine that is about to take its first hold. The
-// wait is bounded, because the owner of an older hold may be waiting for this
-// goroutine in a way that we cannot see.
-func (ks *Keyspace) awaitBarrier() {
-	const longest = 100 * time.Millisecond
-	if lifted := ks.barrier.Load(); lifted != nil && !MayHold() {
-		select {
-		case <-*lifted:
-		case <-time.After(longest):
-		}
+func (use *heldUse) freed() tally {
+	return tally{max(-use.protected.bytes, 0), max(-use.protected.keys, 0)}
+}
+
+func (op *op) settleHeld() {
+	if op.held.grown {
+		op.ks.heavy.Add(-1)
 	}
+	op.ks.totals.freed.add(op.held.freed(), -1)
+	op.held = heldUse{}
 }

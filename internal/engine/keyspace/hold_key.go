@@ -23,7 +23,7 @@ type heldKey struct {
 }
 
 // AwaitTurn precedes the opening of a key that is to be held.
-func (s *Scope) AwaitTurn() { s.ks.awaitBarrier() }
+func (s *Scope) AwaitTurn(name string) { s.ks.giveWay([]string{name}) }
 
 // Hold closes a key that is open for writing, and holds it until Commit or Release.
 func (ns *Namespace) Hold(k *Key) KeyHold {
@@ -75,14 +75,13 @@ func (h *KeyHold) end(op *op, err error) error {
 	i := slices.Index(sh.holds, &held.Hold)
 	sh.holds, h.held = slices.Delete(sh.holds, i, i+1), nil
 	if sh.stalled != nil {
-		op.ready, op.emitted, sh.stalled = append(op.ready, sh.stalled...), true, nil
+		op.ready, op.needsCommit, sh.stalled = append(op.ready, sh.stalled...), true, nil
 	}
 	op.grew = op.ks.over(op.config) // others may have found nothing else to evict
 	held.task.Finish()
 	holdersLike(goroutine.ID()).Add(-1)
-	if w := held.waiters.Load(); w != nil {
-		close(w.done)
-		defer w.starved.Wait()
+	if held.done.Load() != nil {
+		held.finish()
 	} else if cap(held.name) <= keptBuffer {
 		h.ns.shards[shardIndex(hash)].spare = held
 	}

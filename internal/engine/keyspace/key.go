@@ -128,9 +128,9 @@ func (k *Key) Footprint() int {
 	return k.entry.Size() + (k.shard.overhead-emptyOverhead)/k.shard.table.Len()
 }
 
-// announce precedes a change that leaves the key's weight alone. It warns
+// beforeWrite precedes a change that leaves the key's weight alone. It warns
 // lock-free readers, and lets whoever needs the old state take it.
-func (k *Key) announce() {
+func (k *Key) beforeWrite() {
 	k.beginWrite(k.shard, shardBit(k.hash))
 	if k.shard.save != nil {
 		k.preserve()
@@ -145,13 +145,13 @@ func (k *Key) announce() {
 		k.image()
 	}
 	if k.config.policy != nil {
-		k.written, k.emitted = append(k.written, k.hash), true
+		k.written, k.needsCommit = append(k.written, k.hash), true
 	}
 }
 
-// before precedes any other change to the key.
-func (k *Key) before() {
-	k.announce()
+// beforeResize precedes any other change to the key.
+func (k *Key) beforeResize() {
+	k.beforeWrite()
 	if k.edited {
 		k.reweigh()
 	} else {
@@ -162,12 +162,12 @@ func (k *Key) before() {
 // store makes e the key's entry, without asking whether it fits.
 func (k *Key) store(e *Entry, deadline int64) {
 	if k.entry == nil || !e.weighsAs(k.entry, deadline) {
-		k.before()
+		k.beforeResize()
 		k.link(e, deadline)
 		k.reweigh()
 		return
 	}
-	k.announce()
+	k.beforeWrite()
 	k.link(e, deadline)
 	if deadline != 0 {
 		k.ks.schedule(k.shard, k.hash, deadline)
@@ -193,7 +193,7 @@ func (k *Key) link(e *Entry, deadline int64) {
 }
 
 func (k *Key) unlink() {
-	k.before()
+	k.beforeResize()
 	k.shard.table.Delete(k.hash, k.entry)
 	k.ks.track(k.hash, k.entry, nil)
 	k.entry = nil
@@ -259,7 +259,7 @@ func (k *Key) SetCounter(n int64) error {
 	if k.entry == nil || k.entry.shape.form() != formCounter {
 		return k.Rewrite(newCounter(k.name, n, k.flags()))
 	}
-	k.announce()
+	k.beforeWrite()
 	publish.Int64(k.entry.counter(), n)
 	return nil
 }
@@ -269,11 +269,11 @@ func (k *Key) SetCounter(n int64) error {
 func (k *Key) SetDeadline(deadline int64) error {
 	switch e := k.entry; {
 	case deadline != 0 && e.Deadline() != 0: // a sliding TTL changes no weight
-		k.announce()
+		k.beforeWrite()
 		publish.Int64(e.deadline(), deadline)
 		k.ks.schedule(k.shard, k.hash, deadline)
 	case e.shape.has(timed):
-		k.before()
+		k.beforeResize()
 		publish.Int64(e.deadline(), deadline)
 		k.reweigh()
 	case deadline != 0:

@@ -73,7 +73,7 @@ type Keyspace struct {
 	_         [cacheLine]byte
 	saving    chan struct{} // holds a token during a snapshot
 	claims    claims
-	barrier   atomic.Pointer[chan struct{}] // set while a call waits for all holds to end
+	barriers  barriers
 	closing   sync.Mutex
 
 	// Hub routes published messages.

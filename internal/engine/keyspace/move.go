@@ -81,14 +81,19 @@ func (k *Key) arrived(old *Entry, event Event) {
 	}
 }
 
-// PutCopy is Supplant with a copy of another key's value, with its deadline.
-func (k *Key) PutCopy(e *Entry, event Event) error {
+// NewCopy makes an entry for Put with a copy of another's value. It needs no lock
+// if that key is held, and refuses a value that could never fit before it copies.
+func (s *Scope) NewCopy(name string, e *Entry) (*Entry, error) { return s.op.newCopy(name, e) }
+
+// NewCopy is Scope.NewCopy for this key.
+func (k *Key) NewCopy(e *Entry) (*Entry, error) { return k.newCopy(k.name, e) }
+
+func (op *op) newCopy(name string, e *Entry) (*Entry, error) {
 	if e.shape.form() != formMutable {
-		return k.Supplant(k.ks.renamed(e, k.name, e.Deadline() != 0), e.Deadline(), event)
+		return op.ks.renamed(e, name, e.Deadline() != 0), nil
 	}
-	// Refuse before the copy is made, if possible.
-	if c := k.config; c.policy != nil && !c.replaying && int64(e.Size()) > c.bound.bytes {
-		return ErrOutOfMemory
+	if err := op.fitsAlone(int64(e.Size())); err != nil {
+		return nil, err
 	}
-	return k.Supplant(k.ks.newObject(k.name, e.object().Clone()), e.Deadline(), event)
+	return op.ks.newObject(name, e.object().Clone()), nil
 }

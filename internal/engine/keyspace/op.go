@@ -24,17 +24,18 @@ type op struct {
 	depth     int // steps begun and not ended
 	lockDepth int // of the step of a hold that took the locks
 
-	batch    bool // the call has several steps or keys
-	nearHold bool // a locked shard had a hold on some key
-	grew     bool // the bound may have been passed
-	admitted bool // memory was checked for the whole batch
-	exempt   bool // and no step is refused for its size
-	emitted  bool // one of the fields from reserved on is in use
+	batch       bool // the call has several steps or keys
+	shardsHeld  bool // a locked shard had a hold on some key
+	grew        bool // the bound may have been passed
+	admitted    bool // memory was checked for the whole batch
+	exempt      bool // and no step is refused for its size
+	needsCommit bool // there is something to commit: a log record, an event, a wake-up
 
 	key    Key       // the one that is open
 	target *Key      // the second of a pair
 	spare  *waitlist // from the last load, for the next
 	hold   *Hold
+	held   heldUse
 	undo   undoLog
 
 	growth tally // what it has added to the totals
@@ -80,14 +81,14 @@ func (ks *Keyspace) lowest(shards uint64) *shard {
 func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 	op, first := ops.Get().(*op), ks.lowest(shards)
 	first.mu.Lock()
-	nearHold := len(first.holds) != 0
+	shardsHeld := len(first.holds) != 0
 	for sh := range ks.each(shards & (shards - 1)) {
 		sh.mu.Lock()
-		nearHold = nearHold || len(sh.holds) != 0
+		shardsHeld = shardsHeld || len(sh.holds) != 0
 	}
 	c := ks.config.Load()
 	op.ks, op.config, op.shards, op.locked, op.now, op.growth = ks, c, shards, shards, 0, tally{}
-	op.batch, op.nearHold, op.grew, op.admitted = shards&(shards-1) != 0, nearHold, false, false
+	op.batch, op.shardsHeld, op.grew, op.admitted = shards&(shards-1) != 0, shardsHeld, false, false
 	if c.closed || c.journal != nil {
 		if err := c.refuses(mode); err != nil {
 			op.unlock()
@@ -96,7 +97,7 @@ func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 		if mode == Write {
 			// A write that changes nothing still waits for the log, because its
 			// answer may rest on writes that are not there yet.
-			op.emitted, op.effects.awaited = true, true
+			op.needsCommit, op.effects.awaited = true, true
 		}
 	}
 	return op, nil
@@ -164,7 +165,7 @@ func (op *op) end(err error) error {
 		op.endStep()
 		return err
 	}
-	if !op.emitted && !op.grew {
+	if !op.needsCommit && !op.grew {
 		op.unlock()
 		return err
 	}
@@ -253,8 +254,8 @@ func (op *op) release(rest *followUp) {
 			rest.own = op.key.entry
 		}
 	}
-	if op.emitted {
-		op.emitted, op.exempt = false, false
+	if op.needsCommit {
+		op.needsCommit, op.exempt = false, false
 		op.unreserve()
 		rest.ready = append(rest.ready, op.ready...)
 		if offset, awaited := op.effects.commit(op.config.journal); awaited {

@@ -14,31 +14,31 @@ import (
 // the sequence has held still at an even number.
 type sequence struct{ word atomic.Uint64 }
 
-func (s *sequence) note() uint64 { return s.word.Load() }
+func (s *sequence) begin() uint64 { return s.word.Load() }
 
-func (s *sequence) heldStill(noted uint64) bool { return s.word.Load() == noted&^1 }
+func (s *sequence) validate(noted uint64) bool { return s.word.Load() == noted&^1 }
 
 // Writes counts in the low half of its word. The high half is the number of the
 // shard's keys after the last write.
 const lenShift = 32
 
-func (sh *shard) beginWrite() { publish.Uint64(&sh.writes.word, sh.writes.note()|1) }
+func (sh *shard) beginWrite() { publish.Uint64(&sh.writes.word, sh.writes.word.Load()|1) }
 
 // endWrite leaves the sequence odd for as long as a batch is open.
 func (sh *shard) endWrite() {
-	count := (uint32(sh.writes.note()) | 1) + 1 + min(sh.openBatches, 1)
+	count := (uint32(sh.writes.word.Load()) | 1) + 1 + min(sh.openBatches, 1)
 	publish.Uint64(&sh.writes.word, uint64(count)|uint64(sh.table.Len())<<lenShift)
 }
 
 func (sh *shard) beginBatch() {
 	sh.openBatches++
-	publish.Uint64(&sh.batches.word, sh.batches.note()|1)
+	publish.Uint64(&sh.batches.word, sh.batches.word.Load()|1)
 }
 
 func (sh *shard) endBatch() {
 	sh.openBatches--
 	if sh.openBatches == 0 {
-		publish.Uint64(&sh.batches.word, sh.batches.note()+1)
+		publish.Uint64(&sh.batches.word, sh.batches.word.Load()+1)
 	}
 }
 
@@ -71,38 +71,38 @@ func (s *Scope) Peek(name string, mode Mode) (Info, error) {
 // peek is the read without a lock. If sure is false the caller must take the lock.
 func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (e *Entry, counter, deadline int64, sure bool) {
 	sh := ks.shardOf(hash)
-	batches := sh.batches.note()
+	batches := sh.batches.begin()
 	e = sh.table.Seek(hash).Load()
 	if e == nil || e.Name() != name {
-		if e, sure = ks.lookAgain(sh, hash, name, mode); e == nil {
+		e, sure = ks.confirmMiss(sh, hash, name, mode)
+		if e == nil {
 			return nil, 0, 0, sure
 		}
 	}
 	counter, _ = e.Counter()
 	deadline = e.Deadline()
-	if ks.clock.kills(deadline) || ks.clock.kills(e.partDeadline()) || !sh.batches.heldStill(batches) {
+	if ks.clock.expired(deadline) || ks.clock.expired(e.partDeadline()) || !sh.batches.validate(batches) {
 		return nil, 0, 0, false
 	}
-	if c := ks.config.Load(); c.records(e) {
+	if c := ks.config.Load(); c.tracksHit(e) {
 		ks.hit(c, e, mode)
 	}
 	return e, counter, deadline, true
 }
 
-// lookAgain follows a Seek that has not found a name. Any write may hide an entry,
+// confirmMiss follows a Seek that has not found a name. Any write may hide an entry,
 // so it is sure of a miss only if there was none meanwhile.
-func (ks *Keyspace) lookAgain(sh *shard, hash uint64, name string, mode Mode) (e *Entry, missing bool) {
-	writes := sh.writes.note()
+func (ks *Keyspace) confirmMiss(sh *shard, hash uint64, name string, mode Mode) (e *Entry, missing bool) {
+	writes := sh.writes.begin()
 	e = sh.find(hash, name)
-	return e, e == nil && sh.writes.heldStill(writes) && ks.missed(hash, mode)
+	return e, e == nil && sh.writes.validate(writes) && ks.missed(hash, mode)
 }
 
 // Get returns a key's string. The commonest case, a hit on a short string, is
-// peek with all else left out: the fewer its instructions, the more successive
-// calls wait for memory together.
+// peek with all else left out, so that successive calls' cache misses overlap.
 func (s *Scope) Get(name string) (string, error) {
 	if s.op != nil {
-		return s.get(s.ks.hash(name), name)
+		return s.getAny(s.ks.hash(name), name)
 	}
 	ks := s.ks
 	var (
@@ -114,39 +114,41 @@ func (s *Scope) Get(name string) (string, error) {
 		first, last := view.Ends(name)
 		hash = ks.seed.Ends(first, last, len(name))
 		sh = ks.shardOf(hash)
-		batches = sh.batches.note()
-		if e = sh.table.Seek(hash).Load(); e == nil || e.shape&(formMask|maxLength) != formShort|shape(len(name)) || !e.hasEnds(name) {
-			return s.getOther(hash, name, e)
+		batches = sh.batches.begin()
+		e = sh.table.Seek(hash).Load()
+		if e == nil || e.shape&(formMask|maxLength) != formShort|shape(len(name)) || !e.keyEquals(name) {
+			return s.getAfterMismatch(hash, name, e)
 		}
 	} else {
 		hash = ks.hash(name)
 		sh = ks.shardOf(hash)
-		batches = sh.batches.note()
-		if e = sh.table.Seek(hash).Load(); e == nil || e.shape.form() != formShort || e.Name() != name {
-			return s.getOther(hash, name, e)
+		batches = sh.batches.begin()
+		e = sh.table.Seek(hash).Load()
+		if e == nil || e.shape.form() != formShort || e.Name() != name {
+			return s.getAfterMismatch(hash, name, e)
 		}
 	}
-	if d := e.Deadline(); (d != 0 && !ks.clock.surelyBefore(d)) || !sh.batches.heldStill(batches) {
-		return s.get(hash, name)
+	if d := e.Deadline(); (d != 0 && !ks.clock.surelyBefore(d)) || !sh.batches.validate(batches) {
+		return s.getAny(hash, name)
 	}
-	if c := ks.config.Load(); c.records(e) {
+	if c := ks.config.Load(); c.tracksHit(e) {
 		ks.hit(c, e, Read)
 	}
 	return e.short(), nil
 }
 
-// getOther goes on from the entry that Seek has found, which is no short string of this name.
-func (s *Scope) getOther(hash uint64, name string, likeliest *Entry) (string, error) {
+// getAfterMismatch goes on from the entry that Seek has found, which is no short string of this name.
+func (s *Scope) getAfterMismatch(hash uint64, name string, likeliest *Entry) (string, error) {
 	if likeliest == nil {
-		if _, missing := s.ks.lookAgain(s.ks.shardOf(hash), hash, name, Read); missing {
+		if _, missing := s.ks.confirmMiss(s.ks.shardOf(hash), hash, name, Read); missing {
 			return "", ErrNotFound
 		}
 	}
-	return s.get(hash, name)
+	return s.getAny(hash, name)
 }
 
-// get is Get for every case.
-func (s *Scope) get(hash uint64, name string) (string, error) {
+// getAny is Get for every case.
+func (s *Scope) getAny(hash uint64, name string) (string, error) {
 	r, err := s.read(hash, name)
 	if err != nil {
 		return "", err
@@ -172,8 +174,8 @@ func (s *Scope) AppendGet(dst []byte, name string) ([]byte, error) {
 	return append(dst, text...), err
 }
 
-// records reports whether a hit on e has anything to record.
-func (c *config) records(e *Entry) bool {
+// tracksHit reports whether a hit on e has anything to record.
+func (c *config) tracksHit(e *Entry) bool {
 	return c.CountHits || (c.policy != nil && c.policy.Stale(&e.word))
 }
 

@@ -54,7 +54,7 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 			hashes[i] = hash
 			if seen&shardBit(hash) == 0 {
 				seen |= shardBit(hash)
-				writes[shardIndex(hash)] = ks.shardOf(hash).writes.note()
+				writes[shardIndex(hash)] = ks.shardOf(hash).writes.begin()
 			}
 		}
 		ks.seekAll(entries[:len(group)], hashes[:len(group)])
@@ -84,11 +84,11 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 		}
 	}
 	// The instant is here: after every first look at a shard, and before the second.
-	if soonest != never && ks.clock.kills(soonest) {
+	if soonest != never && ks.clock.expired(soonest) {
 		return false
 	}
 	for ; seen != 0; seen &= seen - 1 {
-		if i := bits.TrailingZeros64(seen) % shardCount; !ks.shards[i].writes.heldStill(writes[i]) {
+		if i := bits.TrailingZeros64(seen) % shardCount; !ks.shards[i].writes.validate(writes[i]) {
 			return false
 		}
 	}

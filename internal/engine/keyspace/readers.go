@@ -33,7 +33,6 @@ func claimSlot(e *Entry, first, tries uint) *readerSlot {
 	return nil
 }
 
-
 func groupBit(slot uint) uint64 { return 1 << (uint8(slot) / slotsPerGroup) }
 
 // A Reading is a key's entry while it is safe to read.
@@ -87,11 +86,12 @@ func (s *Scope) readLocked(hash uint64, name string, mode Mode, first uint) (Rea
 		case r.Entry.shape.form() != formMutable || s.op != nil:
 			r.counter, _ = r.Entry.Counter()
 			return r, k.Close(nil)
-		case k.emitted:
+		case k.needsCommit:
 			// Listeners may run on this goroutine, and must not find it reading.
 		default:
 			first += attempt * slotsPerGroup
-			if r.slot = claimSlot(r.Entry, first, slotsPerGroup); r.slot != nil {
+			r.slot = claimSlot(r.Entry, first, slotsPerGroup)
+			if r.slot != nil {
 				r.Entry.cell().readers.Or(groupBit(first))
 				return r, k.Close(nil)
 			}
@@ -147,9 +147,9 @@ func (e *Entry) awaitReaders(busy uint64) {
 	}
 }
 
-// outwaitReaders waits for those who are reading an open key's mutable value. If
+// waitForReaders waits for those who are reading an open key's mutable value. If
 // one is slow, it holds the key meanwhile and lets go of the shard.
-func (k *Key) outwaitReaders(name string) {
+func (k *Key) waitForReaders(name string) {
 	op, e, hash := k.op, k.entry, k.hash
 	busy := e.revokeReaders()
 	if busy == 0 {

@@ -81,14 +81,14 @@ func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
 	}
 	for pacer := (pace.Pacer{}); ; pacer.Step() {
 		op, err := s.ks.begin(shardBit(hash), mode)
-		if err == nil && op.nearHold {
-			op, err = op.outwait(mode, blockerOf(hash, name, mode))
+		if err == nil && op.shardsHeld {
+			op, err = op.waitForHolds(mode, blockerOf(hash, name, mode), []string{name})
 		}
 		if err != nil {
 			return nil, err
 		}
 		s.passReceipt(op)
-		if op.key.open(hash, name, mode, openedParts) {
+		if op.key.open(hash, name, mode, partsPerOpen) {
 			return &op.key, nil
 		}
 		_ = op.end(nil) // a failed log refuses the next try
@@ -96,8 +96,8 @@ func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
 }
 
 // lock begins a batch on shards, or a step of the scope's own batch. A new batch
-// waits for each hold that blocker finds, unless that is nil.
-func (s *Scope) lock(shards uint64, mode Mode, blocker blockerFunc) (*op, error) {
+// waits for each hold that blocker finds, unless that is nil, as waitForHolds does.
+func (s *Scope) lock(shards uint64, mode Mode, blocker blockerFunc, wanted ...[]string) (*op, error) {
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
@@ -105,8 +105,8 @@ func (s *Scope) lock(shards uint64, mode Mode, blocker blockerFunc) (*op, error)
 		return s.op, s.op.step(shards, mode)
 	}
 	op, err := s.ks.begin(shards, mode)
-	if err == nil && op.nearHold && blocker != nil {
-		op, err = op.outwait(mode, blocker)
+	if err == nil && op.shardsHeld && blocker != nil {
+		op, err = op.waitForHolds(mode, blocker, wanted...)
 	}
 	if err != nil {
 		return nil, err
@@ -151,21 +151,13 @@ func (s *Scope) Begin(mode Mode, lists ...[]string) (Scope, error) {
 	op, err := s.lock(shards, mode, func(op *op) *Hold {
 		h, _ := op.firstBlocker(mode, lists...)
 		return h
-	})
+	}, lists...)
 	return Scope{ks: s.ks, op: op}, err
 }
 
 // BeginAll is Begin for every key.
 func (s *Scope) BeginAll(mode Mode) (Scope, error) {
-	var bar barrier
-	defer bar.lift(s.ks)
-	op, err := s.lockWhole(allShards, mode, func(op *op) *Hold {
-		h := op.anyHold(func(*Hold) bool { return true })
-		if h != nil {
-			bar.raise(op.ks)
-		}
-		return h
-	})
+	op, err := s.lockWhole(allShards, mode, anyHold)
 	return Scope{ks: s.ks, op: op}, err
 }
 

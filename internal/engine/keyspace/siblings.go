@@ -133,11 +133,13 @@ func FitTogether(stages []*Stage) bool {
 
 // AwaitSave returns once the snapshot that is running, if any, has closed.
 func (ks *Keyspace) AwaitSave(ctx context.Context) error {
-	err := ks.awaitSnapshot(ctx)
-	if err == nil {
+	select {
+	case ks.saving <- struct{}{}:
 		<-ks.saving
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return err
 }
 
 // DrainLog appends the commands that a batch has logged, and forgets them. If
@@ -159,7 +161,7 @@ func EndTogether(batches []Scope, logged bool, err error) error {
 	rests := make([]followUp, len(batches))
 	for i, batch := range batches {
 		if logged {
-			batch.op.emitted, batch.op.effects.awaited = true, true
+			batch.op.needsCommit, batch.op.effects.awaited = true, true
 		}
 		rests[i].receipt = batch.op.effects.receipt
 		batch.op.release(&rests[i])

@@ -76,13 +76,8 @@ type shardSave struct {
 // of the snapshot, under every lock.
 func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) (*Snapshot, error) {
 	ks.sweepBacklog(ks.deliverAside)
-	if err := ks.awaitSnapshot(ctx); err != nil {
-		return nil, err
-	}
-	scope := ks.Scope()
-	op, err := scope.lock(allShards, Inspect, holdOfAll)
+	op, err := ks.lockAsSaver(ctx, Inspect, holdOfAll)
 	if err != nil {
-		<-ks.saving
 		return nil, err
 	}
 	op.collect()
@@ -137,13 +132,32 @@ func (s *Snapshot) Close() {
 	<-s.ks.saving
 }
 
-// awaitSnapshot waits for a running snapshot to close, and takes its token.
-func (ks *Keyspace) awaitSnapshot(ctx context.Context) error {
-	select {
-	case ks.saving <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+// lockAsSaver waits for a running snapshot to close, takes its token and locks all
+// the shards. It never keeps the token while it waits for a hold, whose owner may want it.
+func (ks *Keyspace) lockAsSaver(ctx context.Context, mode Mode, blocker blockerFunc) (*op, error) {
+	for {
+		select {
+		case ks.saving <- struct{}{}:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		op, err := ks.begin(allShards, mode)
+		if err == nil && blocker(op) == nil {
+			return op, nil
+		}
+		<-ks.saving
+		if err == nil {
+			op, err = op.waitForHolds(mode, blocker)
+		}
+		if err != nil {
+			return nil, err
+		}
+		select {
+		case ks.saving <- struct{}{}:
+			return op, nil
+		default:
+			_ = op.end(nil) // a failed log refuses the next try
+		}
 	}
 }
 
@@ -158,6 +172,7 @@ func (s *Snapshot) record(img *image) Record {
 		r.pin = &pin{version: img.version}
 		if img.version != nil {
 			img.version.users.Add(1)
+			img.version.Rewind() // an earlier snapshot may have read it
 		} else {
 			r.pin.version = versionOf(e.object())
 		}

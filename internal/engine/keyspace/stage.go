@@ -52,7 +52,8 @@ func (s *Stage) Len() int { return s.ks.len() }
 func (s *Stage) Reserve(keys int64) {
 	const leastKeyBytes = 32
 	bound := s.op.config.bound
-	if keys = min(keys, bound.keys, bound.bytes/leastKeyBytes); keys <= s.reserved {
+	keys = min(keys, bound.keys, bound.bytes/leastKeyBytes)
+	if keys <= s.reserved {
 		return
 	}
 	s.reserved = keys
@@ -140,16 +141,11 @@ func (ks *Keyspace) Adopt(ctx context.Context, stage *Stage, log func(*Key)) err
 	if int64(stage.Len()) < stage.reserved/2 {
 		stage.tighten()
 	}
-	if err := ks.awaitSnapshot(ctx); err != nil {
-		return err
-	}
-	scope := ks.Scope()
-	batch, err := scope.BeginAll(Write)
-	<-ks.saving // none can start under these locks
+	op, err := ks.lockAsSaver(ctx, Write, anyHold)
 	if err != nil {
 		return err
 	}
-	op := batch.op
+	<-ks.saving // none can start under these locks
 	op.collect()
 	if ks.len() > 0 {
 		return op.end(ErrNotEmpty)

@@ -72,7 +72,7 @@ func (s *Scope) KeepUndo() {
 	u := &op.undo
 	u.on, u.depth = true, op.depth
 	u.changes, u.logBytes, u.logCommands = len(op.changes), len(op.effects.buf), op.effects.commands
-	op.emitted = true
+	op.needsCommit = true
 }
 
 // Abort is End that first undoes a hold, or a batch since KeepUndo. It leaves no
@@ -207,7 +207,7 @@ func (k *Key) reinstate(img *image) {
 	}
 	k.point(sh, img.hash, e)
 	k.entry = nil
-	k.before()
+	k.beforeResize()
 	sh.table.Insert(img.hash, e)
 	k.ks.track(img.hash, nil, e)
 	k.entry = e

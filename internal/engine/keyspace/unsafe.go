@@ -18,7 +18,7 @@ import (
 
 const headerSize = 8
 
-func newFlat(key, data string, flags shape) *Entry {
+func newInline(key, data string, flags shape) *Entry {
 	words := shape(1)
 	if flags.has(timed) {
 		words++
@@ -27,7 +27,7 @@ func newFlat(key, data string, flags shape) *Entry {
 		words++
 	}
 	s := flags | shape(len(key)) | shape(len(data))<<valueShift | words<<startShift
-	b := make([]byte, s.flatSize())
+	b := make([]byte, s.inlineSize())
 	body := b[s.keyStart():]
 	copy(body[copy(body, key):], data)
 	e := (*Entry)(unsafe.Pointer(unsafe.SliceData(b)))
@@ -35,9 +35,9 @@ func newFlat(key, data string, flags shape) *Entry {
 	return e
 }
 
-// cloneFlat copies an entry that is no box, except for the policy's word.
-func (e *Entry) cloneFlat() *Entry {
-	size := e.shape.flatSize()
+// cloneInline copies an entry that is no box, except for the policy's word.
+func (e *Entry) cloneInline() *Entry {
+	size := e.shape.inlineSize()
 	b := make([]byte, size)
 	copy(b[unsafe.Sizeof(e.word):], unsafe.Slice((*byte)(unsafe.Pointer(e)), size)[unsafe.Sizeof(e.word):])
 	return (*Entry)(unsafe.Pointer(unsafe.SliceData(b)))
@@ -122,8 +122,8 @@ func (e *Entry) short() string {
 	return unsafe.String((*byte)(e.at(s.keyStart()+s.keyLen())), s.valueLen())
 }
 
-// hasEnds compares an inline key with a name of the same length, 8 to 16 bytes.
-func (e *Entry) hasEnds(name string) bool {
+// keyEquals compares an inline key with a name of the same length, 8 to 16 bytes.
+func (e *Entry) keyEquals(name string) bool {
 	a, b, last := e.at(e.shape.keyStart()), unsafe.Pointer(unsafe.StringData(name)), len(name)-8
 	return *(*[8]byte)(a) == *(*[8]byte)(b) && *(*[8]byte)(unsafe.Add(a, last)) == *(*[8]byte)(unsafe.Add(b, last))
 }

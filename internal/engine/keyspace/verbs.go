@@ -69,13 +69,13 @@ func (s *Scope) Update[R any](name string, fn func(*Key) (R, error)) (r R, err e
 func (s *Scope) openToWrite(name string) (*Key, error) {
 	k, err := s.open(s.ks.hash(name), name, Write)
 	if err == nil && k.entry != nil && k.entry.mayBeRead() {
-		k.outwaitReaders(name)
+		k.waitForReaders(name)
 	}
 	return k, err
 }
 
-// Edit is Update for changing a value of one kind in place, by at most about
-// growth bytes. For a missing key it returns a zero result and the error given.
+// Edit runs fn on a key's value, which must be of one kind and may grow by about
+// growth bytes. It deletes a collection that fn leaves empty. For a missing key it returns a zero result and the error given.
 func (s *Scope) Edit[P value.Object, R any](name string, kind *value.Kind, growth int, missing error, fn func(*Key, P) (R, error)) (R, error) {
 	return s.Update(name, func(k *Key) (r R, err error) {
 		if k.entry == nil {
@@ -85,13 +85,13 @@ func (s *Scope) Edit[P value.Object, R any](name string, kind *value.Kind, growt
 	})
 }
 
-// Upsert is Edit that gives fn an empty value for a missing key. The key comes to
+// Upsert runs fn as Edit does, and on an empty value if the key is missing. The key comes to
 // exist only if fn reports a change.
 func (s *Scope) Upsert[P value.Object, R any](name string, kind *value.Kind, growth int, fn func(*Key, P) (R, error)) (R, error) {
 	return s.Update(name, func(k *Key) (R, error) { return k.Change(kind, growth, fn) })
 }
 
-// Change is Upsert for a key that is open. If the growth depends on the value,
+// Change runs fn on the value of an open key, or on an empty one if it has none. If the growth depends on the value,
 // fn can declare more with Admit before it changes anything.
 func (k *Key) Change[P value.Object, R any](kind *value.Kind, growth int, fn func(*Key, P) (R, error)) (r R, err error) {
 	o, err := k.beginChange(kind, growth)
@@ -161,13 +161,13 @@ func (s *Scope) run[R any](begin func() (Scope, error), fn func(Scope) (R, error
 	}
 }
 
-// UpdatePair is Update for a command that moves or copies from one key to
-// another. It opens the source in the mode given, and fn may open the Target.
-func (s *Scope) UpdatePair[R any](source string, mode Mode, target string, fn func(source *Key) (R, error)) (R, error) {
+// UpdatePair is Update for a command that moves something from one key to
+// another. It opens the source, and fn may open the Target.
+func (s *Scope) UpdatePair[R any](source, target string, fn func(source *Key) (R, error)) (R, error) {
 	return s.Batch(Write, []string{source, target}, func(batch Scope) (R, error) {
 		op := batch.op
 		defer op.closePair()
-		return fn(op.open(s.ks.hash(source), source, mode))
+		return fn(op.open(s.ks.hash(source), source, Write))
 	})
 }
 

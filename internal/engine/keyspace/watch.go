@@ -18,8 +18,7 @@ type waitlist struct {
 	waiters  list.List // of *waiter, in order of arrival
 	kinds    uint64    // a bit for each kind that a waiter wants, or wanted
 	removals int       // waiters that a deletion wakes
-	ready    bool      // the waiters have yet to try the last change,
-	stalled  bool      // and cannot until a hold ends
+	ready    bool      // the waiters have yet to try the last change
 }
 
 // A watchSet needs no map for a single watch.

@@ -106,7 +106,8 @@ func (q *Queue[T]) runPump(stop <-chan struct{}) {
 func (q *Queue[T]) next(sent int) []T {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.chunks = dropFirst(q.chunks, sent); len(q.chunks) == 0 {
+	q.chunks = dropFirst(q.chunks, sent)
+	if len(q.chunks) == 0 {
 		q.chunks, q.stop = nil, nil
 		return nil
 	}

@@ -49,7 +49,8 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 	l.numbers, l.stages = []int{opts.DB}, []*keyspace.Stage{ks.Stage(opts.Evict)}
 	l.horizon = l.stages[0].Horizon()
 	err := l.fill(ctx)
-	if l.Bytes = l.file.Offset(); err != nil {
+	l.Bytes = l.file.Offset()
+	if err != nil {
 		return l.Progress, err
 	}
 	if !opts.Evict && !keyspace.FitTogether(l.stages) {
@@ -59,7 +60,8 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 	for _, stage := range l.stages {
 		l.Keys += int64(stage.Len())
 	}
-	if l.tell(); ctx.Err() != nil {
+	l.tell()
+	if ctx.Err() != nil {
 		return l.Progress, ctx.Err()
 	}
 	err = ks.Adopt(ctx, l.stages[0], Log)
@@ -127,7 +129,8 @@ func (l *loader) fill(ctx context.Context) (err error) {
 	inserter.Go(func() {
 		defer close(empty)
 		for b := range full {
-			if refused = l.insert(b); refused != nil {
+			refused = l.insert(b)
+			if refused != nil {
 				return
 			}
 			empty <- b

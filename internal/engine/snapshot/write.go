@@ -30,14 +30,16 @@ type meter struct {
 
 func (m *meter) tick(ctx context.Context, bytes int64) error {
 	const everyKeys, everyBytes = 1 << 14, 4 << 20
-	if m.Bytes = bytes; m.Keys-m.last.Keys >= everyKeys || bytes-m.last.Bytes >= everyBytes {
+	m.Bytes = bytes
+	if m.Keys-m.last.Keys >= everyKeys || bytes-m.last.Bytes >= everyBytes {
 		m.tell()
 	}
 	return ctx.Err()
 }
 
 func (m *meter) tell() {
-	if m.last = m.Progress; m.report != nil {
+	m.last = m.Progress
+	if m.report != nil {
 		m.report(m.Progress)
 	}
 }

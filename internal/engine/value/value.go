@@ -124,6 +124,8 @@ type Version interface {
 	// as the same, in about a millisecond at most, and reports whether there is
 	// more. The first call sets the type. The value may change between calls.
 	Encode(e *rdb.Encoder) (more bool)
+	// Rewind makes the next Encode start over.
+	Rewind()
 	// Size is the heap that the old parts hold, in O(1).
 	Size() int
 	// Release stops keeping them.

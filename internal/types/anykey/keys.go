@@ -66,7 +66,7 @@ func Tracked[T any](s *keyspace.Scope, key string, figure func(*keyspace.Key) (T
 
 // Rename moves a value and its TTL, and reports false if newKey was not to be replaced.
 func Rename(s *keyspace.Scope, key, newKey string, replace bool) (bool, error) {
-	return s.UpdatePair(key, keyspace.Write, newKey, func(source *keyspace.Key) (bool, error) {
+	return s.UpdatePair(key, newKey, func(source *keyspace.Key) (bool, error) {
 		e := source.Entry()
 		if e == nil {
 			return false, keyspace.ErrNotFound
@@ -93,16 +93,22 @@ func Rename(s *keyspace.Scope, key, newKey string, replace bool) (bool, error) {
 
 // Copy copies a value and its TTL to another key, and reports whether it did.
 func Copy(s *keyspace.Scope, src, dst string, replace bool) (bool, error) {
-	return s.UpdatePair(src, keyspace.Read, dst, func(source *keyspace.Key) (bool, error) {
-		e, k := source.Entry(), source.Target(dst, keyspace.Write)
-		if e == nil || (k.Entry() != nil && !replace) {
+	return s.GatherInto(dst, []string{src}, func(batch keyspace.Scope) (bool, error) {
+		e := batch.Lookup(src, keyspace.Read)
+		if old := batch.Lookup(dst, keyspace.Write); e == nil || (old != nil && !replace) {
 			return false, nil
 		}
-		if err := k.PutCopy(e, "copy_to"); err != nil {
+		twin, err := batch.NewCopy(dst, e)
+		if err != nil {
 			return false, err
 		}
-		logCopy(k, e, src)
-		return true, nil
+		return batch.Update(dst, func(k *keyspace.Key) (bool, error) {
+			if err := k.Supplant(twin, e.Deadline(), "copy_to"); err != nil {
+				return false, err
+			}
+			logCopy(k, e, src)
+			return true, nil
+		})
 	})
 }
 

@@ -22,3 +22,8 @@ func (v *version) Encode(e *rdb.Encoder) (more bool) {
 	e.Raw(v.part)
 	return more
 }
+
+func (v *version) Rewind() {
+	v.Checkpoint.Rewind()
+	v.part = nil
+}

@@ -13,7 +13,7 @@ var Reader = types.Reader[Hash]{Kind: Kind, View: View}
 
 // HSet sets fields and values in turn, and returns how many are new.
 func HSet(s *keyspace.Scope, key string, pairs []string) (int, error) {
-	return s.Upsert(key, Kind, types.RoomFor(pairs...), func(k *keyspace.Key, h *Hash) (int, error) {
+	return s.Upsert(key, Kind, types.GrowthFor(pairs...), func(k *keyspace.Key, h *Hash) (int, error) {
 		added := h.SetPairs(pairs, k.Limits())
 		k.Changed("hset").Log("HSET").Text(pairs...)
 		return added, nil
@@ -22,7 +22,7 @@ func HSet(s *keyspace.Scope, key string, pairs []string) (int, error) {
 
 // HSetNX sets a field only if it is new.
 func HSetNX(s *keyspace.Scope, key, field, text string) (bool, error) {
-	return s.Upsert(key, Kind, types.RoomFor(field, text), func(k *keyspace.Key, h *Hash) (bool, error) {
+	return s.Upsert(key, Kind, types.GrowthFor(field, text), func(k *keyspace.Key, h *Hash) (bool, error) {
 		added := h.Add(field, text, k.Limits())
 		if added {
 			k.Changed("hset").Log("HSET").Text(field, text)
@@ -68,7 +68,7 @@ func HGetDel(s *keyspace.Scope, key string, fields []string) ([]types.Maybe[stri
 
 // HIncrBy adds to a field's integer.
 func HIncrBy(s *keyspace.Scope, key, field string, delta int64) (int64, error) {
-	return s.Upsert(key, Kind, types.RoomFor(field), func(k *keyspace.Key, h *Hash) (int64, error) {
+	return s.Upsert(key, Kind, types.GrowthFor(field), func(k *keyspace.Key, h *Hash) (int64, error) {
 		n, err := h.IncrBy(field, delta, k.Limits())
 		switch {
 		case errors.Is(err, ErrHashOverflow):
@@ -83,7 +83,7 @@ func HIncrBy(s *keyspace.Scope, key, field string, delta int64) (int64, error) {
 
 // HIncrByFloat adds to a field's number. It logs the sum, which a replay might round otherwise.
 func HIncrByFloat(s *keyspace.Scope, key, field, delta string) (string, error) {
-	return s.Upsert(key, Kind, types.RoomFor(field, delta), func(k *keyspace.Key, h *Hash) (string, error) {
+	return s.Upsert(key, Kind, types.GrowthFor(field, delta), func(k *keyspace.Key, h *Hash) (string, error) {
 		sum, err := h.IncrByFloat(field, delta, k.Limits())
 		switch {
 		case errors.Is(err, number.ErrNotFloat) || errors.Is(err, ErrHashNotFloat):

@@ -36,10 +36,10 @@ func admitDeadlines(k *keyspace.Key, h *Hash, at int64, fields, pairs []string) 
 	if k.Reached(at) || !(k.Bounded() || invariants.Enabled) {
 		return nil
 	}
-	room := int64(types.RoomFor(pairs...))
+	room := int64(types.GrowthFor(pairs...))
 	for _, field := range fields {
 		if old := h.Deadline(field); old == FieldPersistent || (old == FieldMissing && pairs != nil) {
-			room += int64(types.RoomFor(field) + perDeadline)
+			room += int64(types.GrowthFor(field) + perDeadline)
 		}
 	}
 	return k.Admit(types.ClampSize(room))
@@ -141,7 +141,7 @@ func HSetEx(s *keyspace.Scope, key string, condition types.Condition, x types.Ex
 	for i := 0; x.Timed() && i < len(pairs); i += 2 {
 		fields = append(fields, pairs[i])
 	}
-	return s.Upsert(key, Kind, types.RoomFor(pairs...), func(k *keyspace.Key, h *Hash) (bool, error) {
+	return s.Upsert(key, Kind, types.GrowthFor(pairs...), func(k *keyspace.Key, h *Hash) (bool, error) {
 		ttl, err := fieldTTL(k, h, &x, fields, pairs)
 		if err != nil || !h.SetEx(pairs, condition, ttl, k.Limits()) {
 			return false, err

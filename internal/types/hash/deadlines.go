@@ -47,7 +47,8 @@ func (o *deadlineHeap) Push(r any) { *o = append(*o, r.(*record.Record)) }
 func (o *deadlineHeap) Pop() any {
 	last := len(*o) - 1
 	r := (*o)[last]
-	if *o = slices.Delete(*o, last, last+1); last < cap(*o)/4 {
+	*o = slices.Delete(*o, last, last+1)
+	if last < cap(*o)/4 {
 		*o = slices.Clone(*o)
 	}
 	return r

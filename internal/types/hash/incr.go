@@ -41,7 +41,8 @@ func (h *Hash) IncrBy(field string, delta int64, lim *value.Limits) (int64, erro
 func (h *Hash) integer(field string) (n int64, at ziplist.Cursor, ok bool) {
 	n, ok = 0, true
 	if h.table() == nil {
-		if at = h.findPacked(field); at != ziplist.End {
+		at = h.findPacked(field)
+		if at != ziplist.End {
 			at = h.packed.Next(at)
 			n, ok = h.packed.At(at).Int()
 		}

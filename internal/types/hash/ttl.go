@@ -118,7 +118,8 @@ func (h *Hash) SetEx(pairs []string, cond types.Condition, ttl FieldTTL, lim *va
 	}
 	h.prepare(pairs, lim)
 	for i := 0; i+1 < len(pairs); i += 2 {
-		if h.put(pairs[i], pairs[i+1], lim); ttl.change {
+		h.put(pairs[i], pairs[i+1], lim)
+		if ttl.change {
 			h.applyTTL(pairs[i], ttl)
 		}
 	}

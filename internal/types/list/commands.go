@@ -25,9 +25,9 @@ func Push(s *keyspace.Scope, key string, side Side, create bool, values []string
 		return n, nil
 	}
 	if create {
-		return s.Upsert(key, Kind, types.RoomFor(values...), push)
+		return s.Upsert(key, Kind, types.GrowthFor(values...), push)
 	}
-	return s.Edit(key, Kind, types.RoomFor(values...), nil, push)
+	return s.Edit(key, Kind, types.GrowthFor(values...), nil, push)
 }
 
 // Pop removes and returns the element at this side of a list.
@@ -63,7 +63,7 @@ func BLMove(ctx context.Context, s *keyspace.Scope, src, dst string, from, to Si
 
 // LMove pops an element from one list, and pushes it on another or the same.
 func LMove(s *keyspace.Scope, src, dst string, from, to Side) (string, error) {
-	return s.UpdatePair(src, keyspace.Write, dst, func(source *keyspace.Key) (string, error) {
+	return s.UpdatePair(src, dst, func(source *keyspace.Key) (string, error) {
 		if source.Entry() == nil {
 			return "", keyspace.ErrNotFound
 		}
@@ -80,7 +80,7 @@ func LMove(s *keyspace.Scope, src, dst string, from, to Side) (string, error) {
 			room := 0
 			if source.Bounded() || invariants.Enabled {
 				element, _ := l.Index(-int(from))
-				room = types.RoomFor(element)
+				room = types.GrowthFor(element)
 			}
 			return source.Target(dst, keyspace.Write).Change(Kind, room, moveTo)
 		})
@@ -89,7 +89,7 @@ func LMove(s *keyspace.Scope, src, dst string, from, to Side) (string, error) {
 
 // LSet replaces an element.
 func LSet(s *keyspace.Scope, key string, index int, element string) error {
-	return types.Only(s.Edit(key, Kind, types.RoomFor(element), keyspace.ErrNotFound, func(k *keyspace.Key, l *List) (none types.None, _ error) {
+	return types.Only(s.Edit(key, Kind, types.GrowthFor(element), keyspace.ErrNotFound, func(k *keyspace.Key, l *List) (none types.None, _ error) {
 		if !l.Set(k.Limits(), index, element) {
 			return none, types.ErrOutOfRange
 		}
@@ -100,7 +100,7 @@ func LSet(s *keyspace.Scope, key string, index int, element string) error {
 
 // LInsert adds an element beside the first that equals pivot.
 func LInsert(s *keyspace.Scope, key string, side Side, pivot, element string) (int, error) {
-	return s.Edit(key, Kind, types.RoomFor(element), nil, func(k *keyspace.Key, l *List) (int, error) {
+	return s.Edit(key, Kind, types.GrowthFor(element), nil, func(k *keyspace.Key, l *List) (int, error) {
 		n := l.Insert(k.Limits(), side, pivot, element)
 		if n > 0 {
 			k.Changed("linsert").Log("LINSERT").Text(words[side].insert, pivot, element)

@@ -156,7 +156,8 @@ func (l *List) popSmall(side Side) (string, bool) {
 // PopN removes up to n elements at one end, and returns them outermost first.
 func (l *List) PopN(lim *value.Limits, side Side, n int) []string {
 	length := l.Len()
-	if n = min(n, length); n <= 0 {
+	n = min(n, length)
+	if n <= 0 {
 		return nil
 	}
 	start := 0
@@ -193,7 +194,8 @@ func (l *List) resolve(i int) (int, bool) {
 func (l *List) span(start, stop int) (from, to int) {
 	from, _ = l.resolve(start)
 	stop, _ = l.resolve(stop)
-	if from, to = max(from, 0), min(stop, l.Len()-1)+1; from >= to {
+	from, to = max(from, 0), min(stop, l.Len()-1)+1
+	if from >= to {
 		return 0, 0
 	}
 	return from, to

@@ -22,7 +22,8 @@ func (l *List) walk(start, end int, from Side, visit func(ziplist.Value) bool) {
 	case from == Left:
 		for c := l.small.Seek(start); start < end; start++ {
 			var v ziplist.Value
-			if v, c = l.small.Read(c); !visit(v) {
+			v, c = l.small.Read(c)
+			if !visit(v) {
 				return
 			}
 		}
@@ -58,7 +59,8 @@ func (l *List) collect(start, end int, from Side) []string {
 	copied := 0
 	l.walk(start, end, from, func(v ziplist.Value) bool {
 		n := v.Len()
-		if copied += n; n > cap(chunk)-len(chunk) {
+		copied += n
+		if n > cap(chunk)-len(chunk) {
 			// Expect the elements to come to be like those so far.
 			mean := min(copied/(len(out)+1)+1, listChunkBytes)
 			rest := min(cap(out)-len(out)-1, listChunkBytes) * mean
@@ -119,7 +121,8 @@ func (l *List) matches(value string, rank, maxLen int, visit func(int) bool) {
 		for c, i := l.small.First(), 0; ; c, i = l.small.Next(c), i+1 {
 			var passed int
 			c, passed = l.small.Locate(c, want, 1)
-			if i += passed; c == ziplist.End || i >= maxLen || !match(i) {
+			i += passed
+			if c == ziplist.End || i >= maxLen || !match(i) {
 				return
 			}
 		}

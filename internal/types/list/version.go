@@ -133,7 +133,8 @@ func (v *version) detach() {
 func (v *version) undo(l *List, n int) {
 	kept := max(len(v.log)-n, 0)
 	for _, e := range slices.Backward(v.log[kept:]) {
-		if v.logged -= e.size(); e.added > 0 {
+		v.logged -= e.size()
+		if e.added > 0 {
 			l.delete(e.at, e.at+e.added)
 		} else {
 			l.insert(e.at, Left, e.removed)
@@ -158,7 +159,8 @@ func (v *version) Restore() {
 func (v *version) Encode(e *rdb.Encoder) bool {
 	if !v.started {
 		e.SetType(rdb.TypeListNodes)
-		if v.detach(); len(v.log) > 0 {
+		v.detach()
+		if len(v.log) > 0 {
 			v.undo(v.fork, stepEdits)
 			return true
 		}
@@ -178,5 +180,7 @@ func (v *version) Size() int {
 	}
 	return v.logged + v.fork.large.Unshared()
 }
+
+func (v *version) Rewind() { v.started, v.encoded = false, 0 }
 
 func (v *version) Release() { v.live.versions.Remove(v) }

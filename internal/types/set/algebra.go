@@ -97,13 +97,15 @@ func (sets Sets) IntersectionMembers() []string {
 // that is positive (SINTERCARD).
 func (sets Sets) IntersectionLen(limit int) (n int) {
 	if ints := sets.combineInts(intersectionOfInts); ints != nil {
-		if n = ints.Len(); limit > 0 {
+		n = ints.Len()
+		if limit > 0 {
 			return min(n, limit)
 		}
 		return n
 	}
 	for batch := range sets.common {
-		if n += len(batch); limit > 0 && n >= limit {
+		n += len(batch)
+		if limit > 0 && n >= limit {
 			return limit
 		}
 	}
@@ -119,7 +121,8 @@ func (sets Sets) common(yield func([]string) bool) {
 	batch := make([]string, 0, min(left, record.LookupBatch))
 	for member := range sorted[0].each {
 		batch = append(batch, member)
-		if left--; left > 0 && len(batch) < record.LookupBatch {
+		left--
+		if left > 0 && len(batch) < record.LookupBatch {
 			continue
 		}
 		for _, s := range others {

@@ -13,7 +13,7 @@ var Reader = types.Reader[Set]{Kind: Kind, View: View}
 
 // SAdd adds members, and returns how many are new.
 func SAdd(s *keyspace.Scope, key string, members []string) (int, error) {
-	return s.Upsert(key, Kind, types.RoomFor(members...), func(k *keyspace.Key, set *Set) (int, error) { return add(k, set, members...) })
+	return s.Upsert(key, Kind, types.GrowthFor(members...), func(k *keyspace.Key, set *Set) (int, error) { return add(k, set, members...) })
 }
 
 func add(k *keyspace.Key, set *Set, members ...string) (int, error) {
@@ -42,7 +42,7 @@ func SPop(s *keyspace.Scope, key string, count int) ([]string, error) {
 
 // SMove moves a member to another set, and reports whether it was in the first.
 func SMove(s *keyspace.Scope, src, dst, member string) (bool, error) {
-	return s.UpdatePair(src, keyspace.Write, dst, func(source *keyspace.Key) (bool, error) {
+	return s.UpdatePair(src, dst, func(source *keyspace.Key) (bool, error) {
 		if source.Entry() == nil {
 			return false, nil
 		}
@@ -57,13 +57,13 @@ func SMove(s *keyspace.Scope, src, dst, member string) (bool, error) {
 		if !from.Contains(member) {
 			return false, nil
 		}
-		if err := target.Reserve(types.RoomFor(member)); err != nil {
+		if err := target.Reserve(types.GrowthFor(member)); err != nil {
 			return false, err
 		}
 		_, removing := source.Change(Kind, 0, func(k *keyspace.Key, set *Set) (int, error) {
 			return types.Removed(k, set.Remove(member), "srem", "SREM", member)
 		})
-		_, adding := target.Change(Kind, types.RoomFor(member), func(k *keyspace.Key, set *Set) (int, error) { return add(k, set, member) })
+		_, adding := target.Change(Kind, types.GrowthFor(member), func(k *keyspace.Key, set *Set) (int, error) { return add(k, set, member) })
 		return true, cmp.Or(removing, adding)
 	})
 }

@@ -71,4 +71,6 @@ func (v *version) Encode(e *rdb.Encoder) bool {
 
 func (v *version) Size() int { return v.pages.Size() }
 
+func (v *version) Rewind() { v.encoded = 0 }
+
 func (v *version) Release() { v.raw.versions.Remove(v) }

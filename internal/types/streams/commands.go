@@ -30,9 +30,9 @@ func XAdd(s *keyspace.Scope, key string, opts stream.AddOptions, create bool, fi
 		return id, err
 	}
 	if create {
-		return s.Upsert(key, Kind, types.RoomFor(fields...), add)
+		return s.Upsert(key, Kind, types.GrowthFor(fields...), add)
 	}
-	return s.Edit(key, Kind, types.RoomFor(fields...), keyspace.ErrNotFound, add)
+	return s.Edit(key, Kind, types.GrowthFor(fields...), keyspace.ErrNotFound, add)
 }
 
 func reportTrim(k *keyspace.Key, x *Stream, trimmed int) {
@@ -114,7 +114,7 @@ func (r *Read) Now(s *keyspace.Scope) ([]Entries, error) {
 
 // Await waits until there is something.
 func (r *Read) Await(ctx context.Context, s *keyspace.Scope) ([]Entries, error) {
-	return s.Block(ctx, keyspace.Wait{Keys: r.keys, Kind: Kind, Mode: keyspace.Read}, r.try)
+	return s.Block(ctx, keyspace.Wait{Keys: r.keys, Also: r.keys, Kind: Kind, Mode: keyspace.Read}, r.try)
 }
 
 func (r *Read) try(batch keyspace.Scope, _ []string) (results []Entries, err error) {

@@ -134,7 +134,7 @@ func (r *GroupRead) Now(s *keyspace.Scope) ([]Entries, error) {
 
 // Await waits until there is something to deliver.
 func (r *GroupRead) Await(ctx context.Context, s *keyspace.Scope) ([]Entries, error) {
-	return s.Block(ctx, keyspace.Wait{Keys: r.Keys, Kind: Kind, Gone: true, Mode: keyspace.Write}, r.try)
+	return s.Block(ctx, keyspace.Wait{Keys: r.Keys, Also: r.Keys, Kind: Kind, Gone: true, Mode: keyspace.Write}, r.try)
 }
 
 func (r *GroupRead) options(i int) stream.ReadGroupOptions {

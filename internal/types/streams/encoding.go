@@ -95,7 +95,8 @@ func decodeGroup(d *rdb.Decoder, t rdb.Type) (g stream.GroupDetail) {
 	}
 	for n := d.Count(); d.More(&n); {
 		c := stream.ConsumerInfo{Name: strings.Clone(d.Text()), SeenAt: time.UnixMilli(d.Int64())}
-		if c.ActiveAt = c.SeenAt; t >= rdb.TypeStream3 {
+		c.ActiveAt = c.SeenAt
+		if t >= rdb.TypeStream3 {
 			c.ActiveAt = activeTime(d.Int64())
 		}
 		own(c.Name)

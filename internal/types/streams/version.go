@@ -114,3 +114,5 @@ func (v *version) pending(group string, o stream.PendingOptions, encode func(*rd
 
 // successor returns the least name that follows name.
 func successor(name string) string { return name + "\x00" }
+
+func (v *version) Rewind() { *v = version{Checkpoint: v.Checkpoint} }

@@ -167,7 +167,8 @@ func (sets SortedSets) Intersection(weights []float64, a Aggregate) ([]Scored, e
 func (sets SortedSets) IntersectionLen(limit int) (n int) {
 	operands, _ := sets.weighted(nil) // only weights can be wrong
 	for range commonScored(operands, AggregateSum) {
-		if n++; n == limit {
+		n++
+		if n == limit {
 			break
 		}
 	}

@@ -15,7 +15,7 @@ func roomFor(elements ...Scored) int {
 	const perScore = 40
 	var room int64
 	for _, e := range elements {
-		size := types.RoomFor(e.Member)
+		size := types.GrowthFor(e.Member)
 		if size == keyspace.TooLarge {
 			return size
 		}

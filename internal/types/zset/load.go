@@ -31,7 +31,8 @@ func (c *compactness) within(lim *value.Limits) bool {
 func New(elements []Scored, lim *value.Limits) (*SortedSet, error) {
 	var c compactness
 	for _, e := range elements {
-		if c.add(e.Member); math.IsNaN(e.Score) {
+		c.add(e.Member)
+		if math.IsNaN(e.Score) {
 			return nil, ErrSortedSetCorrupt
 		}
 	}
@@ -47,7 +48,8 @@ func New(elements []Scored, lim *value.Limits) (*SortedSet, error) {
 		slices.SortFunc(elements, compareScored)
 	}
 	z := new(SortedSet)
-	if z.packed.load(elements); listpack.HasRepeats(&z.packed.list.List, 2) {
+	z.packed.load(elements)
+	if listpack.HasRepeats(&z.packed.list.List, 2) {
 		return nil, ErrSortedSetCorrupt
 	}
 	return z, nil
@@ -59,7 +61,8 @@ func Load(n int, elements iter.Seq2[string, float64], lim *value.Limits) (*Sorte
 	var c compactness
 	records := make([]*record.Record, 0, n)
 	for member, score := range elements {
-		if c.add(member); math.IsNaN(score) {
+		c.add(member)
+		if math.IsNaN(score) {
 			return nil, ErrSortedSetCorrupt
 		}
 		records = record.Append(records, scoredRecord(member, score), len(records))

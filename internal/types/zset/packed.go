@@ -108,7 +108,8 @@ func precedes(b []byte, i, j int) bool {
 
 // find returns ziplist.End for a member that is absent.
 func (p *packedScores) find(member string) (at ziplist.Cursor, rank int, score float64) {
-	if at, rank = p.list.Locate(p.list.First(), ziplist.String(member), 2); at != ziplist.End {
+	at, rank = p.list.Locate(p.list.First(), ziplist.String(member), 2)
+	if at != ziplist.End {
 		score = unpackScore(p.list.At(p.list.Next(at)))
 	}
 	return at, rank, score

@@ -155,7 +155,8 @@ func (z *SortedSet) byRank(start, stop int, reverse bool) rankSpan {
 	if stop < 0 {
 		stop += n
 	}
-	if stop = min(stop, n-1); start > stop {
+	stop = min(stop, n-1)
+	if start > stop {
 		return rankSpan{}
 	}
 	return trimSpan(rankSpan{To: n}, start, stop-start+1, reverse)

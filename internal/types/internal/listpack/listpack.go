@@ -19,7 +19,8 @@ const (
 func Of(all []string, limit int) (list ziplist.List, ok bool) {
 	values, size := slices.Grow(make([]ziplist.Value, 0, 64), len(all)), 0
 	for _, s := range all {
-		if size += len(s) + entryOverhead; len(s) > limit || size > MaxBytes {
+		size += len(s) + entryOverhead
+		if len(s) > limit || size > MaxBytes {
 			return list, false
 		}
 		values = append(values, ziplist.String(s))

@@ -55,7 +55,8 @@ func Validate(list *ziplist.List, stride, limit int) (distinct, short bool) {
 			}
 		}
 		slots[hash&mask], widest = mine, max(widest, end-at)
-		if at = end; stride > 1 && at < len(b)-1 {
+		at = end
+		if stride > 1 && at < len(b)-1 {
 			at = pack.Next(b, at)
 			widest = max(widest, at-end)
 		}

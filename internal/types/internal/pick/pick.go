@@ -92,7 +92,8 @@ func (p Pool[T]) distinct(count int) []T {
 	seen := make(map[T]struct{}, count)
 	for len(picks) < count {
 		v := p.Draw()
-		if seen[v] = (struct{}{}); len(seen) > len(picks) {
+		seen[v] = (struct{}{})
+		if len(seen) > len(picks) {
 			picks = append(picks, v)
 		}
 	}

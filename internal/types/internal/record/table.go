@@ -51,7 +51,8 @@ func (t *Table) Share(src *Table) {
 // Find returns the record of key, or nil, and the hash of key.
 func (t *Table) Find(key string) (r *Record, hash uint64) {
 	hash = Hash(key)
-	if r = t.index.Seek(hash).Load(); r == nil || r.Key() == key {
+	r = t.index.Seek(hash).Load()
+	if r == nil || r.Key() == key {
 		return r, hash
 	}
 	return t.findHashed(hash, key), hash
@@ -77,7 +78,8 @@ func (t *Table) FindEach(keys []string, found func(int, *Record)) {
 			t.index.Home(hashes[i]).Load()
 		}
 		for i := range batch {
-			if likely[i] = t.index.First(hashes[i]); likely[i] != nil {
+			likely[i] = t.index.First(hashes[i])
+			if likely[i] != nil {
 				likely[i].prefetch()
 			}
 		}
@@ -154,7 +156,8 @@ func (t *Table) Scan(cursor uint64, count int) (found []*Record, next uint64) {
 	count = min(max(count, 1), t.Len()+1, math.MaxInt/10)
 	found = make([]*Record, 0, count+8)
 	for range 10 * count {
-		if found, cursor = t.index.Scan(found, cursor); cursor == 0 || len(found) >= count {
+		found, cursor = t.index.Scan(found, cursor)
+		if cursor == 0 || len(found) >= count {
 			break
 		}
 	}

@@ -154,6 +154,8 @@ func (v *version) Encode(e *rdb.Encoder) (more bool) {
 	return v.cursor != 0
 }
 
+func (v *version) Rewind() { v.cursor = 0 }
+
 // encodeBucket writes the elements from the cursor to the nearer end of its
 // two buckets, and returns that end.
 func (v *version) encodeBucket(e *rdb.Encoder) (next uint64) {

@@ -51,7 +51,8 @@ func (m Model[T]) Run(t *testing.T, seed uint64, steps int) {
 			require.Equal(t, m.Change(rand.New(rand.NewPCG(choice, 1)), plain), got, "seed %d, step %d", seed, step)
 		case v == nil:
 			v = &trial[T]{copy: m.Value.Clone().(T), encoder: rdb.NewEncoder(0)}
-			if m.besideReads(func() { v.Version = m.Value.Version() }); v.Version != nil {
+			m.besideReads(func() { v.Version = m.Value.Version() })
+			if v.Version != nil {
 				trials[i] = v
 			}
 		case op == 13:
@@ -63,8 +64,12 @@ func (m Model[T]) Run(t *testing.T, seed uint64, steps int) {
 		case op == 14:
 			m.besideReads(v.Release)
 			trials[i] = nil
+		case op == 16 && i == 1:
+			v.Rewind()
+			v.done, v.encoder = false, rdb.NewEncoder(0)
 		case !v.done && (i == 0 || op == 15): // the second is mostly a transaction's
-			if m.besideReads(func() { v.done = !v.Encode(v.encoder) }); v.done {
+			m.besideReads(func() { v.done = !v.Encode(v.encoder) })
+			if v.done {
 				encodings++
 				require.Equal(t, m.Contents(v.copy), m.Contents(m.load(t, v.encoder)), "seed %d, step %d", seed, step)
 			}
