@@ -1,0 +1,58 @@
+package store_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/engine/evict/evicttest"
+)
+
+// The policy's own tests run these loads too. Here they show that the store
+// tells it of sizes and misses, whichever command is used.
+
+func TestSmallHotKeysOutlastLargeValues(t *testing.T) {
+	text := strings.Repeat("v", evicttest.MaxValue)
+	for name, setLarge := range map[string]func(s *inred.Store, key string, size int){
+		"strings": func(s *inred.Store, key string, size int) { must(0, s.Set(key, text[:size])) },
+		"growing lists": func(s *inred.Store, key string, size int) {
+			must(s.RPush(key, "first"))
+			must(s.Expire(key, time.Hour))
+			for range size / 10_000 {
+				must(s.RPush(key, text[:10_000]))
+			}
+		},
+	} {
+		load := evicttest.LargeScan(20_000, 100, 100)
+		s := newStore(t, inred.Options{MaxMemory: int64(load.Bytes)})
+		require.Greater(t, load.Run(evicttest.Cache{
+			Get: func(id int) bool { return errorOf(s.Get(numbered("key", id))) == nil },
+			Set: func(id, size int) {
+				if size > evicttest.SmallValue {
+					setLarge(s, numbered("key", id), size)
+				} else {
+					must(0, s.Set(numbered("key", id), text[:size]))
+				}
+			},
+		}), 99.0, name)
+	}
+}
+
+func TestCodesAreThereWhenGetDelComes(t *testing.T) {
+	load := evicttest.ReadOnce(2800, 10, 500)
+	s := newStore(t, inred.Options{MaxKeys: load.Keys})
+	require.Greater(t, load.Run(evicttest.Cache{
+		Get: func(id int) bool {
+			get := s.Get
+			if id >= 50*load.Keys {
+				get = s.GetDel
+			}
+			return !errors.Is(errorOf(get(numbered("key", id))), inred.ErrNotFound)
+		},
+		Set: func(id, _ int) { must(0, s.Set(numbered("key", id), "v")) },
+	}), 90.0)
+}
