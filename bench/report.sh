@@ -24,6 +24,7 @@ measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 300ms 3 ./cache
 measure mget Batch 300ms 3 ./cache
 measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
 measure hits HitRatio 1x 1 ./cache
+measure loads MadeLoads 1x 1 ./cache
 measure readthrough . 200ms 3 ./readthrough
 measure commands . 1x 3 ./commands
 measure persist 'File|LoggedSet' 1s 1 ./persist
@@ -44,7 +45,8 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	show 'The Store as a cache' cache -best otter,theine,ristretto -svg ../docs/cache.svg
 	show 'MGet, for each key' mget
 	show 'Memory and expiry' memory
-	show 'Hit ratio' hits
+	show 'Hit ratio on held-out traces' hits
+	show 'Hit ratio on made loads' loads
 	show 'The read-through cache' readthrough
 	show 'Commands beside Redis, by family' commands -by family
 	show 'Commands beside Redis, by shape of data' commands -by shape,n

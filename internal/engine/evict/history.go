@@ -1,6 +1,7 @@
 package evict
 
 import (
+	"math"
 	"math/bits"
 	"sync/atomic"
 	"unsafe"
@@ -27,6 +28,7 @@ type history struct {
 	chunks  []atomic.Pointer[chunk]
 	keys    int    // the resident keys that it was planned for
 	start   uint64 // the arrival in the ring's first cell
+	inverse uint64 // 2^64 / ring, rounded up
 	ring    uint32 // cells
 	buckets uint32
 	stride  uint32 // one key in so many moves the window; a power of two
@@ -40,6 +42,7 @@ func newHistory(keys int, start uint64) *history {
 		keys:    keys,
 		start:   start,
 		stride:  1 << min(bits.Len(uint(keys/minPrefetchKeys)), 4),
+		inverse: math.MaxUint64/uint64(ring) + 1,
 		ring:    uint32(ring),
 		buckets: uint32(buckets),
 	}
@@ -73,8 +76,12 @@ func (h *history) prefetchGhosts(hash uint64) {
 	}
 }
 
-// slot returns the ring's cell for an arrival.
-func (h *history) slot(arrival uint64) uint32 { return uint32(arrival-h.start) % h.ring }
+// slot returns the ring's cell for an arrival: its remainder by the ring's
+// length, found without a division (Lemire, Kaser and Kurz).
+func (h *history) slot(arrival uint64) uint32 {
+	cell, _ := bits.Mul64(h.inverse*uint64(uint32(arrival-h.start)), uint64(h.ring))
+	return uint32(cell)
+}
 
 // A ghost is what is left of an evicted key. A bucket holds three, the newest
 // in the low bits.

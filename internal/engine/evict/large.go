@@ -175,4 +175,3 @@ func (p *Policy) fitLarge(keys int) {
 	p.grown.Store(max(p.grown.Load(), -perEpoch))
 	p.queue.fit(maxWaiters(keys))
 }
-

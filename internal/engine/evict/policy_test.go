@@ -163,6 +163,16 @@ func TestGhosts(t *testing.T) {
 	}
 }
 
+func TestSlotIsTheRemainder(t *testing.T) {
+	for _, keys := range []int{16, 48, 1000, 1 << 20} {
+		h := newHistory(keys, 5)
+		for i := range 1000 {
+			arrival := hashOf(i)
+			require.Equal(t, uint32(arrival-5)%h.ring, h.slot(arrival))
+		}
+	}
+}
+
 func TestIdle(t *testing.T) {
 	const day = 86_400_000
 	c := newCache(AllKeysLRU, 10)
