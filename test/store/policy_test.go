@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -55,4 +56,23 @@ func TestCodesAreThereWhenGetDelComes(t *testing.T) {
 		},
 		Set: func(id, _ int) { must(0, s.Set(numbered("key", id), "v")) },
 	}), 90.0)
+}
+
+// The policy sizes a collection that another goroutine may be changing.
+func TestLargeCollectionsAreEvictedBesideTheirWriters(t *testing.T) {
+	const bound = 1 << 20
+	s, item := newStore(t, inred.Options{MaxMemory: bound}), strings.Repeat("v", 4000)
+	setAll(t, s, series("small", 4000), 0)
+	var wg sync.WaitGroup
+	for g := range 3 {
+		wg.Go(func() {
+			for i := range 1000 {
+				key := numbered("list", (i+g)%200)
+				must(s.RPush(key, item))
+				must(s.Expire(key, time.Hour))
+			}
+		})
+	}
+	wg.Wait()
+	require.Positive(t, s.Stats().Evicted)
 }
