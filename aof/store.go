@@ -187,6 +187,8 @@ func (l *sharedLog) Journal(db int) keyspace.Journal { return hooks{&l.journal, 
 
 func (l *sharedLog) Rewrite(ctx context.Context) error { return (*Store)(l).Rewrite(ctx) }
 
+func (l *sharedLog) Sync() error { return l.journal.syncAll() }
+
 func (l *sharedLog) Rewriting() bool { return len(l.turn) > 0 }
 
 // hooks are how a database reaches the log, whoever closes it.

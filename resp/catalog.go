@@ -17,11 +17,12 @@ var catalogSpecs = []command.Spec{
 	}},
 	{Name: "command|list", Arity: -2, Flags: anytime, Run: listCommands},
 	{Name: "command|getkeys", Arity: -3, Flags: anytime, Run: getKeys},
+	{Name: "command|getkeysandflags", Arity: -3, Flags: anytime, Run: getKeys},
 	help("command",
 		"(no subcommand) | INFO [<name> ...]", "    Describe commands.",
 		"COUNT", "    Count the commands.",
 		"LIST [FILTERBY (PATTERN|ACLCAT|MODULE) <value>]", "    Name the commands.",
-		"GETKEYS <command> [<arg> ...]", "    Return the keys among a command's arguments."),
+		"(GETKEYS|GETKEYSANDFLAGS) <command> [<arg> ...]", "    Return the keys among a command's arguments."),
 }
 
 // named returns the commands with these names, nil for those unknown, or else all.
@@ -131,6 +132,10 @@ func getKeys(call *command.Call) error {
 	if len(keys) == 0 && cmd.Flags&command.NoMandatoryKeys == 0 {
 		return command.Error("ERR Invalid arguments specified for command")
 	}
-	call.Strings(keys)
+	if command.Is(call.Args[1], "getkeys") {
+		call.Strings(keys)
+	} else {
+		writeKeyFlags(call, cmd, args, keys)
+	}
 	return nil
 }

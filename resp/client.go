@@ -47,16 +47,18 @@ type client struct {
 	out    outbox
 
 	profile
-	counters []counter
-	start    int // of the running command's reply in call.Buf
-	sent     int // bytes of call.Buf that went out when the command blocked
-	local    bool
-	authed   bool
-	quitting bool
-	full     bool // the backlog is past its limit
-	replies  replyMode
-	hears    bool // messages may arrive from other goroutines
-	pushed   bool // the running command answered with messages
+	counters                    []counter
+	start                       int    // of the running command's reply in call.Buf
+	sent                        int    // bytes of call.Buf that went out when the command blocked
+	lap                         uint64 // by the stopwatch, when the last command ended
+	readsEndMark, wantsSnapshot bool   // by REPLCONF
+	local                       bool
+	authed                      bool
+	quitting                    bool
+	full                        bool // the backlog is past its limit
+	replies                     replyMode
+	hears                       bool // messages may arrive from other goroutines
+	pushed                      bool // the running command answered with messages
 
 	session     databases.Session
 	debt        debt
@@ -85,7 +87,7 @@ type profile struct {
 	commands, received                  int64
 	unread                              int // of the input
 	inputBytes, replyBytes, queuedBytes int // that its buffers take
-	multi, resp3, tracking              bool
+	multi, resp3, tracking, monitoring  bool
 }
 
 func (p *profile) subscribed() bool { return p.subscriptions != [3]int{} }
@@ -132,20 +134,27 @@ func (c *client) receive() error {
 // work answers the requests that have arrived, and reports whether it got
 // through them all. Waiting takes readAhead, so it may have to stop short of that.
 func (c *client) work(mayWait bool) bool {
+	c.lap = c.server.slow.watch.now()
 	for !c.quitting && !c.ending.Load() {
 		switch {
 		case c.full && !mayWait:
 			return false
 		case c.full:
 			c.awaitBacklog(c.out.limit / 2)
-			c.full = false
+			c.full, c.lap = false, c.server.slow.watch.now()
 		case c.call.Args != nil || c.next():
 			cmd, err := c.server.table.Resolve(c.call.Args)
-			if !mayWait && err == nil && cmd.Flags&command.Blocking != 0 {
+			paused := err == nil && c.paused(cmd)
+			if !mayWait && err == nil && (paused || cmd.Flags&(command.Blocking|command.Waits) != 0) {
 				return false
+			}
+			if paused {
+				c.sitOut(cmd)
+				continue
 			}
 			if c.dispatch(cmd, err); len(c.call.Buf) >= flushSize {
 				c.flush()
+				c.lap = c.server.slow.watch.now()
 			}
 		case !c.quitting:
 			if c.flush(); !c.full {
@@ -275,7 +284,7 @@ func (c *client) resume() {
 	c.unblock, c.awaited, c.target = nil, nil, nil
 	c.mu.Unlock()
 	c.stopReading()
-	c.stopReading, c.call.Context = nil, nil
+	c.stopReading, c.call.Context, c.lap = nil, nil, c.server.slow.watch.now()
 }
 
 // errGone ends a wait, and is never sent.
@@ -344,6 +353,9 @@ func (c *client) finish() {
 func (c *client) leave() {
 	c.discard()
 	c.untrack()
+	if c.monitoring {
+		c.server.monitors.set(c, false)
+	}
 	if c.subscriber != nil {
 		c.server.hub.Remove(c.subscriber)
 		c.subscriber, c.subscriptions = nil, [3]int{}

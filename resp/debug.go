@@ -46,7 +46,7 @@ func (c *client) debug(call *command.Call) error {
 		err = c.withAllKeys(func(*inred.Tx) error {
 			select {
 			case <-time.After(time.Duration(seconds * float64(time.Second))):
-			case <-c.server.closed:
+			case <-c.server.life.Done():
 			}
 			return nil
 		})

@@ -46,7 +46,7 @@ func (c *client) dispatch(cmd *command.Command, err error) {
 		c.owe()
 	}
 	if c.tracking && !c.multi && (cmd == nil || cmd.Name != "client|caching") {
-		c.tracker.flipped = false
+		c.tracker.flipped, c.tracker.writing = false, nil
 		c.trimTracked()
 	}
 	if c.hears {
@@ -107,6 +107,11 @@ func (c *client) run(cmd *command.Command) {
 	if c.tracking {
 		c.track(&c.call, cmd)
 	}
+	// A command that may take long, or that runs others, is announced before it runs.
+	args, early := c.call.Args, cmd.Flags&(command.Blocking|command.SkipMonitor) != 0
+	if early {
+		c.announce(&c.call, cmd, args)
+	}
 	n := &c.counters[cmd.ID]
 	timed := n.calls.Load()%timedCalls == 0
 	var began time.Duration
@@ -122,6 +127,14 @@ func (c *client) run(cmd *command.Command) {
 	} else if timed {
 		n.nanos.Add(int64(time.Since(c.born) - began))
 		n.timed.Add(1)
+	}
+	// One reading for each command ends its lap, and starts the next one's.
+	now := c.server.slow.watch.now()
+	if lap := now - c.lap; lap >= c.server.slow.suspect.Load() {
+		c.noteSlow(cmd, args, lap)
+	}
+	if c.lap = now; !early && c.server.monitors.list.Load() != nil {
+		c.announce(&c.call, cmd, args)
 	}
 	n.calls.Add(1)
 	c.commands++
@@ -142,6 +155,7 @@ func (c *client) runNested(call *command.Call, cmd *command.Command) error {
 		c.track(call, cmd)
 	}
 	err := call.Run(cmd)
+	c.announce(call, cmd, call.Args)
 	if n.calls.Add(1); err != nil {
 		n.failed.Add(1)
 	}

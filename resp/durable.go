@@ -28,6 +28,7 @@ func (c *client) owe() {
 	d.replies = append(d.replies, owedReply{d.latest, c.start, len(c.call.Buf)})
 	if d.latest.Offset-d.replies[0].Offset > maxOwed {
 		c.settle()
+		c.lap = c.server.slow.watch.now()
 	}
 	d.latest.Offset = 0
 }

@@ -20,6 +20,9 @@ import (
 
 var infoSpecs = []command.Spec{
 	spec("info", -1, anytime|command.AllKeys, (*client).info),
+	spec("monitor", 1, adminFlags, (*client).monitor),
+	spec("memory|stats", 2, command.AllKeys, (*client).memoryStats),
+	help("memory", "USAGE <key> [SAMPLES <count>]", "    Tell the bytes that a key and its value take.", "STATS", "    Tell the bytes that all keys and the process take."),
 	{Name: "role", Arity: 1, Flags: sessionFlags | command.Fast, Run: func(call *command.Call) error {
 		call.Array(3)
 		call.Bulk("master")
@@ -163,10 +166,15 @@ func (r *report) clients() {
 }
 
 func (r *report) persistence() {
+	s := r.server
 	r.count("loading", 0)
 	r.count("rdb_changes_since_last_save", r.server.stats.changes())
-	r.count("rdb_bgsave_in_progress", 0)
+	r.count("rdb_bgsave_in_progress", oneIf(s.saves.running.Load()))
+	r.count("rdb_last_save_time", s.saves.last.Load())
+	r.text("rdb_last_bgsave_status", s.saves.status())
 	r.count("aof_enabled", oneIf(r.logged))
+	r.count("aof_rewrite_in_progress", oneIf(s.rewrites.running.Load() || (s.set.Log() != nil && s.set.Log().Rewriting())))
+	r.text("aof_last_bgrewrite_status", s.rewrites.status())
 }
 
 func (r *report) totals() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime/metrics"
 
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 )
 
@@ -44,4 +45,31 @@ func (r *report) memory() {
 	r.count("mem_fragmentation_bytes", rss-used)
 	r.text("mem_allocator", "go")
 	r.count("lazyfree_pending_objects", 0)
+}
+
+func (c *client) memoryStats(call *command.Call) error {
+	r := &report{client: c, server: c.server}
+	if err := r.survey(bridge.Scope(call.Tx)); err != nil {
+		return err
+	}
+	used, rss := r.store.Bytes, resident()
+	_, scriptBytes := c.server.scripts()
+	counts := []struct {
+		name string
+		n    int64
+	}{
+		{"peak.allocated", r.peak}, {"total.allocated", used}, {"lua.caches", int64(scriptBytes)},
+		{"keys.count", r.store.Keys}, {"keys.bytes-per-key", used / max(r.store.Keys, 1)},
+		{"dataset.bytes", used}, {"fragmentation.bytes", rss - used},
+	}
+	call.Map(len(counts) + 2)
+	for _, count := range counts {
+		call.Bulk(count.name)
+		call.Int(count.n)
+	}
+	call.Bulk("peak.percentage")
+	call.Double(100 * ratio(used, r.peak))
+	call.Bulk("fragmentation")
+	call.Double(ratio(rss, used))
+	return nil
 }

@@ -149,6 +149,12 @@ func (o *outbox) await(n int) {
 	}
 }
 
+func (o *outbox) broken() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.failed
+}
+
 func (o *outbox) total() int64 {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -34,7 +34,14 @@ var clientSpecs = []command.Spec{
 	spec("client|kill", -3, adminFlags, (*client).killOthers),
 	spec("client|reply", 3, sessionFlags, (*client).setReplies),
 	spec("client|unblock", -3, adminFlags, (*client).unblockOther),
-	spec("client|tracking", -3, sessionFlags, (*client).setTracking),
+	spec("client|tracking", -3, sessionFlags|command.AllKeys, (*client).setTracking),
+	spec("client|trackinginfo", 2, sessionFlags, (*client).trackingInfo),
+	spec("client|getredir", 2, sessionFlags, func(c *client, call *command.Call) error {
+		call.Int(c.tracker.mode.Load().redirectID())
+		return nil
+	}),
+	spec("client|pause", -3, adminFlags, (*client).pauseAll),
+	spec("client|unpause", 2, adminFlags, (*client).unpauseAll),
 	spec("client|caching", 3, sessionFlags, (*client).setCaching),
 	help("client",
 		"ID | GETNAME | INFO", "    Describe this connection.",
@@ -43,7 +50,9 @@ var clientSpecs = []command.Spec{
 		"KILL <addr> | KILL (ID|TYPE|ADDR|LADDR|USER|MAXAGE|SKIPME) <value> ...", "    Close connections.",
 		"REPLY (ON|OFF|SKIP)", "    Choose which commands are answered.",
 		"UNBLOCK <id> [TIMEOUT|ERROR]", "    End a connection's blocking command.",
-		"TRACKING (ON|OFF) [OPTIN|OPTOUT] | CACHING (YES|NO)", "    Hear of changes to keys that this connection has read."),
+		"PAUSE <milliseconds> [WRITE|ALL] | UNPAUSE", "    Hold back the commands of all connections.",
+		"TRACKING (ON|OFF) [REDIRECT <id>] [BCAST] [PREFIX <prefix> ...] [OPTIN|OPTOUT] [NOLOOP]", "    Hear of changes to keys.",
+		"CACHING (YES|NO) | GETREDIR | TRACKINGINFO", "    Steer or describe that."),
 }
 
 const errClientName command.Error = "ERR Client names cannot contain spaces, newlines or special characters."
@@ -137,9 +146,9 @@ func (c *client) describeTo(text *strings.Builder) {
 	s := c.sight()
 	_, unix := c.conn.LocalAddr().(*net.UnixAddr)
 	var flags string
-	for i, set := range []bool{s.subscribed(), s.multi, s.blocked, s.tracking, unix} {
+	for i, set := range []bool{s.monitoring, s.subscribed(), s.multi, s.blocked, s.tracking, unix} {
 		if set {
-			flags += "PxbtU"[i : i+1]
+			flags += "OPxbtU"[i : i+1]
 		}
 	}
 	last, queued := "NULL", -1
@@ -158,8 +167,8 @@ func (c *client) describeTo(text *strings.Builder) {
 	fmt.Fprintf(text, " qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d rbs=%d obl=0 oll=0 omem=%d tot-mem=%d events=%s",
 		s.unread, s.inputBytes-s.unread, s.queuedBytes, s.replyBytes, backlog,
 		clientBytes+s.inputBytes+s.replyBytes+s.queuedBytes+backlog, "rw"[:1+oneIf(backlog > 0)])
-	fmt.Fprintf(text, " cmd=%s user=default redir=-1 resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-		last, protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
+	fmt.Fprintf(text, " cmd=%s user=default redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		last, c.tracker.mode.Load().redirectID(), protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
 }
 
 var clientBytes = alloc.Sizeof[client]()

@@ -42,6 +42,8 @@ type Options struct {
 
 	// Scripts adds EVAL and its kin. Package script has an engine.
 	Scripts ScriptEngine
+	// SaveFile is where SAVE and BGSAVE write. Without it they are refused.
+	SaveFile string
 	// Debug allows the DEBUG command, which can stall the store.
 	Debug bool
 	// Intercept, if set, sees the name of each command that a peer may run, such
@@ -73,6 +75,11 @@ type Server struct {
 	maxClients, maxRequest, maxBulk atomic.Int64
 	notifier                        notifier
 	stats                           stats
+	slow                            slowLog
+	monitors                        monitors
+	pauser                          pauser
+	saves, rewrites                 job
+	flusher                         atomic.Uintptr // the goroutine of a command that invalidates every key
 
 	mu        sync.Mutex
 	clients   map[int64]*client
@@ -80,7 +87,8 @@ type Server struct {
 	lastID    int64
 	departed  struct{ in, out int64 } // bytes of the clients that are gone
 	running   sync.WaitGroup
-	closed    chan struct{}
+	life      context.Context // ends at Close
+	end       context.CancelFunc
 }
 
 // NewServer returns a server for a store. It has no connections yet, and no goroutine.
@@ -95,22 +103,29 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 	opts.MaxBacklog = cmp.Or(opts.MaxBacklog, 32<<20)
 	s := &Server{
 		store: store, set: set, hub: &bridge.Scope(store).Keyspace().Hub, table: plainTable(), opts: opts, started: time.Now(),
-		clients: map[int64]*client{}, listeners: map[*net.Listener]struct{}{}, closed: make(chan struct{}),
+		clients: map[int64]*client{}, listeners: map[*net.Listener]struct{}{},
 	}
 	if opts.Scripts != nil {
 		s.table = command.NewTable(append(families(), opts.Scripts.Commands())...)
 	}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.slow.init()
+	s.saves.last.Store(store.Now().Unix())
 	s.password.Store(&opts.Password)
 	s.maxClients.Store(int64(cmp.Or(opts.MaxClients, 10_000)))
 	s.maxRequest.Store(int64(cmp.Or(opts.MaxRequest, wire.DefaultMaxRequest)))
 	s.maxBulk.Store(wire.DefaultMaxBulk)
-	s.stats.commands, s.id = s.table.All(), fmt.Sprintf("%016x%016x%08x", rand.Uint64(), rand.Uint64(), rand.Uint32())
+	s.stats.commands, s.id = s.table.All(), randomID()
 	return s, nil
 }
 
 // DB returns a database by its number, from 0 to 15. All of them share the bound,
 // the settings, the channels and the log of the server's Store, and close with it.
 func (s *Server) DB(n int) (*inred.Store, error) { return s.set.Store(n) }
+
+func randomID() string {
+	return fmt.Sprintf("%016x%016x%08x", rand.Uint64(), rand.Uint64(), rand.Uint32())
+}
 
 var plainTable = sync.OnceValue(func() *command.Table { return command.NewTable(families()...) })
 
@@ -119,7 +134,7 @@ func families() []command.Family {
 		{Name: "connection", Specs: slices.Concat(sessionSpecs, clientSpecs)},
 		{Name: "transactions", Specs: transactionSpecs},
 		{Name: "pubsub", Specs: subscriptionSpecs},
-		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs)},
+		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, saveSpecs, wholesaleSpecs())},
 		{Name: "scripting", Specs: functionSpecs},
 	}
 }
@@ -215,14 +230,7 @@ func isLocal(addr net.Addr) bool {
 	return err == nil && peer.Addr().IsLoopback()
 }
 
-func (s *Server) isClosed() bool {
-	select {
-	case <-s.closed:
-		return true
-	default:
-		return false
-	}
-}
+func (s *Server) isClosed() bool { return s.life.Err() != nil }
 
 // connected returns the clients, oldest first.
 func (s *Server) connected() []*client {
@@ -253,7 +261,7 @@ func (s *Server) CloseClientConnections() {
 func (s *Server) Close() (err error) {
 	s.mu.Lock()
 	if !s.isClosed() {
-		close(s.closed)
+		s.end()
 		for l := range s.listeners {
 			if closeErr := (*l).Close(); !errors.Is(closeErr, net.ErrClosed) {
 				err = errors.Join(err, closeErr)

@@ -32,6 +32,9 @@ func (c *client) settings() []command.Setting {
 		bound("maxclients", &s.maxClients, command.Between(1, math.MaxUint32)),
 		bound("client-query-buffer-limit", &s.maxRequest, megabyteOrMore),
 		bound("proto-max-bulk-len", &s.maxBulk, megabyteOrMore),
+		s.slow.setting("slowlog-log-slower-than", &s.slow.slowerThan, -1),
+		s.slow.setting("slowlog-max-len", &s.slow.maxLen, 0),
+		s.slow.setting("latency-monitor-threshold", &s.slow.spikeFrom, 0),
 		// Tools ask for these two, which belong to whoever opened the store.
 		fixed("save", ""),
 		fixed("appendonly", []string{"no", "yes"}[oneIf(bridge.Scope(s.store).Keyspace().Logged())]),

@@ -14,6 +14,8 @@ func (e *Engine) Commands() command.Family {
 		flags := command.NoScript | command.Stale | command.SkipMonitor | command.NoMandatoryKeys | command.AllKeys
 		if readOnly {
 			flags |= command.ReadOnly
+		} else {
+			flags |= command.MayReplicate
 		}
 		return command.Spec{
 			Name: name, Arity: -3, Flags: flags, At: command.KeySpec{Find: command.Counted(2)},

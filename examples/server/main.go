@@ -35,6 +35,7 @@ func main() {
 	flag.StringVar(&c.addr, "addr", "127.0.0.1:6380", "TCP address, or the path of a unix socket if it has a slash")
 	flag.StringVar(&c.load, "load", "", "RDB `file` to start from")
 	flag.StringVar(&c.dir, "dir", "", "`directory` for a log, so that the data survives a restart")
+	flag.StringVar(&c.server.SaveFile, "save", "dump.rdb", "`file` that SAVE and BGSAVE write")
 	flag.TextVar(&c.fsync, "fsync", aof.SyncEverySecond, "`when` the log reaches the disk: always, everysec or no")
 	flag.Int64Var(&c.store.MaxMemory, "maxmemory", 0, "bound on the data, in `bytes`")
 	flag.BoolVar(&c.server.Debug, "debug", true, "allow the DEBUG command")

@@ -51,6 +51,8 @@ const (
 	AllKeys
 	// MayReplicate marks one that is no write, yet is refused in a read-only script.
 	MayReplicate
+	// Waits marks one that is not Blocking, yet may wait for a disk or for its peer.
+	Waits
 )
 
 // anyTime marks a command that Redis runs even when it has no sound data.

@@ -36,6 +36,8 @@ type Log interface {
 	Rewrite(ctx context.Context) error
 	// Rewriting reports whether a rewrite is running.
 	Rewriting() bool
+	// Sync puts every write that has returned on the disk.
+	Sync() error
 }
 
 // A Set is the databases of one server. It is safe for concurrent use.

@@ -12,6 +12,7 @@ package resptest
 import (
 	"errors"
 	"net"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -77,6 +78,9 @@ func NewServerWith(t testing.TB, opts Options) *Server {
 			return err
 		}
 		return next(command)
+	}
+	if opts.Server.SaveFile == "" {
+		opts.Server.SaveFile = filepath.Join(t.TempDir(), "dump.rdb")
 	}
 	var err error
 	s.Store, err = inred.New(opts.Store)

@@ -10,7 +10,7 @@ import (
 
 type command []string
 
-var containers = wordSet("client command config debug function memory object pubsub script xgroup xinfo")
+var containers = wordSet("acl client cluster command config debug function latency memory object pubsub script slowlog xgroup xinfo")
 
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}

@@ -22,8 +22,9 @@ func commandNames(t *testing.T) []string {
 // redis-server lacks, so that nothing here can check it.
 func isRedisBloom(name string) bool { return strings.HasPrefix(name, "bf.") }
 
-// notAtRandom holds the commands that end a connection or stall a server.
-var notAtRandom = wordSet("quit debug")
+// notAtRandom holds the commands that end a connection, stall a server or write
+// its files. The dialogues and tests of package resp have them.
+var notAtRandom = wordSet("quit debug monitor sync replconf save bgsave bgrewriteaof")
 
 func TestEveryCommandHasARule(t *testing.T) {
 	g := loadGrammar(t)

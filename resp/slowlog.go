@@ -1,0 +1,245 @@
+package resp
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inred-go/inred/internal/base/number"
+	"github.com/inred-go/inred/internal/base/ticks"
+	"github.com/inred-go/inred/internal/command"
+)
+
+const watchFlags = anytime | command.Admin
+
+var slowSpecs = []command.Spec{
+	container("slowlog"),
+	spec("slowlog|get", -2, watchFlags, (*client).getSlowLog),
+	spec("slowlog|len", 2, watchFlags, locked(func(l *slowLog, call *command.Call) { call.Int(int64(len(l.entries))) })),
+	spec("slowlog|reset", 2, watchFlags, locked(func(l *slowLog, call *command.Call) {
+		l.entries = nil
+		call.OK()
+	})),
+	help("slowlog", "GET [<count>]", "    Return the latest slow commands.", "LEN | RESET", "    Count or forget them."),
+	container("latency"),
+	spec("latency|latest", 2, adminFlags, locked((*slowLog).latest)),
+	spec("latency|history", 3, adminFlags, locked((*slowLog).history)),
+	spec("latency|reset", -2, adminFlags, locked((*slowLog).resetEvents)),
+	help("latency", "LATEST", "    Return the last spike of each event.", "HISTORY <event>", "    Return an event's spikes.",
+		"RESET [<event> ...]", "    Forget spikes."),
+}
+
+// A slowLog keeps what SLOWLOG and LATENCY tell.
+type slowLog struct {
+	watch stopwatch
+	// In microseconds, entries and milliseconds, as CONFIG has them.
+	slowerThan, maxLen, spikeFrom atomic.Int64
+	suspect                       atomic.Uint64 // no quicker command can pass either threshold
+
+	mu      sync.Mutex
+	entries []slowEntry // the oldest first
+	nextID  int64
+	events  map[string]*spikes
+}
+
+type slowEntry struct {
+	id, at, micros int64
+	args           []string
+	addr, name     string
+}
+
+// spikes are an event's worst milliseconds, for each second that had one.
+type spikes struct {
+	samples [][2]int64
+	worst   int64
+}
+
+// A stopwatch times commands by the processor's counter, which is far cheaper than
+// the clock, and compares the two only for a command that may have been slow.
+type stopwatch struct {
+	origin  time.Time
+	counter uint64 // at the origin
+}
+
+func (w *stopwatch) now() uint64 {
+	if ticks.Window == 0 {
+		return uint64(time.Since(w.origin))
+	}
+	return ticks.Now()
+}
+
+// least returns how far now advances, at least, in some microseconds.
+func (w *stopwatch) least(micros int64) uint64 {
+	micros = min(micros, int64(time.Minute/time.Microsecond))
+	if ticks.Window == 0 {
+		return uint64(micros) * 1e3
+	}
+	return uint64(micros) * ticks.Window / uint64(ticks.WindowTime.Microseconds())
+}
+
+func (w *stopwatch) duration(n uint64) time.Duration {
+	return time.Duration(float64(n) / float64(max(w.now()-w.counter, 1)) * float64(time.Since(w.origin)))
+}
+
+func (l *slowLog) init() {
+	l.watch = stopwatch{time.Now(), ticks.Now()}
+	l.slowerThan.Store(10_000)
+	l.maxLen.Store(128)
+	l.events = map[string]*spikes{}
+	l.retune()
+}
+
+// retune follows a change of the thresholds.
+func (l *slowLog) retune() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	micros := int64(math.MaxInt64)
+	if n := l.slowerThan.Load(); n >= 0 {
+		micros = n
+	}
+	if n := l.spikeFrom.Load(); n > 0 {
+		micros = min(micros, min(n, math.MaxInt32)*1e3)
+	}
+	l.suspect.Store(l.watch.least(micros))
+}
+
+func (l *slowLog) setting(name string, value *atomic.Int64, least int64) command.Setting {
+	s := bound(name, value, command.Between(least, math.MaxInt64))
+	parse := s.Parse
+	s.Parse = func(text string) (func(), error) {
+		apply, err := parse(text)
+		return func() {
+			apply()
+			l.retune()
+		}, err
+	}
+	return s
+}
+
+// noteSlow records a command that took so long by the stopwatch, if that is slow.
+func (c *client) noteSlow(cmd *command.Command, args []string, lap uint64) {
+	l := &c.server.slow
+	if cmd.Flags&command.SkipSlowlog != 0 || lap > math.MaxInt64 { // the counters of two cores may differ
+		return
+	}
+	took, at := l.watch.duration(lap), time.Now().Unix()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if n := l.slowerThan.Load(); n >= 0 && took.Microseconds() >= n {
+		addr, _ := c.addrs()
+		l.entries = append(l.entries, slowEntry{l.nextID, at, took.Microseconds(), abridged(redacted(cmd, args)), addr, c.name})
+		l.entries, l.nextID = l.entries[max(int64(len(l.entries))-l.maxLen.Load(), 0):], l.nextID+1
+	}
+	if n := l.spikeFrom.Load(); n > 0 && took.Milliseconds() >= n {
+		event := "command"
+		if cmd.Flags&command.Fast != 0 {
+			event = "fast-command"
+		}
+		l.addSpike(event, at, took.Milliseconds())
+	}
+}
+
+func (l *slowLog) addSpike(event string, at, millis int64) {
+	const kept = 160
+	s := l.events[event]
+	if s == nil {
+		s = new(spikes)
+		l.events[event] = s
+	}
+	s.worst = max(s.worst, millis)
+	if last := len(s.samples) - 1; last >= 0 && s.samples[last][0] == at {
+		s.samples[last][1] = max(s.samples[last][1], millis)
+	} else {
+		s.samples = append(s.samples[max(len(s.samples)+1-kept, 0):], [2]int64{at, millis})
+	}
+}
+
+// abridged returns a copy of arguments, cut as in Redis.
+func abridged(args []string) []string {
+	const maxArgs, maxBytes = 32, 128
+	kept := slices.Clone(args[:min(len(args), maxArgs)])
+	for i, arg := range kept {
+		if kept[i] = strings.Clone(arg[:min(len(arg), maxBytes)]); len(arg) > maxBytes {
+			kept[i] += fmt.Sprintf("... (%d more bytes)", len(arg)-maxBytes)
+		}
+	}
+	if len(args) > maxArgs {
+		kept[maxArgs-1] = fmt.Sprintf("... (%d more arguments)", len(args)-maxArgs+1)
+	}
+	return kept
+}
+
+func locked(run func(*slowLog, *command.Call)) func(*client, *command.Call) error {
+	return func(c *client, call *command.Call) error {
+		l := &c.server.slow
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		run(l, call)
+		return nil
+	}
+}
+
+func (c *client) getSlowLog(call *command.Call) error {
+	count, ok := int64(10), true
+	if len(call.Args) > 3 {
+		return unknownSubcommand(call.Args)
+	} else if len(call.Args) == 3 {
+		count, ok = number.ParseInt(call.Args[2])
+	}
+	if !ok || count < -1 {
+		return command.Error("ERR count should be greater than or equal to -1")
+	}
+	return locked(func(l *slowLog, call *command.Call) {
+		latest := l.entries
+		if n := int64(len(latest)); count >= 0 && count < n {
+			latest = latest[n-count:]
+		}
+		call.Array(len(latest))
+		for _, e := range slices.Backward(latest) {
+			call.Array(6)
+			ints(call, e.id, e.at, e.micros)
+			call.Strings(e.args)
+			bulks(call, e.addr, e.name)
+		}
+	})(c, call)
+}
+
+func ints(call *command.Call, items ...int64) {
+	for _, n := range items {
+		call.Int(n)
+	}
+}
+
+func (l *slowLog) latest(call *command.Call) {
+	call.Array(len(l.events))
+	for _, event := range slices.Sorted(maps.Keys(l.events)) {
+		s := l.events[event]
+		last := s.samples[len(s.samples)-1]
+		call.Array(4)
+		call.Bulk(event)
+		ints(call, last[0], last[1], s.worst)
+	}
+}
+
+func (l *slowLog) history(call *command.Call) {
+	var samples [][2]int64
+	if s := l.events[call.Args[2]]; s != nil {
+		samples = s.samples
+	}
+	call.Array(len(samples))
+	for _, sample := range samples {
+		call.Array(2)
+		ints(call, sample[:]...)
+	}
+}
+
+func (l *slowLog) resetEvents(call *command.Call) {
+	before, names := len(l.events), call.Args[2:]
+	maps.DeleteFunc(l.events, func(event string, _ *spikes) bool { return len(names) == 0 || slices.Contains(names, event) })
+	call.Int(int64(before - len(l.events)))
+}
