@@ -80,6 +80,7 @@ type client struct {
 
 // A profile is what CLIENT LIST tells of a client, as of its last flush.
 type profile struct {
+	user                                *user
 	name, libName, libVersion           string
 	last                                *command.Command
 	subscriptions                       [3]int // by pubsub.Kind
@@ -95,7 +96,8 @@ func (p *profile) subscribed() bool { return p.subscriptions != [3]int{} }
 func newClient(s *Server, id int64, conn net.Conn) *client {
 	c := &client{server: s, id: id, conn: conn, born: time.Now(), counters: s.stats.stripe(id)}
 	c.active, c.local = c.born, isLocal(conn.RemoteAddr())
-	c.authed = c.needsNoPassword()
+	c.user, c.authed = s.users.standard, c.needsNoPassword()
+	c.shown.user = c.user
 	c.out.init(conn, s.opts.MaxBacklog)
 	if p, ok := conn.(*pipe.Conn); ok {
 		c.out.try = p.TryWrite
@@ -105,7 +107,7 @@ func newClient(s *Server, id int64, conn net.Conn) *client {
 	c.session = databases.Session{Set: s.set, Receipt: &c.debt.latest}
 	c.call = command.Call{
 		Tx: new(inred.Tx), Session: &c.session, Table: s.table, Client: c,
-		RunNested: c.runNested, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.resetStats,
+		RunNested: c.runNested, Forbids: c.forbids, OnBlock: c.block, Settings: c.settings(), OnResetStat: s.resetStats,
 	}
 	_ = c.call.Select(0) // which exists
 	return c
@@ -206,7 +208,9 @@ func (c *client) flush() {
 // stranger reports whether the peer has yet to give the password.
 func (c *client) stranger() bool { return !c.authed && !c.needsNoPassword() }
 
-func (c *client) needsNoPassword() bool { return c.local && *c.server.password.Load() == "" }
+func (c *client) needsNoPassword() bool {
+	return c.local && c.server.users.standard.rules.Load().open()
+}
 
 // awaitBacklog waits for the peer to leave at most n bytes unread. It may not
 // read at all until it has written its whole pipeline.

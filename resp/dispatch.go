@@ -28,7 +28,7 @@ func (c *client) dispatch(cmd *command.Command, err error) {
 	}
 	c.last, c.start, c.pushed = cmd, len(call.Buf), false
 	if err == nil {
-		err = c.permit(cmd)
+		err = c.permit(cmd, call.Args)
 	}
 	switch {
 	case err != nil:
@@ -67,9 +67,12 @@ func (c *client) silence() {
 }
 
 // permit says why the client may not run a command now, if so.
-func (c *client) permit(cmd *command.Command) error {
+func (c *client) permit(cmd *command.Command, args []string) error {
 	if c.stranger() && cmd.Flags&command.NoAuth == 0 {
 		return command.Error("NOAUTH Authentication required.")
+	}
+	if err := c.user.forbids(cmd, args); err != nil {
+		return err
 	}
 	if c.subscriber != nil && c.subscribed() && !c.call.RESP3 && !suitsSubscriber(cmd) {
 		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", cmd.Name)
@@ -147,7 +150,7 @@ func (c *client) run(cmd *command.Command) {
 // runNested runs a command for a script, under the same rules as the peer's own.
 func (c *client) runNested(call *command.Call, cmd *command.Command) error {
 	n := &c.counters[cmd.ID]
-	if err := c.permit(cmd); err != nil {
+	if err := c.permit(cmd, call.Args); err != nil {
 		n.rejected.Add(1)
 		return err
 	}

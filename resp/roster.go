@@ -167,8 +167,8 @@ func (c *client) describeTo(text *strings.Builder) {
 	fmt.Fprintf(text, " qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d rbs=%d obl=0 oll=0 omem=%d tot-mem=%d events=%s",
 		s.unread, s.inputBytes-s.unread, s.queuedBytes, s.replyBytes, backlog,
 		clientBytes+s.inputBytes+s.replyBytes+s.queuedBytes+backlog, "rw"[:1+oneIf(backlog > 0)])
-	fmt.Fprintf(text, " cmd=%s user=default redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-		last, c.tracker.mode.Load().redirectID(), protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
+	fmt.Fprintf(text, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		last, s.user.name, c.tracker.mode.Load().redirectID(), protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
 }
 
 var clientBytes = alloc.Sizeof[client]()
@@ -179,7 +179,7 @@ func (c *client) list(call *command.Call) error {
 	case len(args) == 0:
 		clients = c.server.connected()
 	case len(args) == 2 && command.Is(args[0], "type"):
-		matches, err := parseFilter(args[0], args[1])
+		matches, err := c.server.parseFilter(args[0], args[1])
 		if err != nil {
 			return err
 		}
@@ -208,7 +208,7 @@ func (s *Server) find(id int64) *client {
 }
 
 // parseFilter returns a test for clients.
-func parseFilter(name, value string) (func(*client) bool, error) {
+func (s *Server) parseFilter(name, value string) (func(*client) bool, error) {
 	n, isNumber := number.ParseInt(value)
 	switch name = strings.ToLower(name); name {
 	case "id":
@@ -239,10 +239,11 @@ func parseFilter(name, value string) (func(*client) bool, error) {
 			return (name == "addr" && remote == value) || (name == "laddr" && local == value)
 		}, nil
 	case "user":
-		if value != "default" {
+		u := s.users.find(value)
+		if u == nil {
 			return nil, command.Errorf("ERR No such user '%s'", value)
 		}
-		return func(*client) bool { return true }, nil
+		return func(c *client) bool { return c.sight().user == u }, nil
 	}
 	return nil, command.ErrSyntax
 }
@@ -261,7 +262,7 @@ func (c *client) killOthers(call *command.Call) error {
 			skipMe = command.Is(pair[1], "yes")
 			continue
 		}
-		matches, err := parseFilter(pair[0], pair[1])
+		matches, err := c.server.parseFilter(pair[0], pair[1])
 		if err != nil {
 			return err
 		}

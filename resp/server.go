@@ -31,6 +31,9 @@ type Options struct {
 	// Password must be sent with AUTH or HELLO, for the user "default". Setting
 	// it also admits peers from other machines.
 	Password string
+	// Users are more names, with their passwords. They may run every command. If
+	// there are any, "default" is disabled unless it has a Password.
+	Users map[string]string
 	// MaxClients bounds the number of connections [10,000].
 	MaxClients int
 	// MaxRequest bounds, in bytes, a request, a transaction, and the input that
@@ -71,7 +74,7 @@ type Server struct {
 	started time.Time
 	id      string // of this run, in 40 hex digits
 
-	password                        atomic.Pointer[string]
+	users                           users
 	maxClients, maxRequest, maxBulk atomic.Int64
 	notifier                        notifier
 	stats                           stats
@@ -111,7 +114,9 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 	s.life, s.end = context.WithCancel(context.Background())
 	s.slow.init()
 	s.saves.last.Store(store.Now().Unix())
-	s.password.Store(&opts.Password)
+	if err := s.initUsers(); err != nil {
+		return nil, err
+	}
 	s.maxClients.Store(int64(cmp.Or(opts.MaxClients, 10_000)))
 	s.maxRequest.Store(int64(cmp.Or(opts.MaxRequest, wire.DefaultMaxRequest)))
 	s.maxBulk.Store(wire.DefaultMaxBulk)
@@ -134,7 +139,7 @@ func families() []command.Family {
 		{Name: "connection", Specs: slices.Concat(sessionSpecs, clientSpecs)},
 		{Name: "transactions", Specs: transactionSpecs},
 		{Name: "pubsub", Specs: subscriptionSpecs},
-		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, saveSpecs, wholesaleSpecs())},
+		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, aclSpecs, saveSpecs, wholesaleSpecs())},
 		{Name: "scripting", Specs: functionSpecs},
 	}
 }
@@ -192,7 +197,7 @@ func (s *Server) admit(conn net.Conn) bool {
 	case s.isClosed():
 		_ = conn.Close()
 		return false
-	case *s.password.Load() == "" && !isLocal(conn.RemoteAddr()):
+	case s.users.standard.rules.Load().open() && !isLocal(conn.RemoteAddr()):
 		s.refuse(conn, errProtected)
 	case int64(len(s.clients)) >= s.maxClients.Load():
 		s.refuse(conn, errCrowded)

@@ -1,8 +1,6 @@
 package resp
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/number"
@@ -129,37 +127,40 @@ func oneIf(b bool) int64 {
 }
 
 func (c *client) auth(call *command.Call) error {
-	user, args := "default", call.Args
+	user, args := defaultUser, call.Args
 	switch {
 	case len(args) > 3:
 		return command.ErrSyntax
 	case len(args) == 3:
 		user = args[1]
-	case *c.server.password.Load() == "":
+	case c.server.users.standard.rules.Load().noPassword:
 		return command.Error("ERR AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?")
 	}
 	call.OK()
 	return c.logIn(user, args[len(args)-1])
 }
 
-func (c *client) logIn(user, password string) error {
-	want := *c.server.password.Load()
-	if want == "" && !c.local {
-		return errProtected
+func (c *client) logIn(name, password string) error {
+	u, r := c.server.users.find(name), new(rules)
+	if u != nil {
+		r = u.rules.Load()
 	}
-	// Digests hide the password's length too.
-	a, b := sha256.Sum256([]byte(want)), sha256.Sum256([]byte(password))
-	if user != "default" || (want != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 0) {
+	switch {
+	case r.open() && !c.local:
+		return errProtected
+	case !r.admits(password):
 		return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
 	}
-	c.authed = true
+	c.user, c.authed = u, true
 	return nil
 }
+
+func (c *client) forbids(cmd *command.Command, args []string) error { return c.user.forbids(cmd, args) }
 
 func (c *client) reset(call *command.Call) error {
 	c.leave()
 	c.hears, c.name, c.replies, call.RESP3 = false, "", replyOn, false
-	c.authed = c.needsNoPassword()
+	c.user, c.authed = c.server.users.standard, c.needsNoPassword()
 	call.Status("RESET")
 	return call.Select(0)
 }

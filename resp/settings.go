@@ -24,9 +24,9 @@ func (c *client) settings() []command.Setting {
 		},
 		{
 			Name: "requirepass",
-			Get:  func() string { return *s.password.Load() },
+			Get:  func() string { return *s.users.password.Load() },
 			Parse: func(value string) (func(), error) {
-				return func() { s.password.Store(&value) }, nil
+				return func() { s.setPassword(value) }, nil
 			},
 		},
 		bound("maxclients", &s.maxClients, command.Between(1, math.MaxUint32)),

@@ -170,7 +170,11 @@ func (c *client) exec(call *command.Call) (err error) {
 	call.Array(len(c.tx.steps))
 	for _, step := range c.tx.steps {
 		call.Args = step.args
-		c.run(step.cmd)
+		if err := c.user.forbids(step.cmd, step.args); err != nil { // the rules have changed meanwhile
+			call.Error(err)
+		} else {
+			c.run(step.cmd)
+		}
 	}
 	return nil
 }

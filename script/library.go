@@ -96,7 +96,6 @@ func setReplication(t *lua.Thread) int {
 	return 0
 }
 
-// checkCommand allows every command that exists, since there is only one user.
 func checkCommand(t *lua.Thread) int {
 	r := t.Host.(*runner)
 	if err := r.arguments(t); err != nil {
@@ -105,7 +104,7 @@ func checkCommand(t *lua.Thread) int {
 	cmd, err := r.call.Table.Resolve(r.call.Args)
 	require(t, cmd != nil, "Invalid command passed to redis.acl_check_cmd()")
 	require(t, err == nil, "Wrong number of args for redis.acl_check_cmd()")
-	return t.Return(lua.Bool(true))
+	return t.Return(lua.Bool(r.outer.Forbids == nil || r.outer.Forbids(cmd, r.call.Args) == nil))
 }
 
 // A logLine waits for the end of its script, so that no handler runs under a lock.

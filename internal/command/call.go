@@ -40,6 +40,8 @@ type Call struct {
 	Table *Table
 	// RunNested, if set, takes the place of Run for the commands of a script.
 	RunNested func(nested *Call, cmd *Command) error
+	// Forbids, if set, says why the caller may not run a command, or returns nil.
+	Forbids func(cmd *Command, args []string) error
 	// Client is the caller's own state, for the handlers that it added.
 	Client any
 
