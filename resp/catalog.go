@@ -81,7 +81,7 @@ func categories(cmd *command.Command) []string {
 	add("read", cmd.Flags&command.ReadOnly != 0)
 	add("write", cmd.Flags&command.Write != 0)
 	family := strings.NewReplacer("generic", "keyspace", "sorted-set", "sortedset", "transactions", "transaction").Replace(cmd.Family)
-	add(family, family != "server")
+	add(family, family != "server" && family != "cluster")
 	add("admin", cmd.Flags&command.Admin != 0)
 	add("fast", cmd.Flags&command.Fast != 0)
 	add("slow", cmd.Flags&command.Fast == 0)

@@ -82,7 +82,7 @@ var sections = []struct {
 	}},
 	{"Commandstats", (*report).commands},
 	{"Errorstats", (*report).errors},
-	{"Cluster", func(r *report) { r.count("cluster_enabled", 0) }},
+	{"Cluster", func(r *report) { r.count("cluster_enabled", oneIf(r.server.opts.Cluster)) }},
 	{"Keyspace", func(r *report) {
 		for db, st := range &r.each {
 			if st.Keys > 0 {
@@ -129,7 +129,7 @@ func (r *report) process() {
 	}
 	r.text("redis_version", redisVersion)
 	r.text("server_name", "inred")
-	r.text("redis_mode", "standalone")
+	r.text("redis_mode", r.server.mode())
 	r.text("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.count("arch_bits", strconv.IntSize)
 	r.text("go_version", runtime.Version())

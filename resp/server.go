@@ -45,6 +45,8 @@ type Options struct {
 
 	// Scripts adds EVAL and its kin. Package script has an engine.
 	Scripts ScriptEngine
+	// Cluster makes the server answer as a cluster in which it has every slot.
+	Cluster bool
 	// SaveFile is where SAVE and BGSAVE write. Without it they are refused.
 	SaveFile string
 	// Debug allows the DEBUG command, which can stall the store.
@@ -140,6 +142,7 @@ func families() []command.Family {
 		{Name: "transactions", Specs: transactionSpecs},
 		{Name: "pubsub", Specs: subscriptionSpecs},
 		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, aclSpecs, saveSpecs, wholesaleSpecs())},
+		{Name: "cluster", Specs: clusterSpecs},
 		{Name: "scripting", Specs: functionSpecs},
 	}
 }

@@ -39,6 +39,7 @@ func main() {
 	flag.TextVar(&c.fsync, "fsync", aof.SyncEverySecond, "`when` the log reaches the disk: always, everysec or no")
 	flag.Int64Var(&c.store.MaxMemory, "maxmemory", 0, "bound on the data, in `bytes`")
 	flag.BoolVar(&c.server.Debug, "debug", true, "allow the DEBUG command")
+	flag.BoolVar(&c.server.Cluster, "cluster", false, "answer as a cluster of one node")
 	flag.Parse()
 	c.server.Password = os.Getenv("INRED_PASSWORD") // a flag would show in the list of processes
 	c.store.CountHits = true

@@ -10,7 +10,9 @@
 package resptest
 
 import (
+	"crypto/tls"
 	"errors"
+	"maps"
 	"net"
 	"path/filepath"
 	"strings"
@@ -31,25 +33,33 @@ type Options struct {
 	// Store configures the store. If it has a Now, that is the clock, and
 	// FastForward adds to it.
 	Store inred.Options
-	// Server configures the server. Its Intercept runs after injected errors.
+	// Server configures the server. Its Intercept runs after injected errors. It
+	// answers as a cluster either way, but CLUSTER SHARDS only if Cluster is set.
 	Server resp.Options
 	// Scripts, if set, makes the engine for EVAL, in place of a default one.
 	Scripts func(*inred.Store) resp.ScriptEngine
+	// TLS, if set, makes Addr speak TLS. Without a certificate it gets one for
+	// loopback, which ClientTLS trusts.
+	TLS *tls.Config
 }
 
-// A Server is a resp.Server that ends with its test. It is safe for concurrent use.
+// A Server is a resp.Server for a test. It is safe for concurrent use.
 type Server struct {
 	*resp.Server
-	// Store is database 0, for the test to fill and to check.
+	// Store is database 0, for the test to fill and to check. DB returns the others.
 	Store *inred.Store
 
-	t     testing.TB
-	base  func() time.Time
-	ahead atomic.Int64 // nanoseconds after base
+	t       testing.TB // nil after Start
+	running atomic.Pointer[resp.Server]
+	tls     *tls.Config
+	base    func() time.Time
+	ahead   atomic.Int64 // nanoseconds after base
 
-	mu     sync.Mutex
-	addr   string
-	faults map[string]fault // by command, or "" for any
+	mu       sync.Mutex
+	opts     resp.Options
+	addr     string
+	listener net.Listener
+	faults   map[string]fault // by command, or "" for any
 }
 
 type fault struct {
@@ -57,7 +67,7 @@ type fault struct {
 	once  bool
 }
 
-// NewServer returns a server with an empty store.
+// NewServer returns a server with an empty store, which ends with the test.
 func NewServer(t testing.TB) *Server {
 	t.Helper()
 	return NewServerWith(t, Options{})
@@ -66,58 +76,66 @@ func NewServer(t testing.TB) *Server {
 // NewServerWith is NewServer with options.
 func NewServerWith(t testing.TB, opts Options) *Server {
 	t.Helper()
-	s := &Server{t: t, base: opts.Store.Now, faults: map[string]fault{}}
+	if opts.Server.SaveFile == "" {
+		opts.Server.SaveFile = filepath.Join(t.TempDir(), "dump.rdb")
+	}
+	s, err := Start(opts)
+	if err != nil {
+		t.Fatalf("resptest: %v", err)
+	}
+	s.t = t
+	t.Cleanup(func() { s.must(errors.Join(s.Close(), s.Store.Close())) })
+	return s
+}
+
+// Start is NewServerWith for TestMain, examples and other code that has no
+// testing.TB. The caller must Close the server. A method that would fail the test panics.
+func Start(opts Options) (_ *Server, err error) {
+	s := &Server{base: opts.Store.Now, opts: opts.Server, faults: map[string]fault{}}
 	if s.base == nil {
 		start := time.Now().Truncate(time.Millisecond)
 		s.base = func() time.Time { return start }
 	}
 	opts.Store.Now = s.Now
-	next := opts.Server.Intercept
-	opts.Server.Intercept = func(command string) error {
-		if err := s.injected(command); err != nil || next == nil {
+	s.opts.Users = maps.Collect(maps.All(opts.Server.Users))
+	s.opts.Cluster = true
+	s.opts.Intercept = func(command string) error {
+		// rueidis asks this of every server. If it is answered, rueidis takes the
+		// server for a cluster, and panics at a command whose keys span slots.
+		if command == "cluster|shards" && !opts.Server.Cluster {
+			return errors.New("ERR This instance has cluster support disabled")
+		}
+		if err := s.injected(command); err != nil || opts.Server.Intercept == nil {
 			return err
 		}
-		return next(command)
+		return opts.Server.Intercept(command)
 	}
-	if opts.Server.SaveFile == "" {
-		opts.Server.SaveFile = filepath.Join(t.TempDir(), "dump.rdb")
+	if s.tls, err = withCertificate(opts.TLS); err != nil {
+		return nil, err
 	}
-	var err error
-	s.Store, err = inred.New(opts.Store)
-	s.must(err)
-	t.Cleanup(func() { s.must(s.Store.Close()) })
+	if s.Store, err = inred.New(opts.Store); err != nil {
+		return nil, err
+	}
 	if opts.Scripts != nil {
-		opts.Server.Scripts = opts.Scripts(s.Store)
-	} else if opts.Server.Scripts == nil {
-		opts.Server.Scripts, err = script.New(s.Store, script.Options{})
-		s.must(err)
+		s.opts.Scripts = opts.Scripts(s.Store)
+	} else if s.opts.Scripts == nil {
+		s.opts.Scripts, _ = script.New(s.Store, script.Options{}) // sound options
 	}
-	s.Server, err = resp.NewServer(s.Store, opts.Server)
-	s.must(err)
-	t.Cleanup(func() { s.must(s.Close()) })
-	return s
+	if err := s.start(); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func (s *Server) must(err error) {
-	s.t.Helper()
-	if err != nil {
+	switch {
+	case err == nil:
+	case s.t == nil:
+		panic("resptest: " + err.Error())
+	default:
+		s.t.Helper()
 		s.t.Fatalf("resptest: %v", err)
 	}
-}
-
-// Addr returns a TCP address on loopback. The first call starts listening.
-func (s *Server) Addr() string {
-	s.t.Helper()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.addr == "" {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		s.must(err)
-		s.t.Cleanup(func() { _ = l.Close() }) // Serve may not have begun
-		s.addr = l.Addr().String()
-		go s.Serve(l) //nolint:errcheck // ends with the server
-	}
-	return s.addr
 }
 
 // Now returns the store's time.
@@ -125,19 +143,16 @@ func (s *Server) Now() time.Time { return s.base().Add(time.Duration(s.ahead.Loa
 
 // SetTime is FastForward to a time, which may lie in the past.
 func (s *Server) SetTime(t time.Time) {
-	s.t.Helper()
 	s.move(func() time.Duration { return t.Sub(s.Now()) })
 }
 
 // FastForward moves the clock. Keys and fields with a TTL of d or less expire
 // before it returns, and their events are published.
 func (s *Server) FastForward(d time.Duration) {
-	s.t.Helper()
 	s.move(func() time.Duration { return d })
 }
 
 func (s *Server) move(by func() time.Duration) {
-	s.t.Helper()
 	set, _ := databases.Of(s.Store)
 	session := databases.Session{Set: set}
 	s.must(session.Together(keyspace.Inspect, func() error {
