@@ -38,6 +38,12 @@ func (c *commands) XDel(key string, ids ...stream.ID) (int, error) {
 	return streams.XDel(&c.scope, key, ids)
 }
 
+// XDelEx is XDel with regard to the groups that refer to the entries. It returns
+// what became of each.
+func (c *commands) XDelEx(key string, mode stream.RefMode, ids ...stream.ID) ([]stream.Removal, error) {
+	return streams.XDelEx(&c.scope, key, mode, ids)
+}
+
 // XSetID sets the last ID of a stream, which new entries must follow.
 func (c *commands) XSetID(key string, id stream.ID, opts stream.SetIDOptions) error {
 	return streams.XSetID(&c.scope, key, id, opts)
@@ -85,6 +91,8 @@ type XFrom struct {
 type XEntries struct {
 	Key     string
 	Entries []stream.Entry
+	// Claimed has an element for each of the first entries, if XReadGroupArgs.Claim took them.
+	Claimed []stream.Claimed
 }
 
 // The two pairs must stay alike, for slices of them to be viewed as each other.
@@ -144,6 +152,8 @@ type XReadGroupArgs struct {
 	History []Maybe[stream.ID]
 	Count   int  // the most entries from each stream; all if zero
 	NoAck   bool // do not make the entries pending
+	// Claim, if set, first takes over the entries that have been pending for so long.
+	Claim *time.Duration
 }
 
 func (a *XReadGroupArgs) read() (streams.GroupRead, error) {
@@ -151,7 +161,7 @@ func (a *XReadGroupArgs) read() (streams.GroupRead, error) {
 		return streams.GroupRead{}, invalid("History needs an element for each key")
 	}
 	history := view.As[types.Maybe[stream.ID]](a.History)
-	return streams.GroupRead{Group: a.Group, Consumer: a.Consumer, Keys: a.Keys, History: history, Count: a.Count, NoAck: a.NoAck}, nil
+	return streams.GroupRead{Group: a.Group, Consumer: a.Consumer, Keys: a.Keys, History: history, Count: a.Count, NoAck: a.NoAck, Claim: a.Claim}, nil
 }
 
 // XReadGroup delivers entries that a group has not delivered yet. They stay
@@ -179,6 +189,17 @@ func (c *commands) XReadGroupBlock(ctx context.Context, args XReadGroupArgs) ([]
 // XAck ends the pending state of entries, and returns how many were pending.
 func (c *commands) XAck(key, group string, ids ...stream.ID) (int, error) {
 	return streams.XAck(&c.scope, key, group, ids)
+}
+
+// XAckDel is XAck, and then XDelEx for the entries that were pending.
+func (c *commands) XAckDel(key, group string, mode stream.RefMode, ids ...stream.ID) ([]stream.Removal, error) {
+	return streams.XAckDel(&c.scope, key, group, mode, ids)
+}
+
+// XNack gives pending entries back, so that any consumer can claim them at once,
+// and returns how many.
+func (c *commands) XNack(key, group string, opts stream.NackOptions, ids ...stream.ID) (int, error) {
+	return streams.XNack(&c.scope, key, group, opts, ids)
 }
 
 // XClaim hands pending entries to a consumer, and returns those that it took.

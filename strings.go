@@ -55,8 +55,8 @@ func (c *commands) SetBytes(key string, value []byte, ttl time.Duration) error {
 
 // SetArgs are the options of SET.
 type SetArgs struct {
-	If     Condition // NX, XX, IfEq or IfNe
-	Match  string    // what IfEq and IfNe compare with
+	If     Condition // NX, XX, IfEq, IfNe, IfDEq or IfDNe
+	Match  string    // what the last four compare with
 	Expiry Expiry
 	Get    bool // return the old value, which must then be a string
 }
@@ -72,10 +72,10 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err er
 	switch err := c.check(args.Expiry); {
 	case err != nil:
 		return r, err
-	case args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0 || args.If > IfNe:
-		return r, invalid("SetArgs takes one of NX, XX, IfEq and IfNe")
+	case args.If&(GT|LT) != 0 || args.If&(args.If-1) != 0:
+		return r, invalid("SetArgs takes one of NX, XX, IfEq, IfNe, IfDEq and IfDNe")
 	case args.Match != "" && args.If < IfEq:
-		return r, invalid("Match needs IfEq or IfNe")
+		return r, invalid("Match needs IfEq, IfNe, IfDEq or IfDNe")
 	}
 	var old *types.Maybe[string]
 	if args.Get {
@@ -99,13 +99,23 @@ func (c *commands) GetSet(key, value string) (Maybe[string], error) {
 }
 
 // DelEx deletes a key if its string equals match (IfEq) or does not (IfNe), and
-// reports whether it did.
+// reports whether it did. IfDEq and IfDNe compare its digest instead.
 func (c *commands) DelEx(key string, condition Condition, match string) (bool, error) {
-	if condition != IfEq && condition != IfNe {
-		return false, invalid("DelEx takes IfEq or IfNe")
+	if condition < IfEq || condition&(condition-1) != 0 {
+		return false, invalid("DelEx takes IfEq, IfNe, IfDEq or IfDNe")
 	}
 	return str.DelEx(&c.scope, key, types.Condition(condition), match)
 }
+
+// IfDEq and IfDNe are IfEq and IfNe for the Digest of a value.
+const (
+	IfDEq = Condition(str.IfDEq)
+	IfDNe = Condition(str.IfDNe)
+)
+
+// Digest returns the XXH3 hash of a key's string, in 16 hexadecimal digits. A
+// condition can compare with that in place of a long value.
+func (c *commands) Digest(key string) (string, error) { return str.Digest(&c.scope, key) }
 
 // Append adds to the end of a key's string, and returns the new length.
 func (c *commands) Append(key, value string) (int, error) { return str.Append(&c.scope, key, value) }
@@ -189,6 +199,65 @@ func (c *commands) IncrByFloat(key string, delta float64) (float64, error) {
 // IncrByDecimal is IncrByFloat on text, for the digits that a float64 lacks.
 func (c *commands) IncrByDecimal(key, delta string) (string, error) {
 	return str.IncrByFloat(&c.scope, key, delta)
+}
+
+// IncrEXArgs are the options of INCREX, for one type of number.
+type IncrEXArgs[T int64 | float64 | string] struct {
+	By T
+	// A sum beyond a bound, or beyond the type's range, leaves the key as it is,
+	// unless Saturate stores that bound instead.
+	LBound, UBound Maybe[T]
+	Saturate       bool
+	// Expiry applies if a sum is stored; with ENX, only to a key that has no TTL.
+	// The zero value keeps the TTL.
+	Expiry Expiry
+	ENX    bool
+}
+
+// IncrEXResult is the outcome of INCREX.
+type IncrEXResult[T int64 | float64 | string] struct {
+	Value, Applied T // the key's number now, and how far that is from the old one
+	Stored         bool
+}
+
+func stepOf[T int64 | float64 | string, U any](a IncrEXArgs[T], convert func(T) U) str.Step[U] {
+	return str.Step[U]{
+		By: convert(a.By), Saturate: a.Saturate, Expiry: types.Expiry(a.Expiry), ENX: a.ENX,
+		LBound: types.Maybe[U]{Value: convert(a.LBound.Value), Found: a.LBound.Found},
+		UBound: types.Maybe[U]{Value: convert(a.UBound.Value), Found: a.UBound.Found},
+	}
+}
+
+func same[T any](v T) T { return v }
+
+// IncrEXInt is IncrBy within bounds, and with an expiry: a rate limiter in one call.
+func (c *commands) IncrEXInt(key string, args IncrEXArgs[int64]) (IncrEXResult[int64], error) {
+	if err := c.check(args.Expiry); err != nil {
+		return IncrEXResult[int64]{}, err
+	}
+	sum, err := str.IncrEXInt(&c.scope, key, stepOf(args, same[int64]))
+	return IncrEXResult[int64](sum), err
+}
+
+// IncrEXFloat is IncrEXInt for the numbers of IncrByFloat.
+func (c *commands) IncrEXFloat(key string, args IncrEXArgs[float64]) (r IncrEXResult[float64], err error) {
+	if err := c.check(args.Expiry); err != nil {
+		return r, err
+	}
+	sum, err := str.IncrEXDecimal(&c.scope, key, stepOf(args, formatDelta))
+	r.Value, _ = parseSum(sum.Value, nil)
+	r.Applied, _ = parseSum(sum.Applied, nil)
+	r.Stored = sum.Stored
+	return r, err
+}
+
+// IncrEXDecimal is IncrEXFloat on text, for the digits that a float64 lacks.
+func (c *commands) IncrEXDecimal(key string, args IncrEXArgs[string]) (IncrEXResult[string], error) {
+	if err := c.check(args.Expiry); err != nil {
+		return IncrEXResult[string]{}, err
+	}
+	sum, err := str.IncrEXDecimal(&c.scope, key, stepOf(args, same[string]))
+	return IncrEXResult[string](sum), err
 }
 
 func formatDelta(delta float64) string { return strconv.FormatFloat(delta, 'g', -1, 64) }

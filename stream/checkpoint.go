@@ -182,7 +182,7 @@ func (c *Checkpoint) Consumers(now time.Time, group, from string) iter.Seq[Consu
 
 // Pending returns what [Stream.Pending] would have.
 func (c *Checkpoint) Pending(now time.Time, group string, o PendingOptions) ([]PendingEntry, error) {
-	return c.old.Pending(now, group, o)
+	return c.old.pendingIn(now, group, o)
 }
 
 func (b *block) export() Block { return Block{b.master, slices.Clip(b.data())} }

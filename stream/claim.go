@@ -91,7 +91,7 @@ func (c *claim) try(id ID, d *delivery) {
 }
 
 func (d *delivery) idleFor(least time.Duration, now int64) bool {
-	return least <= 0 || now-d.time >= least.Milliseconds()
+	return least <= 0 || d.owner.name == Nobody || now-d.time >= least.Milliseconds()
 }
 
 // Claim hands pending entries to a consumer, as XCLAIM does.

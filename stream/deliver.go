@@ -17,12 +17,17 @@ type ReadGroupOptions struct {
 	// instead of new ones. An entry since deleted comes with nil Fields.
 	History bool
 	After   ID
+	// Claim, unless nil, has a read of new entries first take over those that have
+	// been pending for so long, the longest first. It looks at all that are pending.
+	Claim *time.Duration
 }
 
 // Delivery is the outcome of a read or a claim by a consumer. To repeat it on
 // a copy of the stream, see [Stream.PendingEntry] and [Stream.Group].
 type Delivery struct {
 	Entries []Entry
+	// Claimed has an element for each of the first Entries, if a read took them over.
+	Claimed []Claimed
 	// Deleted lists what a claim found gone from the stream. These entries
 	// are no longer pending.
 	Deleted []ID
@@ -47,7 +52,14 @@ func (s *Stream) ReadGroup(now time.Time, group, consumer string, o ReadGroupOpt
 	if o.History {
 		return Delivery{Entries: s.redeliver(g, c, ms, o), ConsumerCreated: created}, nil
 	}
-	entries := s.undelivered(g, o.Count)
+	var claimed, entries []Entry
+	var pasts []Claimed
+	if o.Claim != nil {
+		claimed, pasts = s.claimIdle(g, c, ms, o)
+	}
+	if o.Count <= 0 || len(claimed) < o.Count {
+		entries = s.undelivered(g, o.Count-len(claimed))
+	}
 	for _, e := range entries {
 		s.advance(g, e.ID)
 		if !o.NoAck {
@@ -55,7 +67,11 @@ func (s *Stream) ReadGroup(now time.Time, group, consumer string, o ReadGroupOpt
 			c.active = ms
 		}
 	}
-	return Delivery{Entries: entries, ConsumerCreated: created, GroupMoved: len(entries) > 0}, nil
+	moved := len(entries) > 0
+	if len(claimed) > 0 {
+		entries = append(claimed, entries...)
+	}
+	return Delivery{Entries: entries, Claimed: pasts, ConsumerCreated: created, GroupMoved: moved}, nil
 }
 
 // DeliveryGrowth returns the most that [Stream.Size] can grow when a consumer

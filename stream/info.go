@@ -59,6 +59,8 @@ type GroupDetail struct {
 	GroupInfo
 	PendingEntries []PendingEntry
 	Members        []ConsumerDetail
+	// Nacked counts the pending entries that Nack has released.
+	Nacked int
 }
 
 // ConsumerDetail is a consumer with its pending entries.
@@ -84,7 +86,7 @@ func (s *Stream) Info() Info {
 // FullInfo describes the stream, its groups and their consumers. Each list of
 // entries or pending entries is cut at count, unless that is zero or less.
 func (s *Stream) FullInfo(now time.Time, count int) FullInfo {
-	return FullInfo{s.counters(), s.Range(ID{}, MaxID(), count), s.details(now.UnixMilli(), count)}
+	return FullInfo{s.counters(), s.Range(ID{}, MaxID(), count), hideNobody(s.details(now.UnixMilli(), count))}
 }
 
 func (s *Stream) details(now int64, count int) []GroupDetail {
@@ -104,7 +106,7 @@ func (s *Stream) details(now int64, count int) []GroupDetail {
 func (s *Stream) Groups() []GroupInfo {
 	infos := make([]GroupInfo, 0, s.groups.len())
 	for _, g := range s.groups.all() {
-		infos = append(infos, s.describe(g))
+		infos = append(infos, s.show(g))
 	}
 	return infos
 }
@@ -112,7 +114,7 @@ func (s *Stream) Groups() []GroupInfo {
 // Group describes one group, or returns false if it does not exist.
 func (s *Stream) Group(name string) (GroupInfo, bool) {
 	if g := s.groups.get(name); g != nil {
-		return s.describe(g), true
+		return s.show(g), true
 	}
 	return GroupInfo{}, false
 }
@@ -125,7 +127,9 @@ func (s *Stream) Consumers(now time.Time, group string) ([]ConsumerInfo, error) 
 	}
 	infos := make([]ConsumerInfo, 0, g.consumers.len())
 	for _, c := range g.consumers.all() {
-		infos = append(infos, c.describe(now.UnixMilli()))
+		if c.name != Nobody {
+			infos = append(infos, c.describe(now.UnixMilli()))
+		}
 	}
 	return infos, nil
 }

@@ -9,7 +9,8 @@ import (
 type PendingEntry struct {
 	ID       ID
 	Consumer string
-	// DeliveredAt is the time of the latest delivery, and Idle the time since.
+	// DeliveredAt is the time of the latest delivery, and Idle the time since. An
+	// entry that Nack has released has no Consumer, and an Idle of -1 ms.
 	DeliveredAt time.Time
 	Idle        time.Duration
 	Deliveries  int64
@@ -58,7 +59,7 @@ func (s *Stream) PendingSummary(group string) (PendingSummary, error) {
 	last, _ := g.pending.tree.Max()
 	sum.First, sum.Last = first.key, last.key
 	for _, c := range g.consumers.all() {
-		if n := c.pending.len(); n > 0 {
+		if n := c.pending.len(); n > 0 && c.name != Nobody {
 			sum.Consumers = append(sum.Consumers, PendingCount{c.name, n})
 		}
 	}
@@ -67,6 +68,11 @@ func (s *Stream) PendingSummary(group string) (PendingSummary, error) {
 
 // Pending lists a group's pending entries in order, as XPENDING with a range does.
 func (s *Stream) Pending(now time.Time, group string, o PendingOptions) ([]PendingEntry, error) {
+	entries, err := s.pendingIn(now, group, o)
+	return shown(entries), err
+}
+
+func (s *Stream) pendingIn(now time.Time, group string, o PendingOptions) ([]PendingEntry, error) {
 	g := s.groups.get(group)
 	if g == nil {
 		return nil, ErrNoGroup

@@ -16,6 +16,9 @@ type Trim struct {
 	// Limit is the most entries that an approximate trim removes. Zero means
 	// 100 blocks' worth, and a negative number means no limit.
 	Limit int
+	// Mode says what becomes of the groups' references. Any but KeepRef looks at
+	// each entry, and so trims exactly, up to Limit.
+	Mode RefMode
 }
 
 func (t Trim) byLength() bool { return t.MaxLen > 0 || t.All }
@@ -27,6 +30,8 @@ func (t Trim) validate() error {
 		return ErrNegative
 	case byLen && byID, t.All && (byLen || byID):
 		return ErrTrimBound
+	case t.Mode > Acked:
+		return ErrTrimMode
 	case t.Limit != 0 && !t.Approx:
 		return ErrTrimLimit
 	}
@@ -34,7 +39,7 @@ func (t Trim) validate() error {
 }
 
 // Trim removes the oldest entries, as XTRIM does, and returns their number.
-// Whatever t was, an exact trim to the length that results has the same effect.
+// Whatever t was, an exact trim in its Mode to the length that results has the same effect.
 func (s *Stream) Trim(t Trim) (int, error) {
 	if err := t.validate(); err != nil {
 		return 0, err
@@ -44,6 +49,9 @@ func (s *Stream) Trim(t Trim) (int, error) {
 }
 
 func (s *Stream) trim(t Trim) int {
+	if t.Mode != KeepRef {
+		return s.trimEach(t)
+	}
 	byLen := t.byLength()
 	budget, before := s.trimBudget(t), s.length
 	for len(s.blocks.all()) > 0 && (!byLen || s.length > t.MaxLen) {

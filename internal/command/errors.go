@@ -9,6 +9,7 @@ import (
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/hll"
+	"github.com/inred-go/inred/internal/types/str"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -49,6 +50,7 @@ var wordings = []struct {
 }{
 	{hll.ErrNotSketch, "WRONGTYPE Key is not a valid HyperLogLog string value."},
 	{hll.ErrCorrupt, "INVALIDOBJ Corrupted HLL object detected"},
+	{str.ErrDigest, "ERR must be exactly 16 hexadecimal characters"},
 	{inred.ErrWrongType, errWrongType},
 	{inred.ErrNotFound, errNoKey},
 	{inred.ErrNotInteger, ErrNotInteger},

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/inred-go/inred"
@@ -58,8 +59,8 @@ func xLen(c *Call) error { return c.count(c.Tx.XLen(c.Args[1])) }
 // trimOptions are those that XADD and XTRIM share.
 type trimOptions struct {
 	stream.Trim
-	bounded, limited, keepsRefs bool
-	limit                       int
+	bounded, limited, hasMode bool
+	limit                     int
 }
 
 // read takes the next option, and reports whether there is one.
@@ -80,8 +81,8 @@ func (o *trimOptions) read(p *parser) bool {
 	case p.option("limit", 1):
 		o.limited, o.limit = true, p.int()
 		p.check(o.limit >= 0, "ERR The LIMIT argument must be >= 0.")
-	case !o.keepsRefs && p.word("keepref"): // which every trim does
-		o.keepsRefs = true
+	case !o.hasMode && p.refMode(&o.Mode):
+		o.hasMode = true
 	default:
 		return false
 	}
@@ -214,7 +215,7 @@ func streamKeys(args []string) []string {
 			return p.rest[:len(p.rest)/2]
 		case p.word("group"):
 			p.take(2)
-		case p.word("count"), p.word("block"):
+		case p.word("count"), p.word("block"), p.word("claim"):
 			p.take(1)
 		default:
 			p.next()
@@ -248,6 +249,11 @@ func (c *Call) parseStreamRead(byGroup bool) (r streamRead, err error) {
 		case p.option("group", 2):
 			groupOnly("GROUP")
 			r.Group, r.Consumer, named = p.next(), p.next(), true
+		case p.option("claim", 1):
+			groupOnly("CLAIM")
+			idle := p.int64Or("ERR min-idle-time is not an integer or out of range")
+			p.check(idle >= 0, "ERR min-idle-time must be a positive integer")
+			r.Claim = new(millis(idle))
 		case p.word("noack"):
 			groupOnly("NOACK")
 			r.NoAck = true
@@ -288,24 +294,45 @@ func xRead(c *Call) error {
 		}
 	}
 	if !r.blocks {
-		return c.streamEntries(c.Tx.XRead(r.Count, from...))
+		results, err := c.Tx.XRead(r.Count, from...)
+		return r.reply(c, results, err)
 	}
 	w := c.wait(r.timeout)
 	results, err := c.Tx.XReadBlock(w, r.Count, from...)
-	return c.streamEntries(results, w.end(err))
+	return r.reply(c, results, w.end(err))
 }
 
-func (c *Call) streamEntries(results []inred.XEntries, err error) error {
+func (r *streamRead) reply(c *Call, results []inred.XEntries, err error) error {
 	if err != nil {
 		return c.nullArrayIfMissing(err)
 	}
 	c.aggregate('%', len(results))
-	for _, r := range results {
+	for _, read := range results {
 		if !c.RESP3 {
 			c.Array(2)
 		}
-		c.Bulk(r.Key)
-		each(c, r.Entries, c.entry)
+		c.Bulk(read.Key)
+		if r.Claim != nil && r.ids[slices.Index(r.Keys, read.Key)] == ">" {
+			c.claimedEntries(read)
+		} else {
+			each(c, read.Entries, c.entry)
+		}
 	}
 	return nil
+}
+
+// claimedEntries appends entries with their idle times and counts of deliveries.
+func (c *Call) claimedEntries(read inred.XEntries) {
+	c.Array(len(read.Entries))
+	for i, e := range read.Entries {
+		var past stream.Claimed
+		if i < len(read.Claimed) {
+			past = read.Claimed[i]
+		}
+		c.Array(4)
+		c.id(e.ID)
+		c.Strings(e.Fields)
+		c.Int(past.Idle.Milliseconds())
+		c.Int(past.Deliveries)
+	}
 }

@@ -24,7 +24,7 @@ var groupSpecs = []Spec{
 		"DESTROY <key> <group>", "    Remove a group.",
 		"CREATECONSUMER <key> <group> <consumer>", "    Add a consumer to a group.",
 		"DELCONSUMER <key> <group> <consumer>", "    Remove a consumer, and forget what is pending for it."),
-	{"xreadgroup", -7, Write | Blocking, KeySpec{Find: streamKeys}, xReadGroup, "XReadGroup, XReadGroupBlock", "O((k + m) log n)"},
+	{"xreadgroup", -7, Write | Blocking, KeySpec{Find: streamKeys}, xReadGroup, "XReadGroup, XReadGroupBlock", "O((k + m) log n); with CLAIM, also what is pending"},
 	{"xack", -4, Write | Fast, oneKey, xAck, "XAck", "O(k log n)"},
 	{"xpending", -3, ReadOnly, oneKey, xPending, "XPending, XPendingExt", "O(log n + m)"},
 	{"xclaim", -6, Write | Fast, oneKey, xClaim, "XClaim", "O(k log n)"},
@@ -161,7 +161,7 @@ func xReadGroup(c *Call) error {
 		return c.groupErrorOr(r.Keys, r.Group, noGroup(err, r.Keys[0], r.Group, inXReadGroup))
 	}
 	c.unbounded = r.History == nil
-	return c.streamEntries(results, err)
+	return r.reply(c, results, err)
 }
 
 const inXReadGroup = " in XREADGROUP with GROUP option"

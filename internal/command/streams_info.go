@@ -108,7 +108,7 @@ func (c *Call) groupDetail(g stream.GroupDetail) {
 	c.startNamed(8, g.Name)
 	c.groupProgress(g.GroupInfo)
 	c.named("pel-count", int64(g.Pending))
-	c.named("nacked-count", 0)
+	c.named("nacked-count", int64(g.Nacked))
 	c.pendingDetail(g.PendingEntries, true)
 	c.Bulk("consumers")
 	each(c, g.Members, func(m stream.ConsumerDetail) {

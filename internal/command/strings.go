@@ -21,6 +21,7 @@ var stringSpecs = []Spec{
 	{"psetex", 4, Write | DenyOOM, oneKey, px.set, "SetEx", "O(1)"},
 	{"setnx", 3, Write | DenyOOM | Fast, oneKey, setNX, "SetNX", "O(1)"},
 	{"delex", -2, Write | Fast, oneKey, delEx, "DelEx", "O(1)"},
+	{"digest", 2, ReadOnly | Fast, oneKey, digest, "Digest", "O(n)"},
 	{"mget", -2, ReadOnly | Fast, onlyKeys, mGet, "MGet", "O(k)"},
 	{"mset", -3, Write | DenyOOM, KeySpec{1, -1, 2, nil}, mSet, "MSet", "O(k)"},
 	{"msetnx", -3, Write | DenyOOM, KeySpec{1, -1, 2, nil}, mSetNX, "MSetNX", "O(k)"},
@@ -35,9 +36,11 @@ var stringSpecs = []Spec{
 	{"incrby", 3, Write | DenyOOM | Fast, oneKey, incrBy, "IncrBy", "O(1)"},
 	{"decrby", 3, Write | DenyOOM | Fast, oneKey, decrBy, "DecrBy", "O(1)"},
 	{"incrbyfloat", 3, Write | DenyOOM | Fast, oneKey, incrByFloat, "IncrByFloat, IncrByDecimal", "O(1)"},
+	{"increx", -2, Write | DenyOOM | Fast, oneKey, incrEx, "IncrEXInt, IncrEXFloat, IncrEXDecimal", "O(1)"},
 	{"lcs", -3, ReadOnly, twoKeys, lcs, "LCS, LCSLen", "O(product of the lengths)"},
 }
 
+func digest(c *Call) error { return c.text(c.Tx.Digest(c.Args[1])) }
 func get(c *Call) error {
 	text, err := c.Tx.Get(c.Args[1])
 	if err != nil && errors.Is(err, inred.ErrWrongType) {
@@ -100,6 +103,10 @@ func (c *Call) setOptions(p *parser) (args inred.SetArgs, err error) {
 			args.If, args.Match = args.If|inred.IfEq, p.next()
 		case p.word("ifne"):
 			args.If, args.Match = args.If|inred.IfNe, p.next()
+		case p.word("ifdeq"):
+			args.If, args.Match = args.If|inred.IfDEq, p.next()
+		case p.word("ifdne"):
+			args.If, args.Match = args.If|inred.IfDNe, p.next()
 		default:
 			o.read(p)
 		}
@@ -166,12 +173,11 @@ func delEx(c *Call) error {
 		return c.wrongArity()
 	}
 	p := c.from(2)
-	p.check(!p.word("ifdeq") && !p.word("ifdne"), "ERR conditions on a digest are not supported. Use IFEQ or IFNE")
-	which := p.choice("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE", "ifeq", "ifne")
+	which := p.choice("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE", "ifeq", "ifne", "ifdeq", "ifdne")
 	var deleted bool
 	var err error
 	if p.err == nil {
-		deleted, err = c.Tx.DelEx(c.Args[1], [...]inred.Condition{inred.IfEq, inred.IfNe}[which], p.next())
+		deleted, err = c.Tx.DelEx(c.Args[1], [...]inred.Condition{inred.IfEq, inred.IfNe, inred.IfDEq, inred.IfDNe}[which], p.next())
 	} else if err = c.keyErrorOr(inred.TypeString, p.err); missing(err) {
 		err = nil
 	}

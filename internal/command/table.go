@@ -20,7 +20,7 @@ func families() []Family {
 		{"list", listSpecs},
 		{"set", setSpecs},
 		{"sorted-set", slices.Concat(sortedSetSpecs, rangeSpecs, combineSpecs)},
-		{"stream", slices.Concat(streamSpecs, groupSpecs, streamInfoSpecs)},
+		{"stream", slices.Concat(streamSpecs, groupSpecs, referenceSpecs, streamInfoSpecs)},
 		{"bitmap", bitmapSpecs},
 		{"hyperloglog", hyperLogLogSpecs},
 		{"geo", geoSpecs},

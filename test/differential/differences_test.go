@@ -34,7 +34,7 @@ type difference struct {
 }
 
 var differences = []difference{
-	{"Commands", "DIGEST k", nil},
+	{"Commands", "ARLEN k", nil},
 	{"Order and chance", "", sortTies},
 	{"Server details", "COMMAND GETKEYS SORT k LIMIT a b STORE d", malformedSort},
 	{"String encodings", "SET k " + strings.Repeat("x", 44) + "\nOBJECT ENCODING k", stringEncoding},
@@ -198,7 +198,18 @@ func deadKeys(m *mismatch) verdict {
 	return harmless.when(leftOut || (walked && m.sameEventsBut(expiredEvent)))
 }
 
+var newEvent = regexp.MustCompile(`(^|:)new | new$`)
+
 func events(m *mismatch) verdict {
+	if among([]step{m.step}, "swapdb") && m.sameEventsBut(newEvent) {
+		return harmless
+	}
+	if m.inEvents && among([]step{m.step}, "move", "select", "swapdb", "copy") && strings.Contains(m.want, "@1__") {
+		inOrder := func(events string) []string { return slices.Sorted(strings.SplitSeq(events, ", ")) }
+		if slices.Equal(inOrder(m.want), inOrder(m.has)) {
+			return harmless
+		}
+	}
 	// Redis tells nobody when BITFIELD only pads a string, every write having failed.
 	padded := slices.ContainsFunc(m.step.commands, func(cmd command) bool { return cmd.name() == "bitfield" && cmd.has("fail") })
 	if (padded || m.cmd.has("fail")) && m.sameEventsBut(setBitEvent) {

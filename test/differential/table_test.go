@@ -80,7 +80,7 @@ func TestDifferencesAreReal(t *testing.T) {
 
 func TestAFaultShrinksToAShortScript(t *testing.T) {
 	r, g := startRedis(t), newGenerator(loadGrammar(t), 1)
-	culprit := []step{newStep(command{"DIGEST", "k"})}
+	culprit := []step{newStep(command{"ARLEN", "k"})}
 	steps := slices.Concat(g.steps(80), culprit, g.steps(40))
 	_, fault := judge(t, r.transcribe(steps), differences, newTally())
 	require.NotNil(t, fault)

@@ -23,7 +23,6 @@ func Read[R any](s *keyspace.Scope, key string, fn func(text string, exists bool
 	})
 }
 
-
 // GetEx returns a key's string and changes its TTL.
 func GetEx(s *keyspace.Scope, key string, x types.Expiry) (string, error) {
 	return s.Update(key, func(k *keyspace.Key) (string, error) {
@@ -124,6 +123,9 @@ func SetIf(s *keyspace.Scope, key, text string, condition types.Condition, match
 
 // allows reports whether a key, whose entry may be nil, meets a condition.
 func allows(c types.Condition, e *keyspace.Entry, match string) (bool, error) {
+	if c&(IfDEq|IfDNe) != 0 {
+		return digestAllows(c, e, match)
+	}
 	if c&(types.IfEq|types.IfNe) == 0 {
 		return c.Allows(e != nil, 0), nil
 	}

@@ -25,7 +25,7 @@ func XAdd(s *keyspace.Scope, key string, opts stream.AddOptions, create bool, fi
 		id, trimmed, err := x.Under(k.Limits()).AddWith(timeOf(k), opts, fields...)
 		if err == nil {
 			logIDs(k.Changed("xadd").Log("XADD"), id).Text(fields...)
-			reportTrim(k, x, trimmed)
+			reportTrim(k, x, opts.Trim.Mode, trimmed)
 		}
 		return id, err
 	}
@@ -35,9 +35,12 @@ func XAdd(s *keyspace.Scope, key string, opts stream.AddOptions, create bool, fi
 	return s.Edit(key, Kind, types.GrowthFor(fields...), keyspace.ErrNotFound, add)
 }
 
-func reportTrim(k *keyspace.Key, x *Stream, trimmed int) {
+func reportTrim(k *keyspace.Key, x *Stream, mode stream.RefMode, trimmed int) {
 	if trimmed > 0 {
-		k.Changed("xtrim").Log("XTRIM").Text("MAXLEN").Int(int64(x.Len()))
+		log := k.Changed("xtrim").Log("XTRIM").Text("MAXLEN").Int(int64(x.Len()))
+		if mode != stream.KeepRef {
+			log.Text(mode.String())
+		}
 	}
 }
 
@@ -45,7 +48,7 @@ func reportTrim(k *keyspace.Key, x *Stream, trimmed int) {
 func XTrim(s *keyspace.Scope, key string, trim stream.Trim) (int, error) {
 	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, x *Stream) (int, error) {
 		trimmed, err := x.Under(k.Limits()).Trim(trim)
-		reportTrim(k, x, trimmed)
+		reportTrim(k, x, trim.Mode, trimmed)
 		return trimmed, err
 	})
 }
@@ -89,6 +92,7 @@ type From struct {
 type Entries struct {
 	Key     string
 	Entries []stream.Entry
+	Claimed []stream.Claimed
 }
 
 // A Read is an XREAD.
@@ -129,7 +133,7 @@ func (r *Read) try(batch keyspace.Scope, _ []string) (results []Entries, err err
 			continue
 		}
 		if entries := x.Read(f.After, r.count); len(entries) > 0 {
-			results = append(results, Entries{f.Key, entries})
+			results = append(results, Entries{Key: f.Key, Entries: entries})
 		}
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package streams
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/inred-go/inred/internal/base/invariants"
@@ -125,6 +126,7 @@ type GroupRead struct {
 	History         []types.Maybe[stream.ID]
 	Count           int
 	NoAck           bool
+	Claim           *time.Duration
 }
 
 // Now delivers what there is, or returns ErrNotFound.
@@ -134,11 +136,39 @@ func (r *GroupRead) Now(s *keyspace.Scope) ([]Entries, error) {
 
 // Await waits until there is something to deliver.
 func (r *GroupRead) Await(ctx context.Context, s *keyspace.Scope) ([]Entries, error) {
-	return s.Block(ctx, keyspace.Wait{Keys: r.Keys, Also: r.Keys, Kind: Kind, Gone: true, Mode: keyspace.Write}, r.try)
+	wait := keyspace.Wait{Keys: r.Keys, Also: r.Keys, Kind: Kind, Gone: true, Mode: keyspace.Write}
+	if r.Claim == nil || s.InBatch() {
+		return s.Block(ctx, wait, r.try)
+	}
+	// No write tells that an entry has become idle enough, so the wait is in stretches.
+	results, err := r.Now(s)
+	for over := errors.Is(err, keyspace.ErrNotFound); over; {
+		stretch, cancel := context.WithTimeout(ctx, r.untilIdle(s))
+		results, err = s.Block(stretch, wait, r.try)
+		cancel()
+		over = errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
+	}
+	return results, err
+}
+
+// untilIdle returns how soon an entry may be ready to claim, even one not delivered yet.
+func (r *GroupRead) untilIdle(s *keyspace.Scope) time.Duration {
+	soonest, now := *r.Claim, time.UnixMilli(s.Now())
+	for _, key := range r.Keys {
+		pending, _ := s.ViewObject(key, nil, func(x *Stream) ([]stream.PendingEntry, error) { // the read reports errors
+			return x.Pending(now, r.Group, stream.PendingOptions{})
+		})
+		for _, p := range pending {
+			if p.Idle >= 0 && p.Idle < *r.Claim {
+				soonest = min(soonest, *r.Claim-p.Idle)
+			}
+		}
+	}
+	return max(soonest, 10*time.Millisecond)
 }
 
 func (r *GroupRead) options(i int) stream.ReadGroupOptions {
-	opts := stream.ReadGroupOptions{Count: r.Count, NoAck: r.NoAck}
+	opts := stream.ReadGroupOptions{Count: r.Count, NoAck: r.NoAck, Claim: r.Claim}
 	if r.History != nil {
 		opts.After, opts.History = r.History[i].Value, r.History[i].Found
 	}
@@ -191,7 +221,7 @@ func (r *GroupRead) try(batch keyspace.Scope, _ []string) (results []Entries, er
 			return results, err
 		}
 		if len(d.Entries) > 0 || opts.History {
-			results = append(results, Entries{key, d.Entries})
+			results = append(results, Entries{key, d.Entries, d.Claimed})
 		}
 	}
 	return types.Found(results, results != nil)
