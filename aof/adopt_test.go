@@ -160,7 +160,8 @@ func TestServersAndWeTakeTurnsUnderOtherNames(t *testing.T) {
 			})
 			var warnings bytes.Buffer
 			s := mustOpen(t, filepath.Join(root, redisDirectory), Options{Logger: slog.New(slog.NewTextHandler(&warnings, nil))})
-			assert.Contains(t, warnings.String(), "function")
+			assert.Empty(t, warnings.String())
+			assert.Equal(t, []string{library}, s.set.Libraries().Sources())
 			assert.Equal(t, "1", must(s.Get("base")))
 			must(s.RPush("list", "b"))
 			require.NoError(t, s.Close())

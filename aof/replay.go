@@ -15,6 +15,7 @@ import (
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/format/rdb"
 )
 
 var table = sync.OnceValue(func() *command.Table { return command.NewTable() })
@@ -49,7 +50,7 @@ type replayer struct {
 	set               *databases.Set
 	progress          func(done, total int64)
 	done, total, told int64
-	passedOver        bool // the log has functions or modules' global data
+	passedOver        bool // the log has modules' global data
 }
 
 // run returns the extent of each part of the log.
@@ -155,8 +156,8 @@ func (r *replayer) apply(call *command.Call, args []string, db *int64) error {
 	}
 	cmd, err := resolve(args, db)
 	if cmd == nil {
-		if len(args) > 1 && command.Is(args[0], "function") && (command.Is(args[1], "load") || command.Is(args[1], "restore")) {
-			r.passedOver = true
+		if len(args) > 1 && command.Is(args[0], "function") {
+			return call.Session.ChangeLibraries(func(all databases.Libraries) error { return editLibraries(all, args[1], args[2:]) })
 		}
 		return err
 	}
@@ -169,8 +170,33 @@ func (r *replayer) apply(call *command.Call, args []string, db *int64) error {
 	return call.Run(cmd)
 }
 
+// editLibraries replays a subcommand of FUNCTION.
+func editLibraries(all databases.Libraries, verb string, args []string) (err error) {
+	var sources []string
+	switch verb = strings.ToLower(verb); {
+	case verb == "flush":
+		clear(all)
+	case len(args) == 0:
+	case verb == "delete":
+		delete(all, args[0])
+	case verb == "load":
+		sources = args[len(args)-1:]
+	case verb == "restore":
+		if command.Is(args[len(args)-1], "flush") {
+			clear(all)
+		}
+		sources, err = rdb.ParseLibraries([]byte(args[0]))
+	}
+	for _, source := range sources {
+		if !all.Add(source) {
+			return errors.New("a library has no name")
+		}
+	}
+	return err
+}
+
 // keyless matches the errors for content of a snapshot that belongs to no key.
-var keyless = regexp.MustCompile(`^[^"]*: (a function library|global data of module)`)
+var keyless = regexp.MustCompile(`^[^"]*: global data of module`)
 
 // loadSnapshot moves the start of a base past its snapshot. Redis can also
 // write a base of commands, or of both.

@@ -110,7 +110,7 @@ func (s *Store) recover(ctx context.Context) (last *segment, err error) {
 		return nil, err
 	}
 	if r.passedOver {
-		s.opts.Logger.Warn("aof: the log has functions or modules' global data, which the next rewrite drops", "dir", d.root)
+		s.opts.Logger.Warn("aof: the log has modules' global data, which the next rewrite drops", "dir", d.root)
 	}
 	if err := d.syncDir(d.root); err != nil { // for invariant 2
 		return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
+	"github.com/inred-go/inred/internal/databases"
 )
 
 // redisVersion is the Redis whose answers the server gives.
@@ -40,15 +41,15 @@ var sessionSpecs = []command.Spec{
 	spec("ping", -1, command.Fast, (*client).ping),
 }
 
-// The server holds no functions, which is all that these need to know.
+// Without a script engine, which replaces the last two, there are no functions to run.
 var functionSpecs = []command.Spec{
 	container("function"),
-	{Name: "function|flush", Arity: -2, Flags: command.Write | command.NoScript, Run: flushFunctions},
+	{Name: "function|flush", Arity: -2, Flags: command.Write | command.NoScript | command.AllKeys, Run: flushFunctions},
 	{Name: "function|list", Arity: -2, Flags: command.NoScript, Run: func(call *command.Call) error {
 		call.Array(0)
 		return nil
 	}},
-	help("function", "FLUSH [ASYNC|SYNC]", "    Do nothing, since there are no functions.", "LIST", "    Return an empty list."),
+	help("function", "FLUSH [ASYNC|SYNC]", "    Delete every library.", "LIST", "    Return an empty list."),
 }
 
 func flushFunctions(call *command.Call) error {
@@ -59,7 +60,10 @@ func flushFunctions(call *command.Call) error {
 		return command.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}
 	call.OK()
-	return nil
+	return call.Session.ChangeLibraries(func(all databases.Libraries) error {
+		clear(all)
+		return nil
+	})
 }
 
 func unknownSubcommand(args []string) error {

@@ -33,6 +33,9 @@ func caller(raises bool) lua.Func {
 // command runs the command that is on the stack, and leaves its reply in r.call.
 func (r *runner) command(t *lua.Thread) error {
 	t.Step(lua.StepsPerCommand)
+	if r.loading {
+		return command.Error("ERR a library cannot call commands while it loads")
+	}
 	if err := r.arguments(t); err != nil {
 		return err
 	}

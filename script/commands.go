@@ -23,7 +23,7 @@ func (e *Engine) Commands() command.Family {
 			Run: func(c *command.Call) error { return e.serveEval(c, byDigest, readOnly) },
 		}
 	}
-	return command.Family{Name: "scripting", Specs: []command.Spec{
+	return command.Family{Name: "scripting", Specs: append(e.functionSpecs(), []command.Spec{
 		eval("eval", "Eval", false, false),
 		eval("eval_ro", "EvalRO", false, true),
 		eval("evalsha", "EvalSha", true, false),
@@ -39,7 +39,7 @@ func (e *Engine) Commands() command.Family {
 			"KILL", "    Stop the running script, unless it has written.",
 			"LOAD <script>", "    Cache a script without running it.",
 		)},
-	}}
+	}...)}
 }
 
 func (e *Engine) serveEval(c *command.Call, byDigest, readOnly bool) error {
@@ -54,7 +54,7 @@ func (e *Engine) serveEval(c *command.Call, byDigest, readOnly bool) error {
 	case n < 0:
 		return command.Error("ERR Number of keys can't be negative")
 	default:
-		return e.eval(c, request{c.Args[1], byDigest, readOnly, rest[:n], rest[n:]})
+		return e.eval(c, request{script: c.Args[1], byDigest: byDigest, readOnly: readOnly, keys: rest[:n], args: rest[n:]})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/inred-go/inred"
@@ -31,6 +32,10 @@ type Engine struct {
 	logger *slog.Logger
 	cache  cache
 	runner *runner
+
+	catalog  atomic.Pointer[catalog] // replaced by whoever has the databases' turn
+	invoking sync.Mutex
+	invoked  *invocation
 }
 
 // New returns an engine for a store.
@@ -40,7 +45,9 @@ func New(store *inred.Store, opts Options) (*Engine, error) {
 	}
 	opts.Timeout, opts.MaxMemory = cmp.Or(opts.Timeout, 5*time.Second), cmp.Or(opts.MaxMemory, 256<<20)
 	set, db := databases.Of(store)
-	return &Engine{store: store, db: db, logger: opts.Logger, runner: newRunner(set, opts)}, nil
+	e := &Engine{store: store, db: db, logger: opts.Logger, runner: newRunner(set, opts)}
+	e.catalog.Store(new(catalog))
+	return e, nil
 }
 
 // Eval runs a script atomically, with keys as KEYS and args as ARGV. As in
@@ -102,11 +109,14 @@ func (e *Engine) Kill() error {
 	return refusal("NOTBUSY No scripts in execution right now.")
 }
 
-// A request is one form of EVAL.
+// A request is one form of EVAL or FCALL.
 type request struct {
 	script             string // the source or its digest
 	byDigest, readOnly bool
 	keys, args         []string
+	// If the script is a library's source, one of these is set.
+	function string   // to call afterwards
+	library  *library // that takes what it registers
 }
 
 var (

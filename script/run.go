@@ -16,11 +16,23 @@ import (
 	"github.com/inred-go/inred/script/internal/stdlib"
 )
 
-var environment = sync.OnceValue(func() *lua.Env {
+// Scripts have one environment, and libraries another, in which they can register.
+var (
+	environment        = sync.OnceValue(func() *lua.Env { return newEnvironment(redisLibrary()) })
+	libraryEnvironment = sync.OnceValue(func() *lua.Env {
+		redis := redisLibrary()
+		redis.Funcs["register_function"] = registerFunction
+		return newEnvironment(redis)
+	})
+)
+
+func newEnvironment(redis stdlib.Library) *lua.Env {
 	libraries := codec.Libraries()
-	libraries["redis"] = redisLibrary()
+	libraries["redis"] = redis
 	return stdlib.NewEnv(libraries)
-})
+}
+
+var errOtherStore = refusal("ERR the script engine belongs to another store")
 
 // The phases of a runner.
 const (
@@ -33,12 +45,13 @@ const (
 // A runner is the interpreter and what it calls commands with. Apart from the
 // phase, it belongs to whoever has the turn of the databases.
 type runner struct {
-	phase   atomic.Int32
-	set     *databases.Set
-	machine *lua.Machine
-	logs    bool
-	call    command.Call // for the script's commands
-	digits  []byte       // of the arguments that are numbers
+	phase     atomic.Int32
+	set       *databases.Set
+	machine   *lua.Machine
+	libraries *lua.Machine // for functions
+	logs      bool
+	call      command.Call // for the script's commands
+	digits    []byte       // of the arguments that are numbers
 
 	running
 }
@@ -52,18 +65,22 @@ type running struct {
 	cause    error     // and what it stands for
 	returned error     // an error reply that is the script's result
 	lines    []logLine
+
+	loading    bool // a library's source is running
+	registered []*function
 }
 
 func newRunner(set *databases.Set, opts Options) *runner {
 	r := &runner{set: set, logs: opts.Logger != nil}
 	r.call.Tx, r.call.Scripted = new(inred.Tx), true
 	r.call.Limit = int(min(opts.MaxMemory, command.DefaultLimit, math.MaxInt/4))
-	r.machine = environment().NewMachine(lua.Limits{
+	limits := lua.Limits{
 		Time: opts.Timeout, Memory: opts.MaxMemory,
 		Killed: func() bool { return r.phase.Load() == killed },
 		Stored: r.stored,
-	})
-	r.machine.Host = r
+	}
+	r.machine, r.libraries = environment().NewMachine(limits), libraryEnvironment().NewMachine(limits)
+	r.machine.Host, r.libraries.Host = r, r
 	return r
 }
 
@@ -78,12 +95,12 @@ func (r *runner) stored() int64 {
 func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []logLine, err error) {
 	session := outer.Session
 	if session == nil || session.Set != r.set {
-		return nil, refusal("ERR the script engine belongs to another store")
+		return nil, errOtherStore
 	}
 	if req.readOnly && s.flags.declared && !s.flags.noWrites {
 		return nil, refusal("ERR Can not execute a script with write flag using *_ro command.")
 	}
-	bridge.Scope(outer.Tx).Full() // collects the dead keys that would make it so
+	makeRoom(outer)
 	// Each write asks for itself whether the log works.
 	if err := session.Begin(keyspace.Read); err != nil {
 		return nil, err
@@ -108,11 +125,23 @@ func (r *runner) run(outer *command.Call, s *compiled, req request) (lines []log
 	}
 	r.call.Table, r.call.Client, r.call.RESP3 = outer.Table, outer.Client, false
 	r.phase.Store(reading)
-	if failure := r.machine.Run(s.chunk, req.keys, req.args, finish); failure != nil {
+	machine, done := r.machine, finish
+	if req.function != "" || req.library != nil {
+		r.loading, machine = true, r.libraries
+		done = func(t *lua.Thread, _ lua.Value) { r.afterRegistering(t, req) }
+	}
+	if failure := machine.Run(s.chunk, req.keys, req.args, done); failure != nil {
 		stopped = failure.Stopped != nil
 		return r.lines, r.explain(failure, s)
 	}
 	return r.lines, r.returned
+}
+
+// makeRoom collects the dead keys that would make the store full, which needs it unlocked.
+func makeRoom(c *command.Call) {
+	if !c.Session.Begun() {
+		bridge.Scope(c.Tx).Full()
+	}
 }
 
 func (r *runner) leave() {

@@ -42,9 +42,10 @@ type Log interface {
 
 // A Set is the databases of one server. It is safe for concurrent use.
 type Set struct {
-	stores [Count]atomic.Pointer[inred.Store]
-	turn   sync.Mutex
-	log    Log // settled before the set is shared
+	stores    [Count]atomic.Pointer[inred.Store]
+	turn      sync.Mutex
+	libraries atomic.Pointer[Libraries] // replaced by whoever has the turn
+	log       Log                       // settled before the set is shared
 
 	mu        sync.Mutex // taken after the turn; no database is made meanwhile
 	observers map[*Observer]struct{}
@@ -59,6 +60,7 @@ func Of(store *inred.Store) (*Set, int) {
 	if ks.Databases.Load() == nil {
 		s := &Set{observers: map[*Observer]struct{}{}}
 		s.stores[0].Store(store)
+		s.libraries.Store(&Libraries{})
 		if ks.Databases.CompareAndSwap(nil, s) && ks.Listen(&keyspace.Listener{Closed: s.close}) != nil {
 			s.close()
 		}

@@ -3,6 +3,7 @@ package databases
 import (
 	"context"
 	"io"
+	"maps"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
@@ -19,10 +20,18 @@ func (s *Set) Save(ctx context.Context, w io.Writer, opts snapshot.WriteOptions)
 			}
 		}
 	}()
+	var libraries *Libraries
+	started := opts.Started
+	opts.Started = func() {
+		libraries = s.Libraries()
+		if started != nil {
+			started()
+		}
+	}
 	if err := s.begin(ctx, snaps, opts); err != nil {
 		return snapshot.Progress{}, err
 	}
-	return snapshot.WriteAll(ctx, snaps, w, opts.Progress)
+	return snapshot.WriteAll(ctx, snaps, libraries.Sources(), w, opts.Progress)
 }
 
 // begin starts each snapshot under the locks of those before it.
@@ -49,7 +58,7 @@ func (s *Set) begin(ctx context.Context, snaps []*keyspace.Snapshot, opts snapsh
 			if snaps[n], err = snapshot.Begin(ctx, keyspaceOf(s.stores[n].Load()), opts.Budget, func() { from(n + 1) }); err != nil {
 				failed = err
 			}
-		} else if opts.Started != nil {
+		} else {
 			opts.Started()
 		}
 	}
@@ -72,5 +81,14 @@ func (s *Set) Load(ctx context.Context, r io.Reader, opts snapshot.ReadOptions) 
 		}
 		return keyspaceOf(store), nil
 	}
-	return snapshot.Read(ctx, keyspaceOf(s.stores[0].Load()), r, opts)
+	found := Libraries{}
+	opts.Library = func(code string) { found.Add(code) } // Redis writes none without a name
+	p, err := snapshot.Read(ctx, keyspaceOf(s.stores[0].Load()), r, opts)
+	if err == nil && len(found) > 0 {
+		err = (&Session{Set: s}).ChangeLibraries(func(all Libraries) error {
+			maps.Copy(all, found)
+			return nil
+		})
+	}
+	return p, err
 }

@@ -26,6 +26,7 @@ type ReadOptions struct {
 
 	// If Databases is set, so many are read, and Sibling gives the keyspace for each.
 	Databases int
+	Library   func(code string) // as in rdb.Options
 	Sibling   func(db int) (*keyspace.Keyspace, error)
 }
 
@@ -38,7 +39,7 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 	} else if n > 0 {
 		return Progress{}, keyspace.ErrNotEmpty
 	}
-	options := rdb.Options{Decode: l.values, DB: opts.DB, Databases: opts.Databases, Size: opts.Size, Raw: true}
+	options := rdb.Options{Decode: l.values, DB: opts.DB, Databases: opts.Databases, Library: opts.Library, Size: opts.Size, Raw: true}
 	if opts.Skip != nil {
 		options.Skip = func(err error) {
 			l.Skipped++

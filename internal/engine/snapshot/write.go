@@ -72,13 +72,14 @@ func Write(ctx context.Context, ks *keyspace.Keyspace, dst io.Writer, opts Write
 		return Progress{}, err
 	}
 	defer snap.Close()
-	return WriteAll(ctx, []*keyspace.Snapshot{snap}, dst, opts.Progress)
+	return WriteAll(ctx, []*keyspace.Snapshot{snap}, nil, dst, opts.Progress)
 }
 
-// WriteAll saves snapshots as the databases of one file. Any but the first may be nil.
-func WriteAll(ctx context.Context, snaps []*keyspace.Snapshot, dst io.Writer, report func(Progress)) (Progress, error) {
+// WriteAll saves snapshots as the databases of one file, with the sources of libraries
+// of functions. Any snapshot but the first may be nil.
+func WriteAll(ctx context.Context, snaps []*keyspace.Snapshot, libraries []string, dst io.Writer, report func(Progress)) (Progress, error) {
 	m := meter{report: report}
-	header := rdb.Header{Keys: int(snaps[0].Keys), Expiring: int(snaps[0].Expiring)}
+	header := rdb.Header{Keys: int(snaps[0].Keys), Expiring: int(snaps[0].Expiring), Libraries: libraries}
 	for _, snap := range snaps {
 		if snap != nil {
 			m.Total, header.FieldTTLs = m.Total+snap.Keys, header.FieldTTLs || snap.Perishing

@@ -19,17 +19,10 @@ func NewEncoder(size int) *Encoder {
 // other error is what Redis calls a bad data format. As in Redis, a checksum
 // of zero means that none was computed.
 func ParseDump(payload []byte, decode DecodeFunc) (Value, error) {
-	const versionLen, sumLen = 2, 8
-	end := len(payload) - versionLen - sumLen
-	if end < 0 {
-		return Value{}, ErrPayload
+	d, err := openPayload(payload)
+	if err != nil {
+		return Value{}, err
 	}
-	version, sum := le.Uint16(payload[end:]), le.Uint64(payload[end+versionLen:])
-	if version > versionNewest && version != versionValkey ||
-		sum != 0 && sum != checksum(0, payload[:end+versionLen]) {
-		return Value{}, ErrPayload
-	}
-	d := Decoder{buf: payload[:end], valkey: version == versionValkey}
 	v := d.dumped(decode)
 	if d.err != nil {
 		return Value{}, d.err
@@ -57,4 +50,43 @@ func (d *Decoder) dumped(decode DecodeFunc) Value {
 		d.Corrupt("an empty collection") // unless an error came first
 	}
 	return rec.Value
+}
+
+// openPayload checks a payload's trailer, and returns a decoder for the rest.
+func openPayload(payload []byte) (Decoder, error) {
+	const versionLen, sumLen = 2, 8
+	end := len(payload) - versionLen - sumLen
+	if end < 0 {
+		return Decoder{}, ErrPayload
+	}
+	version, sum := le.Uint16(payload[end:]), le.Uint64(payload[end+versionLen:])
+	if version > versionNewest && version != versionValkey ||
+		sum != 0 && sum != checksum(0, payload[:end+versionLen]) {
+		return Decoder{}, ErrPayload
+	}
+	return Decoder{buf: payload[:end], valkey: version == versionValkey}, nil
+}
+
+func appendLibraries(b []byte, codes []string) []byte {
+	for _, code := range codes {
+		b = appendString(append(b, opFunction), code)
+	}
+	return b
+}
+
+// DumpLibraries returns the payload that FUNCTION DUMP gives for these sources.
+func DumpLibraries(codes []string) []byte {
+	return (&Encoder{buf: appendLibraries(nil, codes)}).Dump()
+}
+
+// ParseLibraries reads a payload from FUNCTION DUMP. Its errors are those of [ParseDump].
+func ParseLibraries(payload []byte) (codes []string, _ error) {
+	d, err := openPayload(payload)
+	for err == nil && d.Buffered() > 0 {
+		if d.Byte() != opFunction {
+			d.Corrupt("not a function library")
+		}
+		codes, err = append(codes, string(d.Blob())), d.err
+	}
+	return codes, err
 }

@@ -22,6 +22,9 @@ type Options struct {
 	// Skip, unless nil, is given each [ErrUnsupported] that can be read past,
 	// and reading goes on.
 	Skip func(error)
+	// Library, unless nil, is given the source of each library of functions.
+	// Otherwise those are unsupported content.
+	Library func(code string)
 	// Size is the length of the file if known, for [Reader.KeysHint].
 	Size int64
 	// Raw leaves compact collections unchecked, for [Record.Decode] to finish on
@@ -176,8 +179,12 @@ func (r *Reader) directive(op byte) {
 	case opModuleAux:
 		r.in.skipModule("global data")
 	case opFunction:
-		r.in.Blob()
-		r.in.Foreign("a function library")
+		code := string(r.in.Blob())
+		if r.options.Library == nil {
+			r.in.Foreign("a function library")
+		} else if r.in.err == nil {
+			r.options.Library(code)
+		}
 	case opFunctionDraft:
 		r.in.fail(unsupported("a function from a release candidate of Redis 7.0"))
 	case opKeyMeta:

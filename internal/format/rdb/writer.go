@@ -18,6 +18,8 @@ type Header struct {
 	// Keys, and Expiring among them, let a reader size its tables. They need
 	// not be exact.
 	Keys, Expiring int
+	// Libraries are the sources of libraries of functions.
+	Libraries []string
 }
 
 func version(fieldTTLs bool) int {
@@ -41,6 +43,7 @@ type Writer struct {
 // NewWriter starts a file, which is complete after [Writer.Close].
 func NewWriter(dst io.Writer, h Header) *Writer {
 	buf := fmt.Appendf(make([]byte, 0, 2*bufferSize), "REDIS%04d", version(h.FieldTTLs))
+	buf = appendLibraries(buf, h.Libraries)
 	buf = appendCount(appendCount(append(buf, opSelect, 0, opResize), h.Keys), h.Expiring)
 	return &Writer{dst: dst, out: Encoder{buf: buf}, fieldTTLs: h.FieldTTLs}
 }
