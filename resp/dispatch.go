@@ -136,7 +136,8 @@ func (c *client) run(cmd *command.Command) {
 	if lap := now - c.lap; lap >= c.server.slow.suspect.Load() {
 		c.noteSlow(cmd, args, lap)
 	}
-	if c.lap = now; !early && c.server.monitors.list.Load() != nil {
+	c.lap = now
+	if !early && c.server.monitors.list.Load() != nil {
 		c.announce(&c.call, cmd, args)
 	}
 	n.calls.Add(1)
@@ -159,7 +160,8 @@ func (c *client) runNested(call *command.Call, cmd *command.Command) error {
 	}
 	err := call.Run(cmd)
 	c.announce(call, cmd, call.Args)
-	if n.calls.Add(1); err != nil {
+	n.calls.Add(1)
+	if err != nil {
 		n.failed.Add(1)
 	}
 	return err

@@ -48,7 +48,8 @@ func (c *client) invalidate(keys []string) {
 		resp3, subscribed = s.resp3, s.subscribed()
 	}
 	to.tell(func(w *command.Writer) {
-		switch w.RESP3 = w.RESP3 || resp3; {
+		w.RESP3 = w.RESP3 || resp3
+		switch {
 		case w.RESP3:
 			w.Push(2)
 			w.Bulk("invalidate")

@@ -24,7 +24,8 @@ func (m *monitors) set(c *client, on bool) {
 	if old := m.list.Load(); old != nil {
 		list = slices.DeleteFunc(slices.Clone(*old), func(other *client) bool { return other == c })
 	}
-	if c.monitoring = on; on {
+	c.monitoring = on
+	if on {
 		list = append(list, c)
 	}
 	if len(list) == 0 {

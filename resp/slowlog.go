@@ -164,7 +164,8 @@ func abridged(args []string) []string {
 	const maxArgs, maxBytes = 32, 128
 	kept := slices.Clone(args[:min(len(args), maxArgs)])
 	for i, arg := range kept {
-		if kept[i] = strings.Clone(arg[:min(len(arg), maxBytes)]); len(arg) > maxBytes {
+		kept[i] = strings.Clone(arg[:min(len(arg), maxBytes)])
+		if len(arg) > maxBytes {
 			kept[i] += fmt.Sprintf("... (%d more bytes)", len(arg)-maxBytes)
 		}
 	}

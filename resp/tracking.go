@@ -56,7 +56,8 @@ func (c *client) parseTracking(args []string) (*trackingMode, error) {
 			if !ok {
 				return nil, command.ErrNotInteger
 			}
-			if m.redirect = c.server.find(id); m.redirect == nil {
+			m.redirect = c.server.find(id)
+			if m.redirect == nil {
 				return nil, command.Error("ERR The client ID you want redirect to does not exist")
 			}
 		}
@@ -117,7 +118,8 @@ func (c *client) setTracking(call *command.Call) error {
 		}
 		c.expectMessages()
 		t.mode.Store(m)
-		if c.tracking = true; m.broadcast && t.observers == nil {
+		c.tracking = true
+		if m.broadcast && t.observers == nil {
 			t.observers = c.broadcasters()
 			for _, o := range t.observers {
 				err = cmp.Or(err, c.session.Observe(nil, o))
@@ -213,7 +215,8 @@ func (c *client) broadcasters() []*databases.Observer {
 		mu.Lock()
 		defer mu.Unlock()
 		known, n = ahead[key] > 0, n+ahead[key]
-		if ahead[key] = n; n <= 0 {
+		ahead[key] = n
+		if n <= 0 {
 			delete(ahead, key)
 		}
 		return known

@@ -121,7 +121,8 @@ func (s *Stream) claimIdle(g *group, c *consumer, now int64, o ReadGroupOptions)
 		d := &delivery{c, now, p.value.count}
 		d.again()
 		g.assign(p.key, d)
-		if c.active = now; len(rows) == o.Count {
+		c.active = now
+		if len(rows) == o.Count {
 			break
 		}
 	}

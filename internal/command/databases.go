@@ -46,7 +46,8 @@ func selectDB(c *Call) error {
 func move(c *Call) error {
 	p := c.from(2)
 	to := c.database(&p)
-	if p.check(to != c.DB, errSameKey); p.err != nil {
+	p.check(to != c.DB, errSameKey)
+	if p.err != nil {
 		return p.err
 	}
 	return c.bit(c.Session.Move(c.DB, to, c.Args[1]))
@@ -56,7 +57,8 @@ func swapDB(c *Call) error {
 	p := c.from(1)
 	a := p.within(math.MinInt32, math.MaxInt32, "ERR invalid first DB index")
 	b := p.within(math.MinInt32, math.MaxInt32, "ERR invalid second DB index")
-	if p.check(min(a, b) >= 0 && max(a, b) < c.databases(), errNoDatabase); p.err != nil || a == b {
+	p.check(min(a, b) >= 0 && max(a, b) < c.databases(), errNoDatabase)
+	if p.err != nil || a == b {
 		return c.ok(p.err)
 	}
 	return c.ok(c.Session.Swap(int(a), int(b)))

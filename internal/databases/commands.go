@@ -39,7 +39,8 @@ func (s *Session) open(from int, src string, mode keyspace.Mode, to int, dst str
 // Move moves a key to another database, unless that has it already.
 func (s *Session) Move(from, to int, key string) (moved bool, err error) {
 	err = s.open(from, key, keyspace.Write, to, key, func(src, dst *keyspace.Key) error {
-		if moved = src.Entry() != nil && dst.Entry() == nil; moved {
+		moved = src.Entry() != nil && dst.Entry() == nil
+		if moved {
 			e, deadline := src.Depart("move_from")
 			dst.Arrive(e, deadline, "move_to")
 			s.record(from, "MOVE", key, strconv.Itoa(to))
@@ -63,7 +64,8 @@ func (s *Session) Copy(from int, key string, to int, newKey string, replace bool
 		if err != nil {
 			return err
 		}
-		if copied = true; e.Kind().Immutable {
+		copied = true
+		if e.Kind().Immutable {
 			dst.Log("DEL") // without a codec, the source is missing in a replay
 		}
 		s.record(from, "COPY", key, newKey, "DB", strconv.Itoa(to), "REPLACE")

@@ -111,7 +111,8 @@ func (s *Set) takeTurn() error {
 
 // End commits. It returns err, or else what went wrong afterwards.
 func (s *Session) End(err error) error {
-	if s.depth--; s.depth > 0 {
+	s.depth--
+	if s.depth > 0 {
 		return err
 	}
 	logged := (len(s.batches) > 1 || len(s.log) > 0) && s.commitLog()
@@ -184,7 +185,8 @@ func (s *Session) drain() {
 		size, selected := len(s.log), s.selected
 		s.logSelect(s.numbers[i])
 		start := len(s.log)
-		if s.log = s.batches[i].DrainLog(s.log); len(s.log) == start {
+		s.log = s.batches[i].DrainLog(s.log)
+		if len(s.log) == start {
 			s.log, s.selected = s.log[:size], selected
 		}
 	}

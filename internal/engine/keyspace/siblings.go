@@ -124,7 +124,8 @@ func FitTogether(stages []*Stage) bool {
 		if c.policy == nil || c.replaying {
 			return true
 		}
-		if sum = sum.plus(s.ks.used(c)); sum.exceeds(c.bound) {
+		sum = sum.plus(s.ks.used(c))
+		if sum.exceeds(c.bound) {
 			return false
 		}
 	}

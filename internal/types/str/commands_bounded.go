@@ -175,7 +175,8 @@ func IncrEXDecimal(s *keyspace.Scope, key string, step Step[string]) (none Sum[s
 		}
 		exact := new(big.Float).Add(old, by)
 		f := clamp(exact, low, high)
-		if sum.Stored = f == exact || step.Saturate; !sum.Stored {
+		sum.Stored = f == exact || step.Saturate
+		if !sum.Stored {
 			f = old
 		}
 		sum.Value, _ = formatDecimal(f) // which is finite
