@@ -239,6 +239,27 @@ func ops() benchtest.Table {
 			return digest(d.Entries)
 		}, func(i int) int { return f.claim(consumers[i%3], f.find(f.pick(i)), 1) }
 	})
+	add("DeleteWith", one, func(f *fixture) (step, step) {
+		f.deliver()
+		return func(i int) int { return int(f.s.DeleteWith(Acked, f.pick(i))[0]) },
+			func(i int) int { return int(Removed) + benchtest.Bit(f.pending[f.pick(i)] != nil) }
+	})
+	add("Add+Nack+AckDelete", one, func(f *fixture) (step, step) {
+		return func(i int) int {
+				f.add(f.n+i, AddOptions{})
+				id := f.s.LastID()
+				n, _ := f.s.Nack("g", NackOptions{Force: true}, id)
+				return n + int(f.s.AckDelete("g", KeepRef, id)[0])
+			}, func(i int) int {
+				id := idOf(f.n + i)
+				f.log = append(f.log, Entry{ID: id, Fields: slices.Clone(f.log[0].Fields)})
+				f.pending[id] = &PendingEntry{ID: id}
+				n := len(f.pending)
+				delete(f.pending, id)
+				f.log = f.log[:f.n]
+				return n + int(Removed)
+			}
+	})
 	add("AutoClaim", one, func(f *fixture) (step, step) {
 		f.deliver()
 		return func(i int) int {
@@ -323,6 +344,8 @@ func rosterRows() (rows []benchtest.Row) {
 	}
 	add("HasGroup", func(f *fixture, name string) int { return benchtest.Bit(f.s.HasGroup(name)) },
 		func(f *fixture, name string) int { return benchtest.Bit(f.groups[name] != nil) })
+	add("HasConsumer", func(f *fixture, name string) int { return benchtest.Bit(f.s.HasConsumer("g", name)) },
+		func(f *fixture, name string) int { return benchtest.Bit(f.consumers[name] != nil) })
 	add("Group", func(f *fixture, name string) int { g, _ := f.s.Group(name); return len(g.Name) },
 		func(f *fixture, name string) int { return len(f.groups[name].Name) })
 	add("DeleteGroup+CreateGroup", func(f *fixture, name string) int {

@@ -247,7 +247,7 @@ func requireRefusal(t *testing.T, receiver any, want error, except ...string) {
 		refused := slices.Contains(except, name)
 		for try := 0; !refused && try < 1000; try++ {
 			call, _, err := callAtRandom(r, receiver, name)
-			if err == nil {
+			if err == nil && call() != name+" []" { // with no keys there is nothing to refuse
 				require.Fail(t, "not refused", call())
 			}
 			refused = errors.Is(err, want)
