@@ -155,9 +155,16 @@ func (c *Keyed[K, V]) name(buf *nameBuffer, key *K) string { return c.keys.name(
 
 // keyOf undoes name. Keys that reach the caller's code are made here, so that
 // those which the caller passes in can stay on its stack.
-func (c *Keyed[K, V]) keyOf(name string) (key K, ok bool) {
-	ok = c.keys.parse(cellOf(&key), name)
-	return key, ok
+func (c *Keyed[K, V]) keyOf(name string) (key K) {
+	c.keys.parse(cellOf(&key), name)
+	return key
+}
+
+// ownKeyOf is keyOf that reports false for a name which no key has. Only a write
+// through the store can make one.
+func (c *Keyed[K, V]) ownKeyOf(name string) (K, bool) {
+	key := c.keyOf(name)
+	return key, c.name(new(nameBuffer), &key) == name
 }
 
 // Len returns the number of values in constant time. It counts those that are
@@ -175,7 +182,7 @@ func (c *Keyed[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		for name := range c.space.Names() {
 			value, fresh := c.peekName(name)
-			if key, ok := c.keyOf(name); ok && fresh && !yield(key, value) {
+			if key, ok := c.ownKeyOf(name); ok && fresh && !yield(key, value) {
 				return
 			}
 		}
@@ -184,7 +191,7 @@ func (c *Keyed[K, V]) All() iter.Seq2[K, V] {
 
 // removed calls OnRemove for an entry that held a value.
 func (c *Keyed[K, V]) removed(e *keyspace.Entry, cause keyspace.Cause) {
-	key, ok := c.keyOf(e.Name())
+	key, ok := c.ownKeyOf(e.Name())
 	if !ok {
 		return
 	}

@@ -131,7 +131,7 @@ func (c *Keyed[K, V]) find(ctx context.Context, name string, seen value.Object, 
 	}
 	_ = k.Close(nil) // nothing awaits the log
 	if it != nil && !c.plain {
-		key, _ := c.keyOf(name)
+		key := c.keyOf(name)
 		c.serves(ctx, &key, it, deadline, load)
 	}
 	return it, p, err
@@ -228,7 +228,7 @@ func (c *Keyed[K, V]) GetMany(ctx context.Context, keys []K) (map[K]V, error) {
 	}
 	for _, p := range joined {
 		value, err := c.await(ctx, p, nil)
-		key, _ := c.keyOf(p.name)
+		key := c.keyOf(p.name)
 		note(key, value, err)
 	}
 	return values, failure

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"math"
-	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -72,11 +71,13 @@ func duration(ms int64) time.Duration {
 	return time.Duration(ms) * time.Millisecond
 }
 
-// shorten is milliseconds less jitter.
-func (c *Keyed[K, V]) shorten(ttl time.Duration) int64 {
+// shorten is milliseconds less jitter. A new entry's address is random enough for
+// that, and costs nothing.
+func (c *Keyed[K, V]) shorten(ttl time.Duration, e *keyspace.Entry) int64 {
+	const steps = 1 << 24
 	ms := milliseconds(ttl)
-	if ms > 1 && c.opts.Jitter != 0 {
-		ms -= int64(float64(ms-1) * c.opts.Jitter * rand.Float64())
+	if ms > 1 {
+		ms -= int64(float64(ms-1) * c.opts.Jitter * float64(int64(spread(cellOf(e).address(), steps))) * (1.0 / steps))
 	}
 	return ms
 }
@@ -114,7 +115,7 @@ func (c *Keyed[K, V]) describe(r *record[V]) error {
 func (c *Keyed[K, V]) complete(r *record[V], ttl time.Duration) (err error) {
 	it := r.item
 	if ttl == 0 {
-		it.ttl = c.shorten(c.opts.TTL)
+		it.ttl = c.shorten(c.opts.TTL, r.entry)
 	} else {
 		it.ttl = milliseconds(ttl)
 	}

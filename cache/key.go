@@ -205,24 +205,25 @@ func eightDigits(n uint32) uint64 {
 	return high | (w-10*high)<<8
 }
 
-// parse undoes name, into a zero key that shares no memory with it. It reports
-// false for a name that no key has, which only a write to the store can make.
-func (s *spelling) parse(key cell, name string) bool {
-	text := name[len(s.prefix):]
-	switch s.form {
+// parse undoes name, into a zero key that shares no memory with it. A name that no
+// key has gives some other key.
+func (s *spelling) parse(key cell, name string) {
+	switch text := name[len(s.prefix):]; s.form {
 	case textKey:
 		key.setString(strings.Clone(text))
-		return true
-	case signedKey:
-		n, _ := strconv.ParseInt(text, 10, 64) // what is wrong is not spelled the same again
-		key.setInteger(s.parts[0].size, uint64(n))
-	case unsignedKey:
-		n, _ := strconv.ParseUint(text, 10, 64) // likewise
+	case signedKey, unsignedKey:
+		digits, negative := strings.CutPrefix(text, "-")
+		var n uint64
+		for i := range len(digits) {
+			n = 10*n + uint64(digits[i]-'0')
+		}
+		if negative {
+			n = -n
+		}
 		key.setInteger(s.parts[0].size, n)
 	default:
 		s.parseParts(key, text)
 	}
-	return s.name(new(nameBuffer), key) == name
 }
 
 func (s *spelling) parseParts(key cell, text string) {

@@ -28,7 +28,7 @@ func (c *Keyed[K, V]) DeleteTag(tag string) error {
 // tag gives a record's item its tags, and returns about the heap that they take.
 func (c *Keyed[K, V]) tag(r *record[V]) (bytes int64) {
 	const indexed = 64 // a tag's share of the index
-	key, _ := c.keyOf(r.entry.Name())
+	key := c.keyOf(r.entry.Name())
 	tags := c.opts.Tags(key, r.item.value)
 	if len(tags) == 0 {
 		return 0

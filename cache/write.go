@@ -110,6 +110,12 @@ func (c *Keyed[K, V]) Compute(key K, fn func(old V, found bool) (V, Action)) (va
 func (c *Keyed[K, V]) hold(name string) (it *item[V], hold keyspace.KeyHold, err error) {
 	c.catchUp()
 	c.scope.AwaitTurn(name)
+	if e, hold := c.space.TryHold(name, c.form.stale); e != nil {
+		if it, ok := e.Object().(*item[V]); ok {
+			return it, hold, nil
+		}
+		hold.Release()
+	}
 	k, o, err := c.openDecoded(name, keyspace.Write)
 	if err != nil {
 		return nil, hold, err
@@ -121,9 +127,11 @@ func (c *Keyed[K, V]) hold(name string) (it *item[V], hold keyspace.KeyHold, err
 }
 
 // commit ends a hold by storing a record.
-func (c *Keyed[K, V]) commit(hold *keyspace.KeyHold, r *record[V], event inred.EventKind) error {
+func (c *Keyed[K, V]) commit(hold *keyspace.KeyHold, r *record[V], event inred.EventKind) (err error) {
 	defer r.payer.settle()
-	err := hold.Commit(func(k *keyspace.Key) error { return c.write(k, r, event) })
+	if event != inred.EventSet || !hold.TryPut(r.entry, r.life) {
+		err = hold.Commit(func(k *keyspace.Key) error { return c.write(k, r, event) })
+	}
 	c.space.Trim(r.entry)
 	return err
 }

@@ -51,15 +51,6 @@ func initValue[T any, P pointerTo[T], K any](b *valueBox[K, T], ns *Namespace, n
 	return e, &b.value, alloc.Of[valueBox[K, T]]() - alloc.Of[box[member, K]]() + rosterShare
 }
 
-// Expect returns the hash of a name for TryPut, and starts loading its bucket.
-func (ns *Namespace) Expect(name string) uint64 { return ns.ks.expect(name) }
-
-// TryPut stores an entry from NewValue, with a TTL in milliseconds unless that is
-// zero. If the write needs every step it changes nothing, and reports false.
-func (ns *Namespace) TryPut(hash uint64, e *Entry, ttl int64) bool {
-	return ns.ks.config.Load().unobserved && ns.admits(e) == nil && ns.ks.setDirectly(hash, e, ttl)
-}
-
 // Put is Key.Put for an entry of the namespace. Unless it replaces the key's
 // value, it holds the same one, whose leaving is not reported.
 func (ns *Namespace) Put(k *Key, e *Entry, deadline int64, replaces bool) error {

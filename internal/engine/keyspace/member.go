@@ -150,14 +150,22 @@ func (ns *Namespace) enter(i uint, hash uint64, e *Entry) {
 }
 
 func (ns *Namespace) replace(i uint, hash uint64, old, e *Entry) {
-	r, m := &ns.shards[i], e.member()
+	r := &ns.shards[i]
+	ns.succeed(r, old, e)
+	ns.used.add(tally{bytes: ns.enrol(r, old, -1) + ns.enrol(r, e, 1)}, 1)
+	if ns.policy != nil {
+		ns.policy.Resize(hash, int64(old.Size()), int64(e.Size()))
+	}
+}
+
+// succeed gives an entry the place and the history of the one before it.
+func (ns *Namespace) succeed(r *roster, old, e *Entry) {
+	m := e.member()
 	m.index = old.member().index
 	r.members[m.index] = e
-	ns.used.add(tally{bytes: ns.enrol(r, old, -1) + ns.enrol(r, e, 1)}, 1)
 	if ns.policy != nil {
 		m.word.Store(old.member().word.Load())
 		ns.policy.Touch(&m.word)
-		ns.policy.Resize(hash, int64(old.Size()), int64(e.Size()))
 	}
 }
 
