@@ -21,6 +21,9 @@ show() {
 }
 
 measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 300ms 3 ./cache
+measure shapes 'Shapes|Listener|Incr' 200ms 3 ./cache
+measure collections 'HGet|SIsMember|Top20|Mix|HSet|SAdd|ZAdd|Queue' 100ms 3 ./collections
+measure readers Readers 100ms 3 ./collections
 measure mget Batch 300ms 3 ./cache
 measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
 measure hits HitRatio 1x 1 ./cache
@@ -43,6 +46,9 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	echo
 	echo 'Written by `bench/report.sh`. [Benchmarks](benchmarks.md) gives the method and explains the losses.'
 	show 'The Store as a cache' cache -best otter,theine,ristretto -svg ../docs/cache.svg
+	show 'Longer keys and values, listeners and counters' shapes
+	show 'Collections beside locked maps' collections
+	show 'Two readers of one key beside one' readers
 	show 'MGet, for each key' mget
 	show 'Memory and expiry' memory
 	show 'Hit ratio on held-out traces' hits

@@ -70,7 +70,7 @@ func compiled(t *testing.T) map[string]string {
 	require.NoError(t, err)
 	files := map[string]string{}
 	for line := range strings.Lines(string(out)) {
-		if name, file, _ := strings.Cut(strings.TrimSpace(line), " "); file != "" && !strings.Contains(name, "/internal/") && !strings.Contains(name, "/interop/") {
+		if name, file, _ := strings.Cut(strings.TrimSpace(line), " "); file != "" && !strings.Contains(name, "/internal/") && !strings.Contains(name, "/interop/") && !strings.Contains(name, "/test/") {
 			files[name] = file
 		}
 	}
