@@ -13,6 +13,7 @@ var families = []struct {
 		"DELEX {key} IFEQ {value} < SET {key} {value}", "MGET {key} {key2} {timed} {counter}", "MSET {key} {value} {key2} {value}",
 		"MSETNX {temp} {value} < DEL {temp}", "MSETEX 1 {timed} {value} EX 9999", "INCR {counter}", "DECR {counter}",
 		"INCRBY {counter} 7", "DECRBY {counter} 7", "INCRBYFLOAT {counter} 1.5 < SET {counter} 1", "STRLEN {key}",
+		"DIGEST {key}", "INCREX {counter} BYINT 7",
 		"APPEND {key} abc < SET {key} {value}", "SETRANGE bits {index} abc", "GETRANGE bits {index} {index9}",
 		"SUBSTR bits {index} {index9}", "LCS text1 text2",
 	}},
@@ -84,9 +85,12 @@ var families = []struct {
 		"XACK stream held {id} < XCLAIM stream held one 0 {id} FORCE", "XADD log MAXLEN ~ 1000 * name {value} other {member}",
 		"XADD log * name {value} > XREADGROUP GROUP readers one COUNT 1 STREAMS log >", "XADD log * name {value} > XTRIM log MAXLEN 10",
 		"XADD {temp} 1 name {value} > XDEL {temp} 1 < DEL {temp}", "XSETID stream 9999999999999",
+		"XADD {temp} 1 name {value} > XDELEX {temp} IDS 1 1 < DEL {temp}",
+		"XACKDEL stream held ACKED IDS 1 {id} < XCLAIM stream held one 0 {id} FORCE",
+		"XNACK stream held FAIL IDS 1 {id} < XCLAIM stream held one 0 {id} FORCE",
 	}},
 	{"pubsub", []string{"PUBLISH {key} {value}", "SPUBLISH {key} {value}", "PUBSUB NUMSUB {key}"}},
 }
 
 // untimed are the commands that do nothing with data, or that this Redis lacks.
-var untimed = []string{"config", "echo", "flushall", "flushdb", "move", "ping", "time", "bf."}
+var untimed = []string{"config", "echo", "flushall", "flushdb", "move", "ping", "select", "swapdb", "time", "bf."}

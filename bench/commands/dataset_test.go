@@ -141,5 +141,6 @@ func (d *dataset) fill(do func([][]string)) {
 			batch = nil
 		}
 	}
+	batch = append(batch, strings.Fields("XGROUP CREATE stream idle 0")) // so that XACKDEL ACKED leaves the entries
 	do(append(batch, strings.Fields("XGROUP CREATE stream held 0"), strings.Fields("XREADGROUP GROUP held one STREAMS stream >")))
 }

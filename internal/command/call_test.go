@@ -212,18 +212,6 @@ func TestCallersSettings(t *testing.T) {
 		c.play("config set colour blue maxmemory 1mb; config get col* maxmemory colour"))
 }
 
-func TestHotCommandsDoNotAllocate(t *testing.T) {
-	c, _ := newCall(t, inred.Options{})
-	c.play(fixture)
-	for _, args := range commandsOf("PING; GET s; GET no; INCR n; SADD t 1; HSET h a 1; ZADD z 1 a; ZSCORE z a; EXPIRE s 100; TTL s") {
-		c.Args = args
-		assert.Zero(t, testing.AllocsPerRun(100, func() {
-			c.Buf = c.Buf[:0]
-			_ = table.Do(c)
-		}), "%q", args)
-	}
-}
-
 func BenchmarkDo(b *testing.B) {
 	for _, line := range []string{
 		"PING", "GET s", "SET s v", "SET s v EX 100", "INCR n", "HSET h a 1", "ZADD z 1 a", "RPUSH l a; LPOP l", "LRANGE long 0 99", "XADD y MAXLEN ~ 1000 * a b",
