@@ -322,10 +322,10 @@ func TestDeliveryGrowthBoundsReadsAndClaims(t *testing.T) {
 			count = 0
 		}
 		before, bound := s.Size(), s.DeliveryGrowth("g", consumer, count)
-		switch {
-		case i%3 == 1:
+		switch i % 3 {
+		case 1:
 			_, _ = s.ReadGroup(epoch, "g", consumer, ReadGroupOptions{Count: count})
-		case i%3 == 0:
+		case 0:
 			_, _ = s.AutoClaim(epoch, "g", consumer, AutoClaimOptions{Count: count})
 		default:
 			var ids []ID

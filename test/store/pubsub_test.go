@@ -42,7 +42,8 @@ func TestMessagesReachChannelsAndPatterns(t *testing.T) {
 	require.Equal(t, []inred.Message{{Channel: "news", Pattern: "n*", Payload: "1"}}, backlog(&byPattern.Subscription))
 
 	must(s.Publish("sport", "5"))
-	for range byName.All() {
+	for _, err := range byName.All() {
+		require.NoError(t, err)
 		break
 	}
 	require.Empty(t, s.PubSubChannels("*"), "leaving the loop ends the subscription")

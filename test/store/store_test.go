@@ -197,7 +197,8 @@ func TestAScanReturnsEachLastingKeyOnce(t *testing.T) {
 	require.Equal(t, sorted(lasting), sorted(seen))
 
 	require.Panics(t, func() {
-		for range s.ScanAll(inred.ScanArgs{}) {
+		for _, err := range s.ScanAll(inred.ScanArgs{}) {
+			require.NoError(t, err)
 			panic("in the loop")
 		}
 	})

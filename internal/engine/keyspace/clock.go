@@ -48,7 +48,7 @@ func (c *clock) init(custom func() time.Time) {
 }
 
 // isReal is false for a reading under testing/synctest, which has no monotonic part.
-func isReal(t time.Time) bool { return t != t.Round(0) } //nolint:staticcheck // Equal would ignore that part
+func isReal(t time.Time) bool { return t != t.Round(0) } // Equal would ignore that part
 
 // surelyBefore reports, without reading the clock, that a deadline has not passed.
 // If it is false, ask passed.

@@ -180,7 +180,7 @@ func (op *op) signal(hash uint64, name string, voids bool) {
 // that is dead stays so if the call is undone, so this does not wait for the
 // commit, unless the call's own change has killed the key.
 func (k *Key) signalLapse() {
-	if list := k.waitlist(); list != nil && !(k.undo.on && k.image().changed) {
+	if list := k.waitlist(); list != nil && (!k.undo.on || !k.image().changed) {
 		list.voidWatches()
 		k.markReady(list)
 	}

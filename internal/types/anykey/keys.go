@@ -11,13 +11,13 @@ import (
 	"github.com/inred-go/inred/internal/types"
 )
 
-
-
 // Del deletes keys, and returns how many existed.
 func Del(s *keyspace.Scope, keys []string) (int, error) { return count(s, keys, keyspace.Write) }
 
 // Exists returns how many of the keys exist.
-func Exists(s *keyspace.Scope, keys []string, mode keyspace.Mode) (int, error) { return count(s, keys, mode) }
+func Exists(s *keyspace.Scope, keys []string, mode keyspace.Mode) (int, error) {
+	return count(s, keys, mode)
+}
 
 // count counts the keys that exist, and in mode Write deletes them.
 func count(s *keyspace.Scope, keys []string, mode keyspace.Mode) (n int, err error) {

@@ -31,7 +31,6 @@ func HSetNX(s *keyspace.Scope, key, field, text string) (bool, error) {
 	})
 }
 
-
 // HMGet returns the values of fields.
 func HMGet(s *keyspace.Scope, key string, fields []string) ([]types.Maybe[string], error) {
 	values := make([]types.Maybe[string], len(fields))

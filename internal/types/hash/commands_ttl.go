@@ -33,7 +33,7 @@ func reportPersist(k *keyspace.Key, fields []string) {
 // for the pairs that are about to be set, if any.
 func admitDeadlines(k *keyspace.Key, h *Hash, at int64, fields, pairs []string) error {
 	const perDeadline = 40 // beside a copy of the field's name
-	if k.Reached(at) || !(k.Bounded() || invariants.Enabled) {
+	if k.Reached(at) || (!k.Bounded() && !invariants.Enabled) {
 		return nil
 	}
 	room := int64(types.GrowthFor(pairs...))

@@ -24,7 +24,6 @@ func add(k *keyspace.Key, set *Set, members ...string) (int, error) {
 	return added, nil
 }
 
-
 // SRem removes members, and returns how many were there.
 func SRem(s *keyspace.Scope, key string, members []string) (int, error) {
 	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, set *Set) (int, error) {

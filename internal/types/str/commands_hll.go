@@ -71,7 +71,7 @@ func PFAdd(s *keyspace.Scope, key string, elements []string) (bool, error) {
 			b, changed, err = b.Add(limit, elements...)
 			return b, err
 		})
-		if err != nil || !(changed || created) {
+		if err != nil || (!changed && !created) {
 			return false, err
 		}
 		k.Changed("pfadd").Log("PFADD").Text(elements...)
