@@ -15,6 +15,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/cache"
+	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/stream"
 )
@@ -109,6 +110,9 @@ func TestWhateverGrowsIsAdmittedFirst(t *testing.T) {
 		}},
 	} {
 		s := newStore(t, inred.Options{MaxMemory: bound, Policy: inred.NoEviction})
+		if invariants.Enabled && strings.HasPrefix(name, "X") {
+			continue // a checked build reads the whole stream after each entry
+		}
 		c.fill(s)
 		require.ErrorIs(t, c.grow(s), inred.ErrOutOfMemory, name)
 		require.LessOrEqual(t, s.Stats().Bytes, int64(bound+1024), name) // a table may always grow by so much

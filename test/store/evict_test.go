@@ -30,7 +30,7 @@ func TestTheBoundHoldsOnAFrozenClock(t *testing.T) {
 	forPolicies(t, evictingPolicies, func(t *testing.T, policy inred.Policy) {
 		for _, bound := range []int{1, 2, 50, 100} {
 			s := newStore(t, inred.Options{MaxKeys: bound, Policy: policy, Now: new(manualClock).now})
-			keys := series("key", work(1000))
+			keys := series("key", bound+work(1000))
 			for i, key := range keys {
 				require.NoError(t, s.SetEx(key, key, time.Hour))
 				require.Equal(t, key, must(s.Get(key)), "a write never evicts its own key")
