@@ -20,10 +20,10 @@ show() {
 	.results/compare "${@:3}" ".results/$2.txt"
 }
 
-measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 300ms 3 ./cache
-measure shapes 'Shapes|Listener|Incr' 200ms 3 ./cache
-measure collections 'HGet|SIsMember|Top20|Mix|HSet|SAdd|ZAdd|Queue' 100ms 3 ./collections
-measure readers Readers 100ms 3 ./collections
+measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 100ms 3 ./cache
+measure shapes 'Shapes|Listener|Incr' 70ms 3 ./cache
+measure collections 'HGet|SIsMember|Top20|Mix|HSet|SAdd|ZAdd|Queue' 40ms 3 ./collections
+measure readers Readers 50ms 3 ./collections
 measure mget Batch 300ms 3 ./cache
 measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
 measure hits HitRatio 1x 1 ./cache
