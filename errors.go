@@ -52,6 +52,8 @@ var (
 	ErrNotDurable = keyspace.ErrNotDurable
 	// ErrLogFailed means that a write was refused because the log failed earlier.
 	ErrLogFailed = keyspace.ErrLogFailed
+	// ErrReadOnly means that a write was refused because the store is a replica.
+	ErrReadOnly = keyspace.ErrReadOnly
 )
 
 var (

@@ -50,6 +50,9 @@ func (s *Session) Scope(n int) (keyspace.Scope, error) {
 	if s.depth == 0 {
 		return scope, nil
 	}
+	for i := range s.batches {
+		defer s.batches[i].Suspend()()
+	}
 	batch, err := scope.BeginAll(s.mode)
 	if err != nil {
 		return batch, err

@@ -2,6 +2,8 @@ package keyspace
 
 import (
 	"sync/atomic"
+
+	"github.com/inred-go/inred/internal/base/publish"
 )
 
 // A class says which policies may evict an entry. Its lowest bit is set if the
@@ -62,6 +64,15 @@ func (s *sharedTally) store(t tally) {
 	s.keys.Store(t.keys)
 }
 
+// put is store for a tally that only the holder of a lock changes.
+func (s *sharedTally) put(t tally) {
+	publish.Int64(&s.bytes, t.bytes)
+	publish.Int64(&s.keys, t.keys)
+}
+
+// count adds to a counter that only the holder of a lock changes.
+func count(counter *atomic.Int64, n int64) { publish.Int64(counter, counter.Load()+n) }
+
 func (s *sharedTally) add(t tally, sign int64) {
 	if t.bytes != 0 {
 		s.bytes.Add(sign * t.bytes)
@@ -112,7 +123,7 @@ func (k *Key) reweigh() {
 	sh, old, now := k.shard, k.weight, k.entry.weigh()
 	k.edited = false
 	if e := k.entry; e != nil && (e.Deadline() != 0 || now.perishing != 0) {
-		k.ks.schedule(sh, k.hash, e.due())
+		k.ks.schedule(sh, k.hash, e.Due())
 	}
 	if now == old {
 		return
@@ -134,8 +145,9 @@ func (k *Key) reweigh() {
 // retally accounts for a change in one entry's weight, except in the total of
 // what is used. It returns what to add to that.
 func (ks *Keyspace) retally(c *config, sh *shard, old, now weight) tally {
-	sh.tallies[old.class] = sh.tallies[old.class].minus(old.tally)
-	sh.tallies[now.class] = sh.tallies[now.class].plus(now.tally)
+	from, to := &sh.tallies[old.class%classes], &sh.tallies[now.class%classes]
+	from.put(from.load().minus(old.tally))
+	to.put(to.load().plus(now.tally))
 	if now.perishing != old.perishing {
 		sh.perishing += int(now.perishing - old.perishing)
 	}
@@ -144,9 +156,9 @@ func (ks *Keyspace) retally(c *config, sh *shard, old, now weight) tally {
 		if !sh.groups.suit(sh.table.Len()) {
 			sh.groups.fit(sh.table.Len())
 		}
-		if overhead := sh.table.Size() + sh.groups.size(); overhead != sh.overhead {
-			change.bytes += int64(overhead - sh.overhead)
-			sh.overhead = overhead
+		if growth := sh.tableBytes() - sh.overhead.Load(); growth != 0 {
+			change.bytes += growth
+			count(&sh.overhead, growth)
 		}
 	}
 	if c.MaxMemory == 0 {
@@ -178,13 +190,15 @@ func (c *config) spared() classSet {
 
 // used returns what a shard holds beyond what an empty one does.
 func (sh *shard) used() tally {
-	return sh.sum(allClasses).plus(tally{bytes: int64(sh.overhead - emptyOverhead)})
+	return sh.sum(allClasses).plus(tally{bytes: sh.overhead.Load() - emptyOverhead})
 }
+
+func (sh *shard) tableBytes() int64 { return int64(sh.table.Size() + sh.groups.size()) }
 
 func (sh *shard) sum(set classSet) (t tally) {
 	for c := range class(classes) {
 		if set.has(c) {
-			t = t.plus(sh.tallies[c])
+			t = t.plus(sh.tallies[c].load())
 		}
 	}
 	return t
@@ -192,7 +206,11 @@ func (sh *shard) sum(set classSet) (t tally) {
 
 // forget resets the records of a shard whose table has been emptied.
 func (sh *shard) forget() {
-	sh.tallies, sh.perishing, sh.overhead = [classes]tally{}, 0, emptyOverhead
+	for c := range sh.tallies {
+		sh.tallies[c].put(tally{})
+	}
+	sh.overhead.Store(emptyOverhead)
+	sh.perishing, sh.asides = 0, nil
 	sh.groups.reset()
 }
 
@@ -201,6 +219,7 @@ func (ks *Keyspace) sums(c *config) (used, protected, originals tally) {
 	for sh := range ks.each(allShards) {
 		used, protected, originals = used.plus(sh.used()), protected.plus(sh.sum(c.protected)), originals.plus(sh.sum(c.spared()))
 	}
+	used.bytes += c.indexBytes()
 	return used, protected, originals
 }
 

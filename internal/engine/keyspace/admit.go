@@ -203,7 +203,7 @@ func (s *Scope) Full() bool {
 		if c := s.ks.config.Load(); c.policy == nil || c.replaying || !s.ks.floor(c).exceeds(c.bound) {
 			return false
 		}
-		if !room.retry(s, ErrOutOfMemory) {
+		if !room.reclaim(s) {
 			return true
 		}
 	}

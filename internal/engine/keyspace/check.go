@@ -43,14 +43,17 @@ func (ks *Keyspace) checkShard(sh *shard) error {
 		}
 		w := e.weigh()
 		tallies[w.class], perishing = tallies[w.class].plus(w.tally), perishing+int(w.perishing)
-		if noted := *sh.groups.of(hash); e.due() < noted || noted < sh.groups.soonest {
-			return fmt.Errorf("invariant 4: %q is due at %d, its group at %d and its shard at %d", e.Name(), e.due(), noted, sh.groups.soonest)
+		if noted := *sh.groups.of(hash); e.Due() < noted || noted < sh.groups.soonest {
+			return fmt.Errorf("invariant 4: %q is due at %d, its group at %d and its shard at %d", e.Name(), e.Due(), noted, sh.groups.soonest)
 		}
 	}
-	overhead := sh.table.Size() + sh.groups.size()
-	if tallies != sh.tallies || perishing != sh.perishing || overhead != sh.overhead {
+	var noted [classes]tally
+	for c := range noted {
+		noted[c] = sh.tallies[c].load()
+	}
+	if tallies != noted || perishing != sh.perishing || sh.tableBytes() != sh.overhead.Load() {
 		return fmt.Errorf("invariant 2: tallies %v, %d perishing and overhead %d; want %v, %d and %d",
-			sh.tallies, sh.perishing, sh.overhead, tallies, perishing, overhead)
+			noted, sh.perishing, sh.overhead.Load(), tallies, perishing, sh.tableBytes())
 	}
 	return nil
 }

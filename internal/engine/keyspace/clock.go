@@ -152,4 +152,7 @@ func (op *op) Horizon() int64 {
 
 // AllowsEarly reports whether a deadline at or before the start of 1970, which
 // Redis refuses, is valid: the clock is that early, or was when a log was written.
-func (s *Scope) AllowsEarly() bool { return s.ks.config.Load().replaying || s.Now() <= 0 }
+func (s *Scope) AllowsEarly() bool {
+	c := s.ks.config.Load()
+	return c.replaying || c.following || s.Now() <= 0
+}

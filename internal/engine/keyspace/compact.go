@@ -35,8 +35,8 @@ func (e *Entry) movableSize() int {
 // keyspace always comes with evictions.
 func (ks *Keyspace) countEviction(c *config, sh *shard) {
 	const every, leastBound = 64, 16 << 20
-	sh.evicted++
-	if sh.evicted%every != 0 || c.MaxMemory < leastBound || !ks.compactor.mu.TryLock() {
+	count(&sh.evicted, 1)
+	if sh.evicted.Load()%every != 0 || c.MaxMemory < leastBound || !ks.compactor.mu.TryLock() {
 		return
 	}
 	if time.Now().Before(ks.compactor.next) {
@@ -117,7 +117,7 @@ func (ks *Keyspace) move(sizes map[int]bool) {
 				prefetchEntry(e)
 			}
 			for _, e := range entries {
-				if sizes[e.movableSize()] && sh.save == nil && !op.heldByOther(sh, e) {
+				if sizes[e.movableSize()] && sh.save == nil && !op.config.indexed(e.Name()) && !op.heldByOther(sh, e) {
 					sh.table.Replace(ks.hash(e.Name()), e, e.moved())
 				}
 			}

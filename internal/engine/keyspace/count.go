@@ -43,7 +43,7 @@ func (s *Scope) Len() (int, error) {
 	n := s.ks.len()
 	for sh := range s.ks.each(allShards) {
 		hidden, shown := op.uncommitted(sh)
-		n += len(shown) - len(hidden)
+		n += len(shown) - len(op.hideDead(hidden, sh))
 	}
 	return n, op.end(nil)
 }
@@ -87,7 +87,7 @@ func (s *Scope) sample() (*Entry, error) {
 	for n := rand.IntN(max(total, 1)); i < shardCount-1 && n >= keysIn(&s.ks.shards[i]); i++ {
 		n -= keysIn(&s.ks.shards[i])
 	}
-	op, err := s.lockWhole(1<<i, Inspect, holdOfAll)
+	op, err := s.lockWhole(1<<i, Probe, holdOfAll)
 	if err != nil {
 		return nil, err
 	}

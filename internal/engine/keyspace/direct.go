@@ -32,7 +32,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	c := ks.config.Load()
 	slot := sh.table.Seek(hash)
 	old := slot.Load()
-	if !c.unobserved || sh.observed() || e.sealed() || (old != nil && (old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
+	if !c.unobserved || sh.observed() || e.sealed() || c.indexed(e.Name()) || (old != nil && (old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
 		sh.mu.Unlock()
 		return false
 	}
@@ -74,6 +74,9 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 		}
 		told = ks.settleDirectly(c, sh, e, ks.retally(c, sh, was, w)) || told
 	}
+	if ks.sampler.Load() != nil {
+		ks.sample(e.Name(), true)
+	}
 	if told {
 		ks.deliver()
 	}
@@ -96,7 +99,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 		victim = entryOf(w)
 		// Waiting for a second lock out of order could deadlock.
 		if sh := ks.shardOf(hash); victim != nil && (sh == home || sh.mu.TryLock()) {
-			if !sh.observed() && ks.evictable(c, victim) && !ks.clock.expired(victim.Deadline()) {
+			if !sh.observed() && !c.indexed(victim.Name()) && ks.evictable(c, victim) && !ks.clock.expired(victim.Deadline()) {
 				sh.beginWrite()
 				if sh.table.Delete(hash, victim) {
 					ks.countEviction(c, sh)
@@ -151,6 +154,9 @@ func (s *Scope) TryAdd(name string, delta int64) (sum int64, ok bool) {
 		sh.endWrite()
 		if c.policy != nil {
 			c.policy.Touch(&e.word)
+		}
+		if ks.sampler.Load() != nil {
+			ks.sample(e.Name(), true)
 		}
 	}
 	sh.mu.Unlock()

@@ -272,5 +272,5 @@ func (e *Entry) partDeadline() int64 {
 	return e.cell().partDeadline.Load()
 }
 
-// due returns the earliest deadline of the key or of a part of it, or never.
-func (e *Entry) due() int64 { return min(orNever(e.Deadline()), orNever(e.partDeadline())) }
+// Due returns the earliest deadline of the key or of a part of it, or the largest number.
+func (e *Entry) Due() int64 { return min(orNever(e.Deadline()), orNever(e.partDeadline())) }

@@ -15,6 +15,7 @@ var (
 	ErrTooLarge    = errors.New("inred: key, value or result is too large")
 	ErrNotDurable  = errors.New("inred: the write was applied but may not be logged")
 	ErrLogFailed   = errors.New("inred: writes are refused because the log has failed")
+	ErrReadOnly    = errors.New("inred: the store is a read-only replica")
 	ErrNoKeys      = errors.New("inred: no keys given")
 	ErrKeyNotNamed = errors.New("inred: key was not named in the call to Atomic")
 	ErrTxDone      = errors.New("inred: Tx used after its function returned")

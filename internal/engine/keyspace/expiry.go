@@ -24,13 +24,17 @@ const (
 
 // expire removes the open key if it is dead, or else up to limit dead parts.
 func (k *Key) expire(limit int) {
+	if k.config.following {
+		k.hide()
+		return
+	}
 	e := k.entry
 	if k.passed(orNever(e.Deadline())) {
 		k.discard(Expired, EventExpired)
 		if k.undo.on {
 			k.undo.expired++
 		} else {
-			k.shard.expired++
+			count(&k.shard.expired, 1)
 		}
 		return
 	}
@@ -264,20 +268,24 @@ func (op *op) sweepNext(sh *shard, start int) int {
 	return -1
 }
 
-// sweepGroup reports false if all that is dead in a group is held. The group then stays due.
-func (op *op) sweepGroup(sh *shard, group uint64) bool {
-	entries := make([]*Entry, 0, 6*groupKeys)
+func (sh *shard) appendGroup(dst []*Entry, group uint64) []*Entry {
 	mask := uint64(len(sh.groups.due) - 1)
 	for cursor := group; ; {
-		entries, cursor = sh.table.Scan(entries, cursor)
+		dst, cursor = sh.table.Scan(dst, cursor)
 		if cursor == 0 || cursor&mask != group {
-			break
+			return dst
 		}
 	}
+}
+
+// sweepGroup reports false if all that is dead in a group is held, or left to the primary.
+// The group then stays due.
+func (op *op) sweepGroup(sh *shard, group uint64) bool {
+	entries := sh.appendGroup(make([]*Entry, 0, 6*groupKeys), group)
 	// Take the note first: removals may merge this group with another.
 	due, dead := int64(never), entries[:0]
 	for _, e := range entries {
-		if d := e.due(); op.passed(d) && !op.heldByOther(sh, e) {
+		if d := e.Due(); op.passed(d) && !op.heldByOther(sh, e) && !op.config.following {
 			dead = append(dead, e)
 		} else {
 			due = min(due, d)

@@ -184,7 +184,7 @@ func (ns *Namespace) serve(sh *shard, batches, hash uint64, e *Entry) (value.Obj
 	if (deadline != 0 && !ks.clock.surelyBefore(deadline) && ks.clock.passed(deadline)) || !sh.batches.validate(batches) || ns.sealed.Load() {
 		return nil, 0
 	}
-	if c := ks.config.Load(); c.tracksHit(e) {
+	if c := ks.config.Load(); ks.tracksHit(c, e) {
 		ks.hit(c, e, Read)
 	}
 	if ns.policy != nil {

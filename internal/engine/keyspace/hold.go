@@ -66,15 +66,19 @@ func (h *Hold) accepts(hash uint64, name string) (*image, error) {
 // It undoes what fn did if that fails or panics. Unless exempt is set, it refuses
 // to start in a keyspace that is Full.
 func (s *Scope) Transact(h *Hold, names []string, exempt bool, fn func(Scope) error) (err error) {
-	if !exempt && s.Full() {
+	mode := Write
+	if s.ks.config.Load().following { // then it serves to read several keys at one instant
+		mode = Read
+	} else if !exempt && s.Full() {
+		s.ks.refused.Add(1)
 		return ErrOutOfMemory
 	}
 	s.ks.giveWay(names)
 	var tx Scope
 	if names == nil {
-		tx, err = s.BeginAll(Write)
+		tx, err = s.BeginAll(mode)
 	} else {
-		tx, err = s.Begin(Write, names)
+		tx, err = s.Begin(mode, names)
 	}
 	if err != nil {
 		return err
@@ -170,6 +174,20 @@ func (op *op) dropHold() {
 	op.grew = true // others may have found nothing else to evict
 }
 
+// Suspend makes a batch of all keys hold them instead, until resume. A batch that
+// is to wait for a hold elsewhere must: its owner may be waiting for these shards,
+// and only a cycle of holds can be found.
+func (s *Scope) Suspend() (resume func()) {
+	op, h := s.op, &Hold{all: true}
+	op.takeHold(h)
+	op.unlockShards()
+	return func() {
+		op.relock(op.shards)
+		op.dropHold()
+		h.finish()
+	}
+}
+
 // finish wakes those who wait for a hold that has been dropped.
 func (h *Hold) finish() {
 	if done := h.done.Load(); done != nil {
@@ -196,9 +214,9 @@ func (op *op) heldByOther(sh *shard, e *Entry) bool {
 func (op *op) blocker(hash uint64, name string, mode Mode) *Hold {
 	sh := op.ks.shardOf(hash)
 	h := sh.holder(hash, name, op.hold)
-	if h != nil && h.shared && mode != Write {
+	if h != nil && h.shared && mode < Write {
 		// Opening a dead key removes it, which is a write.
-		if e := sh.find(hash, name); e == nil || !op.passed(e.due()) {
+		if e := sh.find(hash, name); e == nil || !op.passed(e.Due()) {
 			return nil
 		}
 	}

@@ -50,15 +50,21 @@ func (k *Key) open(hash uint64, name string, mode Mode, parts int) bool {
 	}
 	if e != nil {
 		k.shard, k.hash, k.entry, k.name, k.slot = sh, hash, e, e.Name(), slot
-		if e.Deadline()|e.partDeadline() != 0 && k.passed(e.due()) {
+		if sh.asides != nil && k.config.replaying {
+			k.putBack()
+		}
+		if e.Deadline()|e.partDeadline() != 0 && k.passed(e.Due()) {
 			k.expire(parts)
-			if k.entry != nil && k.passed(k.entry.due()) {
+			if k.entry != nil && k.passed(k.entry.Due()) {
 				return false
 			}
 		}
 	} else {
 		k.absent = append(k.absent[:0], name...)
 		k.shard, k.hash, k.entry, k.name = sh, hash, nil, view.String(k.absent)
+	}
+	if k.ks.sampler.Load() != nil && mode != Inspect {
+		k.ks.sample(k.name, mode == Write)
 	}
 	c := k.config
 	if c.policy != nil && k.entry != nil && mode >= Read {
@@ -125,7 +131,7 @@ func (k *Key) Writable() bool {
 
 // Footprint returns the size of the key's entry and its share of the table.
 func (k *Key) Footprint() int {
-	return k.entry.Size() + (k.shard.overhead-emptyOverhead)/k.shard.table.Len()
+	return k.entry.Size() + int(k.shard.overhead.Load()-emptyOverhead)/k.shard.table.Len()
 }
 
 // beforeWrite precedes a change that leaves the key's weight alone. It warns
@@ -137,6 +143,9 @@ func (k *Key) beforeWrite() {
 	}
 	if k.shard.listings != nil {
 		k.shard.serveListings()
+	}
+	if k.config.indexed(k.name) {
+		k.touch()
 	}
 	if !k.batch {
 		return

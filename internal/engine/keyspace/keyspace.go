@@ -45,7 +45,15 @@ type config struct {
 	interest         Interest // of all the listeners
 	replaying        bool     // nothing expires, and nothing is evicted or refused
 	closed           bool
+	indexes          []*Index
+	indexedPrefixes  []string // of all those
+	timer            *timer
 
+	following   bool
+	leader      *config // for the writes that it follows
+	readFailure error
+
+	mayRefuse       bool
 	sparesOriginals bool
 	unobserved      bool // open, not replaying, with no journal, and nobody interested in events
 }
@@ -57,6 +65,7 @@ type Keyspace struct {
 
 	seed     hashing.Seed
 	config   atomic.Pointer[config]
+	sampler  atomic.Pointer[func(name string, write bool)]
 	siblings atomic.Pointer[[]*Keyspace] // with itself; nil if it has none
 	pinned   []string
 	clock    clock
@@ -67,6 +76,7 @@ type Keyspace struct {
 	sweeper   sweeper
 	listeners listenerSet
 	compactor compactor
+	refused   atomic.Int64 // writes, for memory
 	heavy     atomic.Int32 // calls that have much to evict to make up for their growth
 	_         [cacheLine]byte
 	removals  removalQueue
@@ -80,6 +90,8 @@ type Keyspace struct {
 	Hub pubsub.Hub
 	// Databases belongs to package databases.
 	Databases atomic.Value
+	// Inspector belongs to package inspect.
+	Inspector atomic.Value
 }
 
 // A shard's first cache line is all that a hit reads, and few writes change it.
@@ -91,15 +103,15 @@ type shard struct {
 	// With the table's counts, these are all that a plain write changes.
 	mu      sync.Mutex
 	writes  sequence // of all changes
-	evicted int64
-	tallies [classes]tally
-	expired int64
+	evicted atomic.Int64
+	tallies [classes]sharedTally
+	expired atomic.Int64
 	hand    uint64 // where the search for a victim of last resort goes on
 
-	overhead    int // the table and the groups, as last accounted for
-	perishing   int // entries with a part that has a deadline
+	overhead    atomic.Int64 // the table and the groups, as last accounted for
+	perishing   int          // entries with a part that has a deadline
 	groups      groups
-	_           uintptr
+	asides      map[string]aside
 	openBatches uint32
 	waitlists   dict.Table[waitlist]
 	save        *shardSave
@@ -195,7 +207,11 @@ func (s *Scope) Configure(change func(*Settings) error) error {
 
 // reconfigure needs all the locks.
 func (op *op) reconfigure(change func(*config)) {
+	leading := op.config.following && op.config.replaying
 	op.config = op.ks.setConfig(change)
+	if leading {
+		op.config = op.config.leader
+	}
 	op.grew, op.growth = true, tally{never / 2, never / 2}
 }
 
@@ -213,6 +229,9 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	old := ks.config.Load()
 	c := *old
 	change(&c)
+	if c.following {
+		c.Settings = c.neverEvict()
+	}
 	c.bound = tally{orNever(c.MaxMemory), orNever(c.MaxKeys)}
 	kind := c.Policy
 	c.protected, c.sparesOriginals = pinnedClasses, kind <= evict.Adaptive
@@ -230,7 +249,11 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	case c.policy == nil || c.Policy != old.Policy || c.EvictCopies != old.EvictCopies:
 		c.policy = evict.New(kind, (*space)(ks))
 	}
-	c.unobserved = c.journal == nil && c.interest&^Removals == 0 && !c.replaying && !c.closed
+	c.unobserved = c.journal == nil && c.interest&^Removals == 0 && !c.replaying && !c.closed && !c.following
+	c.mayRefuse = c.closed || c.journal != nil || c.following || c.readFailure != nil
+	if c.following {
+		c.leader = c.leading()
+	}
 	ks.recount(&c)
 	ks.config.Store(&c)
 	return &c
@@ -254,6 +277,7 @@ func (ks *Keyspace) Close() error {
 	listeners := ks.listeners.all
 	ks.listeners = listenerSet{}
 	ks.dismissMembers()
+	old.resetIndexes(true)
 	op.reconfigure(func(c *config) { *c = config{closed: true, removalListeners: old.removalListeners} })
 	for i := range ks.shards {
 		sh := &ks.shards[i]
@@ -280,8 +304,8 @@ func (ks *Keyspace) Close() error {
 }
 
 // emptyOverhead is the size of an empty table, which is not counted as use.
-var emptyOverhead = func() int {
+var emptyOverhead = func() int64 {
 	var t dict.Table[Entry]
 	t.Init(nil)
-	return t.Size()
+	return int64(t.Size())
 }()

@@ -44,8 +44,8 @@ func TestCheckFindsEachBrokenInvariant(t *testing.T) {
 			},
 		},
 		"invariant 2": {
-			func(_ *Keyspace, sh *shard) { sh.tallies[classString+1].bytes++ },
-			func(_ *Keyspace, sh *shard) { sh.overhead++ },
+			func(_ *Keyspace, sh *shard) { sh.tallies[classString+1].bytes.Add(1) },
+			func(_ *Keyspace, sh *shard) { sh.overhead.Add(1) },
 			func(_ *Keyspace, sh *shard) { sh.perishing++ },
 		},
 		"invariant 3": {

@@ -61,6 +61,9 @@ func (ns *Namespace) swap(sh *shard, hash uint64, old, e *Entry, ttl int64) (swa
 	sh.beginWrite()
 	slot.Replace(e)
 	sh.endWrite()
+	if ks.sampler.Load() != nil {
+		ks.sample(e.Name(), true)
+	}
 	return true, ks.queueRemoval(c, old, Replaced)
 }
 

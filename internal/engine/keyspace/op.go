@@ -38,6 +38,9 @@ type op struct {
 	held   heldUse
 	undo   undoLog
 
+	stopwatch stopwatch
+	touched   touchedKeys
+
 	growth tally // what it has added to the totals
 
 	reserved tally
@@ -89,7 +92,10 @@ func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 	c := ks.config.Load()
 	op.ks, op.config, op.shards, op.locked, op.now, op.growth = ks, c, shards, shards, 0, tally{}
 	op.batch, op.shardsHeld, op.grew, op.admitted = shards&(shards-1) != 0, shardsHeld, false, false
-	if c.closed || c.journal != nil {
+	if c.timer != nil {
+		op.stopwatch.start(c.timer)
+	}
+	if c.mayRefuse {
 		if err := c.refuses(mode); err != nil {
 			op.unlock()
 			return nil, err
@@ -104,10 +110,15 @@ func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 }
 
 func (c *config) refuses(mode Mode) error {
-	if c.closed {
+	switch {
+	case c.closed:
 		return ErrClosed
-	}
-	if mode == Write && c.journal != nil {
+	case mode.reads():
+		return c.readFailure
+	case mode != Write:
+	case c.following && !c.replaying:
+		return ErrReadOnly
+	case c.journal != nil:
 		if err := c.journal.Err(); err != nil {
 			return fmt.Errorf("%w: %w", ErrLogFailed, err)
 		}
@@ -120,8 +131,10 @@ func (op *op) step(shards uint64, mode Mode) error {
 	if shards&^op.shards != 0 {
 		return ErrKeyNotNamed
 	}
-	if err := op.config.refuses(mode); err != nil {
-		return err
+	if op.config.mayRefuse {
+		if err := op.config.refuses(mode); err != nil {
+			return err
+		}
 	}
 	op.depth++
 	if op.locked == 0 && shards != 0 {
@@ -165,6 +178,9 @@ func (op *op) end(err error) error {
 		op.endStep()
 		return err
 	}
+	if op.stopwatch.timer != nil {
+		return op.endTimed(err)
+	}
 	if !op.needsCommit && !op.grew {
 		op.unlock()
 		return err
@@ -206,7 +222,7 @@ func (op *op) unlock() {
 		sh.mu.Unlock()
 		op.key.forget()
 	}
-	op.ks, op.config = nil, nil // the pool must not keep a keyspace alive
+	op.ks, op.config, op.stopwatch.timer = nil, nil, nil // the pool must not keep a keyspace alive
 	ops.Put(op)
 }
 
@@ -245,6 +261,9 @@ func (op *op) release(rest *followUp) {
 	}
 	if hold != nil {
 		op.dropHold()
+	}
+	if len(op.touched.keys) != 0 {
+		op.updateIndexes()
 	}
 	if op.grew && ks.over(op.config) {
 		rest.over, rest.owed = true, rest.owed.plus(op.growth)

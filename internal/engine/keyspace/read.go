@@ -84,7 +84,7 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (e *Entry, counter
 	if ks.clock.expired(deadline) || ks.clock.expired(e.partDeadline()) || !sh.batches.validate(batches) {
 		return nil, 0, 0, false
 	}
-	if c := ks.config.Load(); c.tracksHit(e) {
+	if c := ks.config.Load(); ks.tracksHit(c, e) {
 		ks.hit(c, e, mode)
 	}
 	return e, counter, deadline, true
@@ -95,7 +95,11 @@ func (ks *Keyspace) peek(hash uint64, name string, mode Mode) (e *Entry, counter
 func (ks *Keyspace) confirmMiss(sh *shard, hash uint64, name string, mode Mode) (e *Entry, missing bool) {
 	writes := sh.writes.begin()
 	e = sh.find(hash, name)
-	return e, e == nil && sh.writes.validate(writes) && ks.missed(hash, mode)
+	missing = e == nil && sh.writes.validate(writes) && ks.missed(hash, mode)
+	if missing && mode.reads() {
+		ks.sampleRead(name)
+	}
+	return e, missing
 }
 
 // Get returns a key's string. The commonest case, a hit on a short string, is
@@ -131,7 +135,7 @@ func (s *Scope) Get(name string) (string, error) {
 	if d := e.Deadline(); (d != 0 && !ks.clock.surelyBefore(d)) || !sh.batches.validate(batches) {
 		return s.getAny(hash, name)
 	}
-	if c := ks.config.Load(); c.tracksHit(e) {
+	if c := ks.config.Load(); ks.tracksHit(c, e) {
 		ks.hit(c, e, Read)
 	}
 	return e.short(), nil
@@ -175,8 +179,8 @@ func (s *Scope) AppendGet(dst []byte, name string) ([]byte, error) {
 }
 
 // tracksHit reports whether a hit on e has anything to record.
-func (c *config) tracksHit(e *Entry) bool {
-	return c.CountHits || (c.policy != nil && c.policy.Stale(&e.word))
+func (ks *Keyspace) tracksHit(c *config, e *Entry) bool {
+	return c.CountHits || ks.sampler.Load() != nil || (c.policy != nil && c.policy.Stale(&e.word))
 }
 
 func (ks *Keyspace) hit(c *config, e *Entry, mode Mode) {
@@ -185,6 +189,9 @@ func (ks *Keyspace) hit(c *config, e *Entry, mode Mode) {
 	}
 	if c.CountHits && mode.reads() {
 		ks.counts.read(true)
+	}
+	if mode.reads() {
+		ks.sample(e.Name(), false)
 	}
 }
 

@@ -93,7 +93,10 @@ func (s *Scope) PeekMany(names []string, found func(i int, value string)) bool {
 		}
 	}
 	if c.CountHits {
-		ks.counts.add(hits, len(names)-hits)
+		ks.counts.add(int64(hits), int64(len(names)-hits))
+	}
+	for i := 0; i < len(names) && ks.sampler.Load() != nil; i++ {
+		ks.sampleRead(names[i])
 	}
 	return true
 }

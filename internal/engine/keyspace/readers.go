@@ -17,8 +17,9 @@ import (
 const slotsPerGroup = 4
 
 type readerSlot struct {
-	entry atomic.Uintptr
-	_     [cacheLine - 8]byte
+	entry     atomic.Uintptr
+	stopwatch stopwatch
+	_         [cacheLine - 24]byte
 }
 
 var readerSlots [64 * slotsPerGroup]readerSlot
@@ -45,8 +46,27 @@ type Reading struct {
 // End lets the key's writers go on.
 func (r Reading) End() {
 	if r.slot != nil {
-		r.slot.entry.Store(0)
+		r.slot.leave(r.Entry)
 	}
+}
+
+func (s *readerSlot) leave(e *Entry) {
+	var report func()
+	if s.stopwatch.timer != nil {
+		report = s.stopwatch.stop(e.Name())
+	}
+	s.entry.Store(0)
+	if report != nil {
+		report()
+	}
+}
+
+// timed starts the stopwatch of a reading that has a slot, if calls are being timed.
+func (r Reading) timed(c *config) Reading {
+	if c.timer != nil {
+		r.slot.stopwatch.start(c.timer)
+	}
+	return r
 }
 
 // Read is the first half of View, for values that are not strings. The caller
@@ -67,7 +87,7 @@ func (s *Scope) read(hash uint64, name string) (Reading, error) {
 	}
 	r := Reading{Entry: e, slot: claimSlot(e, first, slotsPerGroup)}
 	if r.slot != nil && e.cell().readers.Load()&groupBit(first) != 0 {
-		return r, nil
+		return r.timed(s.ks.config.Load()), nil
 	}
 	r.End()
 	return s.readLocked(hash, name, Inspect, first) // the read has been counted
@@ -93,6 +113,7 @@ func (s *Scope) readLocked(hash uint64, name string, mode Mode, first uint) (Rea
 			r.slot = claimSlot(r.Entry, first, slotsPerGroup)
 			if r.slot != nil {
 				r.Entry.cell().readers.Or(groupBit(first))
+				r = r.timed(k.config)
 				return r, k.Close(nil)
 			}
 		}

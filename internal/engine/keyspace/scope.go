@@ -14,6 +14,7 @@ const (
 	Probe               // counts as a hit or a miss, but not as a use for eviction
 	Read
 	Write
+	lead // writes to a keyspace that follows
 )
 
 func (m Mode) reads() bool { return m == Probe || m == Read }

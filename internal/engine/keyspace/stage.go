@@ -3,6 +3,7 @@ package keyspace
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -37,12 +38,17 @@ func (ks *Keyspace) Stage(evicts bool) *Stage {
 	s.ks.seed = ks.seed
 	s.ks.initTables()
 	s.op.ks, s.op.key.op = s.ks, &s.op
-	s.op.config = s.ks.setConfig(func(own *config) { own.replaying = c.replaying })
+	s.op.config = s.ks.setConfig(func(own *config) { own.replaying, own.following = c.replaying, c.following })
 	return s
 }
 
 // Horizon returns the time before which a deadline has passed.
-func (s *Stage) Horizon() int64 { return s.op.Horizon() }
+func (s *Stage) Horizon() int64 {
+	if s.op.config.following {
+		return math.MinInt64
+	}
+	return s.op.Horizon()
+}
 
 // Len returns the number of keys.
 func (s *Stage) Len() int { return s.ks.len() }
@@ -86,7 +92,7 @@ func (s *Stage) tighten() {
 func (s *Stage) recount() {
 	for i := range s.ks.shards {
 		sh := &s.ks.shards[i]
-		sh.overhead = sh.table.Size() + sh.groups.size()
+		sh.overhead.Store(sh.tableBytes())
 	}
 	s.ks.recount(s.op.config)
 }
@@ -116,7 +122,7 @@ func (s *Stage) add(a *Arrival) error {
 		return ErrRepeated
 	}
 	if s.evicts && !c.protected.has(classOf(e.shape, a.Deadline)) && int64(e.Size()) > c.bound.bytes {
-		k.shard.evicted++ // at once, and not after all the others
+		k.shard.evicted.Add(1) // at once, and not after all the others
 		return nil
 	}
 	k.link(e, a.Deadline)
@@ -138,28 +144,45 @@ func (s *Stage) add(a *Arrival) error {
 // Adopt moves all the keys of a stage into an empty keyspace at one instant. If
 // there is a journal, log records each of them.
 func (ks *Keyspace) Adopt(ctx context.Context, stage *Stage, log func(*Key)) error {
-	if int64(stage.Len()) < stage.reserved/2 {
-		stage.tighten()
-	}
-	op, err := ks.lockAsSaver(ctx, Write, anyHold)
+	op, err := ks.lockToAdopt(ctx, stage, Write)
 	if err != nil {
 		return err
 	}
-	<-ks.saving // none can start under these locks
 	op.collect()
 	if ks.len() > 0 {
 		return op.end(ErrNotEmpty)
 	}
+	op.adopt(stage, log)
+	return op.end(nil)
+}
+
+// lockToAdopt locks all the shards while there is no hold and no snapshot.
+func (ks *Keyspace) lockToAdopt(ctx context.Context, stage *Stage, mode Mode) (*op, error) {
+	if int64(stage.Len()) < stage.reserved/2 {
+		stage.tighten()
+	}
+	op, err := ks.lockAsSaver(ctx, mode, anyHold)
+	if err == nil {
+		<-ks.saving // none can start under these locks
+	}
+	return op, err
+}
+
+func (op *op) adopt(stage *Stage, log func(*Key)) {
+	ks := op.ks
 	for i := range ks.shards {
 		sh, from := &ks.shards[i], &stage.ks.shards[i]
 		op.beginWrite(sh, 1<<i)
 		sh.table.MoveFrom(&from.table)
-		sh.tallies, sh.perishing, sh.overhead = from.tallies, from.perishing, from.overhead
-		sh.groups = from.groups
+		for c := range sh.tallies {
+			sh.tallies[c].put(from.tallies[c].load())
+		}
+		sh.overhead.Store(from.overhead.Load())
+		sh.perishing, sh.groups = from.perishing, from.groups
 		if len(sh.groups.due) == 1 {
 			sh.groups.due = sh.groups.only[:]
 		}
-		sh.evicted += from.evicted
+		sh.evicted.Add(from.evicted.Load())
 		ks.sweeper.wake(&ks.clock, sh.groups.soonest)
 		op.signalExisting(sh)
 		ks.trackAll(sh, stage.ks)
@@ -170,6 +193,6 @@ func (ks *Keyspace) Adopt(ctx context.Context, stage *Stage, log func(*Key)) err
 			}
 		}
 	}
+	op.config.resetIndexes(ks.len() == 0)
 	op.reconfigure(func(c *config) { c.policy = nil })
-	return op.end(nil)
 }

@@ -20,10 +20,10 @@ func (c *counts) read(hit bool) {
 	}
 }
 
-func (c *counts) add(hits, misses int) {
+func (c *counts) add(hits, misses int64) {
 	stripe := &c[goroutineHash()>>(32-stripeBits)]
-	stripe.hits.Add(int64(hits))
-	stripe.misses.Add(int64(misses))
+	stripe.hits.Add(hits)
+	stripe.misses.Add(misses)
 }
 
 // Hits is a counter that many goroutines can add to without slowing each other.
@@ -44,37 +44,44 @@ func (h *Hits) Load() (n int64) {
 type Stats struct {
 	Hits, Misses     int64
 	Expired, Evicted int64
+	Refused          int64 // writes, for memory
 	Keys, Bytes      int64
 	Expiring         int64 // keys that have a deadline
 }
 
-// Stats reads the counters, and then zeroes those that only grow if reset is true.
-func (s *Scope) Stats(reset bool) (st Stats, err error) {
-	op, err := s.lockWhole(allShards, Inspect, nil)
-	if err != nil {
-		return st, err
-	}
-	for i := range s.ks.shards {
-		sh := &s.ks.shards[i]
+// Counters reads the counters under no lock, and so not at one instant.
+func (ks *Keyspace) Counters() (st Stats) {
+	for sh := range ks.each(allShards) {
 		used := sh.used()
 		st.Keys, st.Bytes = st.Keys+used.keys, st.Bytes+used.bytes
 		st.Expiring += sh.sum(^untimedClasses).keys
-		st.Expired, st.Evicted = st.Expired+sh.expired, st.Evicted+sh.evicted
-		if reset {
-			sh.expired, sh.evicted = 0, 0
-		}
+		st.Expired, st.Evicted = st.Expired+sh.expired.Load(), st.Evicted+sh.evicted.Load()
 	}
-	for i := range s.ks.counts {
-		stripe := &s.ks.counts[i]
-		hits, misses := stripe.hits.Load(), stripe.misses.Load()
-		st.Hits, st.Misses = st.Hits+hits, st.Misses+misses
-		if reset {
-			stripe.hits.Add(-hits)
-			stripe.misses.Add(-misses)
-		}
+	for i := range ks.counts {
+		st.Hits, st.Misses = st.Hits+ks.counts[i].hits.Load(), st.Misses+ks.counts[i].misses.Load()
 	}
-	if p := op.config.policy; p != nil && st.Keys > 0 {
-		st.Bytes += int64(p.Size())
+	c := ks.config.Load()
+	if c.policy != nil && st.Keys > 0 {
+		st.Bytes += int64(c.policy.Size())
+	}
+	st.Bytes, st.Refused = st.Bytes+c.indexBytes(), ks.refused.Load()
+	return st
+}
+
+// Stats reads the counters at one instant, and then zeroes those that only grow if reset is true.
+func (s *Scope) Stats(reset bool) (Stats, error) {
+	op, err := s.lockWhole(allShards, Inspect, nil)
+	if err != nil {
+		return Stats{}, err
+	}
+	st := s.ks.Counters()
+	if reset {
+		for sh := range s.ks.each(allShards) {
+			sh.expired.Store(0)
+			sh.evicted.Store(0)
+		}
+		s.ks.counts.add(-st.Hits, -st.Misses)
+		s.ks.refused.Add(-st.Refused)
 	}
 	return st, op.end(nil)
 }

@@ -153,7 +153,7 @@ func (op *op) endUndo() {
 	if u.abort {
 		op.rollback()
 	} else if u.expired > 0 {
-		op.ks.lowest(op.locked).expired += u.expired
+		count(&op.ks.lowest(op.locked).expired, u.expired)
 	}
 	for _, img := range u.images {
 		if img.version != nil {

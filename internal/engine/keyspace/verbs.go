@@ -177,7 +177,18 @@ type reclaimer struct{ exhausted bool }
 // retry reports whether the write should be tried again. The last try follows a
 // sweep that found nothing, since someone else may have swept just before.
 func (r *reclaimer) retry(s *Scope, err error) bool {
-	if r.exhausted || s.op != nil || !errors.Is(err, ErrOutOfMemory) || !s.ks.sweeper.used.Load() {
+	if !errors.Is(err, ErrOutOfMemory) {
+		return false
+	}
+	again := r.reclaim(s)
+	if !again && s.op == nil {
+		s.ks.refused.Add(1)
+	}
+	return again
+}
+
+func (r *reclaimer) reclaim(s *Scope) bool {
+	if r.exhausted || s.op != nil || !s.ks.sweeper.used.Load() {
 		return false
 	}
 	r.exhausted = !s.ks.reclaim()

@@ -6,12 +6,13 @@ import (
 
 	"github.com/inred-go/inred/dict"
 	"github.com/inred-go/inred/internal/base/pace"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // alive reports whether a key exists at the time of the call. It may collect
 // the key, so the table must not be in the middle of All.
 func (op *op) alive(sh *shard, e *Entry) bool {
-	if !e.shape.has(timed) || !op.passed(e.due()) {
+	if !e.shape.has(timed) || !op.passed(e.Due()) {
 		return true
 	}
 	if op.heldByOther(sh, e) {
@@ -27,7 +28,7 @@ func (s *Scope) lockLive() (*op, error) {
 	if s.op == nil {
 		s.ks.sweepBacklog(s.ks.deliver)
 	}
-	op, err := s.lockWhole(allShards, Inspect, holdOfAll)
+	op, err := s.lockWhole(allShards, Probe, holdOfAll)
 	if err == nil {
 		op.collect()
 	}
@@ -36,8 +37,9 @@ func (s *Scope) lockLive() (*op, error) {
 
 // committed returns a shard's entries, with those of held keys as they were before.
 func (op *op) committed(sh *shard) []*Entry {
-	entries := slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.All())
 	hidden, shown := op.uncommitted(sh)
+	hidden = op.hideDead(hidden, sh)
+	entries := slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.All())
 	if hidden != nil {
 		entries = slices.DeleteFunc(entries, func(e *Entry) bool { return hidden[e] })
 	}
@@ -59,7 +61,7 @@ func (s *Scope) Each(visit func(*Entry)) error {
 	var lists [shardCount][]*Entry
 	var later uint64
 	for i := range lists {
-		if sh := &s.ks.shards[i]; s.op != nil || len(sh.holds) > 0 || sh.table.Len() < few {
+		if sh := &s.ks.shards[i]; s.op != nil || len(sh.holds) > 0 || sh.table.Len() < few || (op.config.following && op.passed(sh.groups.soonest)) {
 			lists[i] = op.committed(sh)
 		} else {
 			sh.listings, later = append(sh.listings, &lists[i]), later|1<<i
@@ -120,13 +122,46 @@ const keysPerLock = 256
 // Scan visits about count live keys as Each does, and returns the next cursor. A
 // scan starts and ends at zero, and visits each key that exists throughout exactly once.
 func (s *Scope) Scan(cursor uint64, count int, visit func(*Entry)) (uint64, error) {
+	return s.scan(cursor, count, nil, visit)
+}
+
+// KeyFacts is what Survey tells of a key.
+type KeyFacts struct {
+	Name     string
+	Kind     *value.Kind
+	Size     int // zero for a mutable value that another call holds
+	Deadline int64
+}
+
+// Survey is Scan that also tells sizes and deadlines. Keys come in the order of a
+// seeded hash, so the first of them are a uniform sample.
+func (s *Scope) Survey(cursor uint64, count int, visit func(KeyFacts)) (uint64, error) {
+	var sizes []int
+	return s.scan(cursor, count, func(op *op, sh *shard, entries []*Entry) {
+		sizes = make([]int, len(entries))
+		for i, e := range entries {
+			if e.shape.form() != formMutable || !op.heldByOther(sh, e) {
+				sizes[i] = e.Size()
+			}
+		}
+	}, func(e *Entry) {
+		visit(KeyFacts{e.Name(), e.Kind(), sizes[0], e.Deadline()})
+		sizes = sizes[1:]
+	})
+}
+
+// scan shows each step's entries to locked, unless that is nil, and then to visit under no lock.
+func (s *Scope) scan(cursor uint64, count int, locked func(*op, *shard, []*Entry), visit func(*Entry)) (uint64, error) {
 	entries := make([]*Entry, 0, 32)
 	for i, at := cursor%shardCount, cursor/shardCount; ; {
-		op, err := s.lockWhole(1<<i, Inspect, holdOfAll)
+		op, err := s.lockWhole(1<<i, Probe, holdOfAll)
 		if err != nil {
 			return 0, err
 		}
 		entries, at = op.scanStep(entries[:0], &s.ks.shards[i], at, min(count, keysPerLock))
+		if locked != nil {
+			locked(op, &s.ks.shards[i], entries)
+		}
 		if err := op.end(nil); err != nil {
 			return 0, err
 		}
@@ -194,25 +229,37 @@ func (s *Scope) Flush() error {
 		return err
 	}
 	op := batch.op
-	for i := range s.ks.shards {
-		sh := &s.ks.shards[i]
-		sh.voidLoadsUnder("")
-		if op.undo.on {
-			for _, e := range op.committed(sh) {
-				op.key.point(sh, s.ks.hash(e.Name()), e)
-				op.key.remove(Deleted)
-				op.key.signalChange(true)
-			}
-		} else if sh.table.Len() > 0 {
-			op.flushShard(sh, 1<<i)
-		}
-	}
-	if !op.undo.on {
-		op.reconfigure(func(c *config) { c.policy = nil })
-		s.ks.forgetMembers()
+	if op.undo.on {
+		op.deleteEach()
+	} else {
+		op.flushShards()
 	}
 	op.LogBare("FLUSHDB")
 	return op.end(nil)
+}
+
+func (op *op) deleteEach() {
+	for sh := range op.ks.each(allShards) {
+		sh.voidLoadsUnder("")
+		for _, e := range op.committed(sh) {
+			op.key.point(sh, op.ks.hash(e.Name()), e)
+			op.key.remove(Deleted)
+			op.key.signalChange(true)
+		}
+	}
+}
+
+func (op *op) flushShards() {
+	for i := range op.ks.shards {
+		sh := &op.ks.shards[i]
+		sh.voidLoadsUnder("")
+		if sh.table.Len() > 0 {
+			op.flushShard(sh, 1<<i)
+		}
+	}
+	op.config.resetIndexes(true)
+	op.reconfigure(func(c *config) { c.policy = nil })
+	op.ks.forgetMembers()
 }
 
 func (op *op) flushShard(sh *shard, bit uint64) {
