@@ -32,7 +32,7 @@ var layers = []string{
 	"internal/databases",
 	"internal/command",
 	"aof resp script",
-	"nearcache",
+	"nearcache replica",
 	"test examples",
 }
 
