@@ -184,35 +184,11 @@ func FuzzUnmarshalBinary(f *testing.F) {
 }
 
 func TestCheckpoints(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 6))
 	for _, o := range []Options{{K: 20, Width: 9}, {K: 200, Width: 5001}} {
 		s := sketch(o)
-		var kept [3]*Checkpoint
-		var want [3][]byte
-		for step := range 600 {
+		sketchtest.Checkpoints(t, s, s.Checkpoint, func(r *rand.Rand) {
+			require.NoError(t, s.state.check())
 			churn(r, s, r.IntN(30))
-			switch i, op := r.IntN(3), r.IntN(12); {
-			case kept[i] == nil:
-				kept[i], want[i] = s.Checkpoint(), sketchtest.Bytes(s)
-			case op == 0:
-				s.Clear()
-			case op == 1:
-				kept[i].Release()
-				kept[i] = nil
-			case op < 5:
-				kept[i].Restore()
-				require.True(t, bytes.Equal(want[i], sketchtest.Bytes(s)), "step %d", step)
-				require.NoError(t, s.state.check())
-				require.Zero(t, kept[i].Size())
-			case op == 5:
-				got, more := kept[i].AppendPart(nil)
-				for more {
-					churn(r, s, 30)
-					got, more = kept[i].AppendPart(got)
-				}
-				require.True(t, bytes.Equal(want[i], got), "step %d", step)
-				require.Len(t, got, kept[i].BinaryLen())
-			}
-		}
+		})
 	}
 }
