@@ -215,7 +215,7 @@ type Removal struct {
 
 func removalListener(onRemove func(Removal)) *keyspace.Listener {
 	return &keyspace.Listener{Interest: keyspace.Removals, Changed: func(c keyspace.Change) {
-		value, _ := c.Entry().Text()
+		value, _ := c.Entry().Value() // empty for a value that is no string
 		onRemove(Removal{Key: strings.Clone(c.Name), Cause: Cause(c.Cause), Type: typeOf(c.Entry()), Value: value})
 	}}
 }

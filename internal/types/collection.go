@@ -129,14 +129,14 @@ func (pop Popper[R]) first(batch keyspace.Scope, keys []string) (p popped[R], er
 
 // First pops from the first of the keys that exists.
 func (pop Popper[R]) First(s *keyspace.Scope, keys []string) (string, R, error) {
-	p, err := s.Batch(keyspace.Write, keys, func(batch keyspace.Scope) (popped[R], error) { return pop.first(batch, keys) })
+	p, err := s.EditMany(keys, func(batch keyspace.Scope) (popped[R], error) { return pop.first(batch, keys) })
 	return p.key, p.result, err
 }
 
 // Await is First that waits for one of the keys to hold a kind.
 func (pop Popper[R]) Await(ctx context.Context, s *keyspace.Scope, kind *value.Kind, keys []string) (string, R, error) {
 	// With nobody to queue behind and something to pop, there is no wait to set up.
-	p, err := s.Batch(keyspace.Write, keys, func(batch keyspace.Scope) (p popped[R], err error) {
+	p, err := s.EditMany(keys, func(batch keyspace.Scope) (p popped[R], err error) {
 		if batch.Awaited() {
 			return p, keyspace.ErrNotFound
 		}

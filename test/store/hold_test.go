@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -14,7 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/cache"
+	"github.com/inred-go/inred/internal/bridge"
 )
 
 func TestTheStoreWorksInsideAtomicOnAllButItsKeys(t *testing.T) {
@@ -222,4 +225,28 @@ func TestUnionsInALoopStarveNoWriter(t *testing.T) {
 	for _, member := range series("late", 10) {
 		require.Equal(t, 1, must(s.SAdd("a", member)))
 	}
+}
+
+func TestAMoveThatWaitsForASlowReaderHoldsUpNoOtherKey(t *testing.T) {
+	s := newStore(t, inred.Options{})
+	must(s.RPush("source", "a", "b"))
+	must(s.LLen("source"))
+	reading := must(bridge.Scope(s).Read("source"))
+	moved := make(chan string)
+	go func() { moved <- must(s.LMove("source", "target", inred.Left, inred.Left)) }()
+	for range 20 {
+		time.Sleep(time.Millisecond)
+		setAll(t, s, series("other", 500), 0)
+	}
+	reading.End()
+	require.Equal(t, "a", <-moved)
+}
+
+func TestBitOpOfLargeValues(t *testing.T) {
+	const size = 3 << 20
+	s := newStore(t, inred.Options{})
+	must(0, s.Set("ones", strings.Repeat("\xff", size)))
+	must(s.SetBit("few", 8*size+3, true))
+	require.Equal(t, size+1, must(s.BitOp(bitmap.Xor, "few", "ones", "few")))
+	require.Equal(t, strings.Repeat("\xff", size)+"\x10", must(s.Get("few")))
 }

@@ -115,13 +115,26 @@ func (e *Entry) weighsAs(old *Entry, deadline int64) bool {
 	return e.shape == old.shape && !e.shape.has(boxed) && (deadline == 0) == (old.Deadline() == 0)
 }
 
+// accountForEdit follows a change in place, which seldom changes a value's size.
+func (k *Key) accountForEdit() {
+	e := k.entry
+	cell := e.cell()
+	k.edited = false
+	growth := cell.object.Size() - k.editedSize
+	if growth == 0 && cell.partDeadline.Load()|cell.nextDeadline() == 0 {
+		return
+	}
+	k.weight = e.weigh()
+	k.weight.bytes -= int64(growth)
+	k.reweigh()
+}
+
 // reweigh brings the tallies and the expiry schedule up to date with the key.
 func (k *Key) reweigh() {
 	if k.entry != nil && k.entry.shape.form() == formMutable {
 		k.entry.noteParts()
 	}
 	sh, old, now := k.shard, k.weight, k.entry.weigh()
-	k.edited = false
 	if e := k.entry; e != nil && (e.Deadline() != 0 || now.perishing != 0) {
 		k.ks.schedule(sh, k.hash, e.Due())
 	}

@@ -80,7 +80,7 @@ func (s *Scope) block(ctx context.Context, w *waiter) error {
 // beginInTurn locks the keys once those who came earlier have had their turn.
 func (s *Scope) beginInTurn(wait *Wait) (Scope, error) {
 	for {
-		batch, err := s.Begin(wait.Mode, wait.Keys, wait.Also)
+		batch, err := s.beginEdits(wait.Mode, wait.Keys, wait.Also)
 		if err != nil || s.InBatch() {
 			return batch, err
 		}

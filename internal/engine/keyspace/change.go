@@ -63,7 +63,7 @@ type Change struct {
 	flushed *dict.Table[Entry] // stands for the removal of all its entries
 }
 
-// Entry returns what a removal removed. Its object must not be read.
+// Entry returns what a removal removed. Of its value, only a string may be read.
 func (c *Change) Entry() *Entry { return c.entry }
 
 // A Listener hears of changes in order. One that is interested in Removals hears
@@ -166,7 +166,7 @@ func (op *op) emit(c Change) { op.changes, op.needsCommit = append(op.changes, c
 
 func (k *Key) replaced(old *Entry) {
 	if k.config.interest&Removals != 0 || old.heard() {
-		k.emit(Change{Cause: Replaced, entry: old.frozen()})
+		k.emit(Change{Cause: Replaced, entry: old})
 	}
 	if k.config.interest&Details != 0 {
 		k.Notify(EventOverwritten)

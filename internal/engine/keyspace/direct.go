@@ -131,7 +131,7 @@ func (ks *Keyspace) queueRemoval(c *config, e *Entry, cause Cause) (queued bool)
 	if c.interest == 0 && !e.heard() {
 		return false
 	}
-	ks.removals.push(Change{Cause: cause, entry: e.frozen()})
+	ks.removals.push(Change{Cause: cause, entry: e})
 	return true
 }
 

@@ -114,7 +114,10 @@ func (k *Key) storeDraft() (o value.Object) {
 
 // Edit returns the key's mutable object for changing in place.
 func (k *Key) Edit() value.Object {
-	k.beforeResize()
+	k.beforeWrite()
+	if !k.edited {
+		k.beginEdit()
+	}
 	e := k.entry
 	if e.mayBeRead() {
 		e.awaitReaders(e.revokeReaders())
@@ -122,9 +125,10 @@ func (k *Key) Edit() value.Object {
 	if (k.shard.save != nil || k.undo.on) && !k.keepOldState() {
 		k.link(k.ks.newObject(k.name, e.object().Clone()), e.Deadline())
 	}
-	k.edited = true
-	return k.entry.object()
+	return k.entry.cell().object
 }
+
+func (k *Key) beginEdit() { k.edited, k.editedSize = true, k.entry.cell().object.Size() }
 
 // keepOldState sees to it that a snapshot and a transaction have versions of the
 // key's object. It reports false if one of them needs the object left as it is.
@@ -150,7 +154,7 @@ func (k *Key) keepOldState() bool {
 
 func (k *Key) endEdit() {
 	if k.edited {
-		k.reweigh()
+		k.accountForEdit()
 	}
 	if p := k.pin; p != nil {
 		k.pin = nil
@@ -162,13 +166,13 @@ func (k *Key) endEdit() {
 // it. It keeps the deadline.
 func (k *Key) Convert(o value.Object) {
 	k.store(k.ks.newObject(k.name, o), k.Deadline())
-	k.edited = true
+	k.beginEdit()
 }
 
 // Recyclable reports whether nobody else can be reading the key's mutable object,
 // now or later, so that a new value may take over its memory.
 func (k *Key) Recyclable() bool {
-	if k.shard.save != nil || k.undo.on {
+	if k.shard.save != nil || k.undo.on || k.config.interest&Removals != 0 {
 		return false
 	}
 	k.entry.awaitReaders(k.entry.revokeReaders())

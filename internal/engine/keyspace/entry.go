@@ -257,11 +257,16 @@ func (e *Entry) Size() int {
 // noteParts copies the earliest deadline of a mutable value's parts to where
 // lock-free readers can see it.
 func (e *Entry) noteParts() {
-	if o, ok := e.cell().object.(value.Expiring); ok {
-		if due, noted := o.NextDeadline(), &e.cell().partDeadline; due != noted.Load() {
-			noted.Store(due)
-		}
+	if due, noted := e.cell().nextDeadline(), &e.cell().partDeadline; due != noted.Load() {
+		noted.Store(due)
 	}
+}
+
+func (c *cell) nextDeadline() int64 {
+	if o, ok := c.object.(value.Expiring); ok {
+		return o.NextDeadline()
+	}
+	return 0
 }
 
 // partDeadline returns the earliest deadline of a part of the value, or zero.

@@ -23,11 +23,12 @@ type Key struct {
 	kept *image // of this key in the undo log, once looked up
 
 	// While its object is changed:
-	draft    *draft // of a flat or a missing value
-	creating bool   // the draft of a missing value is to be stored
-	edited   bool   // a mutable value may have changed since it was weighed
-	pin      *pin   // locked, if a snapshot is reading that value
-	declared int    // growth
+	draft      *draft // of a flat or a missing value
+	creating   bool   // the draft of a missing value is to be stored
+	edited     bool   // a mutable value may have changed since it was weighed
+	editedSize int    // of its object then
+	pin        *pin   // locked, if a snapshot is reading that value
+	declared   int    // growth
 }
 
 // allParts is no limit on the dead parts that opening a key collects.
@@ -162,10 +163,9 @@ func (k *Key) beforeWrite() {
 func (k *Key) beforeResize() {
 	k.beforeWrite()
 	if k.edited {
-		k.reweigh()
-	} else {
-		k.weight = k.entry.weigh()
+		k.accountForEdit()
 	}
+	k.weight = k.entry.weigh()
 }
 
 // store makes e the key's entry, without asking whether it fits.
@@ -299,7 +299,10 @@ func (k *Key) remove(cause Cause) {
 		k.shard.save.retain(e)
 	}
 	if k.config.interest&Removals != 0 || e.heard() {
-		k.emit(Change{Cause: cause, entry: e.frozen()})
+		if cause == Renamed { // the value lives on, and may change
+			e = e.frozen()
+		}
+		k.emit(Change{Cause: cause, entry: e})
 	}
 }
 

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"math/bits"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -187,4 +188,41 @@ func (k *Key) waitForReaders(name string) {
 	e.awaitReaders(busy)
 	op.relock(shardBit(hash))
 	op.open(hash, name, Inspect)
+}
+
+// beginEdits is Begin that does for all the keys of a write what waitForReaders does for one.
+func (s *Scope) beginEdits(mode Mode, lists ...[]string) (Scope, error) {
+	batch, err := s.Begin(mode, lists...)
+	if err != nil || s.op != nil || mode != Write {
+		return batch, err
+	}
+	op := batch.op
+	for _, names := range lists {
+		for _, name := range names {
+			hash := s.ks.hash(name)
+			e := s.ks.shardOf(hash).find(hash, name)
+			if e == nil || !e.mayBeRead() {
+				continue
+			}
+			if busy := e.revokeReaders(); busy != 0 {
+				if op.hold == nil {
+					op.takeHold(new(Hold), cloneAll(lists))
+				}
+				op.unlockShards()
+				e.awaitReaders(busy)
+				op.relock(op.shards)
+			}
+		}
+	}
+	return batch, nil
+}
+
+// cloneAll copies names, so that the caller's own need not escape to the heap.
+func cloneAll(lists [][]string) (names []string) {
+	for _, list := range lists {
+		for _, name := range list {
+			names = append(names, strings.Clone(name))
+		}
+	}
+	return names
 }

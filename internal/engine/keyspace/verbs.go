@@ -125,6 +125,11 @@ func (s *Scope) Batch[R any](mode Mode, names []string, fn func(Scope) (R, error
 	return s.run(func() (Scope, error) { return s.Begin(mode, names) }, fn)
 }
 
+// EditMany is Batch for a write that may change values in place.
+func (s *Scope) EditMany[R any](names []string, fn func(Scope) (R, error)) (R, error) {
+	return s.run(func() (Scope, error) { return s.beginEdits(Write, names) }, fn)
+}
+
 // BatchAll is Batch for every key.
 func (s *Scope) BatchAll[R any](mode Mode, fn func(Scope) (R, error)) (R, error) {
 	return s.run(func() (Scope, error) { return s.BeginAll(mode) }, fn)
@@ -164,7 +169,7 @@ func (s *Scope) run[R any](begin func() (Scope, error), fn func(Scope) (R, error
 // UpdatePair is Update for a command that moves something from one key to
 // another. It opens the source, and fn may open the Target.
 func (s *Scope) UpdatePair[R any](source, target string, fn func(source *Key) (R, error)) (R, error) {
-	return s.Batch(Write, []string{source, target}, func(batch Scope) (R, error) {
+	return s.EditMany([]string{source, target}, func(batch Scope) (R, error) {
 		op := batch.op
 		defer op.closePair()
 		return fn(op.open(s.ks.hash(source), source, Write))

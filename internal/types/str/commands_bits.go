@@ -53,28 +53,68 @@ const fewKeys = 8
 
 // BitOp stores in dst a bitwise combination of keys' strings, and returns its length.
 func BitOp(s *keyspace.Scope, op bitmap.Op, dst string, keys []string) (int, error) {
-	return s.Batch(keyspace.Write, append(append(make([]string, 0, fewKeys), dst), keys...), func(batch keyspace.Scope) (int, error) {
-		sources, size := make([]bitmap.Bitmap, 0, fewKeys), 0
-		for _, key := range keys {
-			text, err := batch.Lookup(key, keyspace.Read).View()
-			if err != nil {
-				return 0, err
-			}
-			sources, size = append(sources, view.Bytes(text)), max(size, len(text))
+	const briefBytes = 4 << 20 // about a millisecond's work
+	var long bool
+	size, err := s.EditMany(append(append(make([]string, 0, fewKeys), dst), keys...), func(batch keyspace.Scope) (int, error) {
+		sources, size, err := bitmapsAt(&batch, make([]bitmap.Bitmap, 0, fewKeys), keys)
+		long = int64(size)*int64(len(keys)) > briefBytes && !s.InBatch()
+		if err != nil || long {
+			return 0, err
 		}
-		return batch.Update(dst, func(k *keyspace.Key) (int, error) {
-			if size == 0 {
-				k.Delete()
-				return 0, nil
-			}
+		return storeBits(&batch, dst, size, func(k *keyspace.Key) (*Raw, error) {
 			result, err := putScratch(&batch, k, size)
-			if err != nil {
-				return 0, err
+			if err == nil {
+				_, err = bitmap.Combine(result.Bytes(), op, sources...)
 			}
-			_, err = bitmap.Combine(result.Bytes(), op, sources...)
-			k.Changed("set").Log("SET").Text(result.View())
-			return size, err
+			return result, err
 		})
+	})
+	if err != nil || !long {
+		return size, err
+	}
+	return s.GatherInto(dst, keys, func(held keyspace.Scope) (int, error) {
+		sources, size, err := bitmapsAt(&held, nil, keys)
+		if err != nil {
+			return 0, err
+		}
+		result := new(Raw)
+		if result.Resize(size) != nil {
+			return 0, keyspace.ErrTooLarge
+		}
+		if _, err := bitmap.Combine(result.Bytes(), op, sources...); err != nil {
+			return 0, err
+		}
+		return storeBits(&held, dst, size, func(k *keyspace.Key) (*Raw, error) {
+			return result, k.Put(held.NewObject(dst, result, false), 0)
+		})
+	})
+}
+
+// bitmapsAt appends the strings of a batch's keys, and returns the length of the longest.
+func bitmapsAt(batch *keyspace.Scope, dst []bitmap.Bitmap, keys []string) (_ []bitmap.Bitmap, size int, err error) {
+	for _, key := range keys {
+		text, err := batch.Lookup(key, keyspace.Read).View()
+		if err != nil {
+			return nil, 0, err
+		}
+		dst, size = append(dst, view.Bytes(text)), max(size, len(text))
+	}
+	return dst, size, nil
+}
+
+// storeBits has put give a key its new value, or deletes the key if that is empty.
+func storeBits(batch *keyspace.Scope, key string, size int, put func(*keyspace.Key) (*Raw, error)) (int, error) {
+	return batch.Update(key, func(k *keyspace.Key) (int, error) {
+		if size == 0 {
+			k.Delete()
+			return 0, nil
+		}
+		result, err := put(k)
+		if err != nil {
+			return 0, err
+		}
+		k.Changed("set").Log("SET").Text(result.View())
+		return size, nil
 	})
 }
 
@@ -88,7 +128,7 @@ func putScratch(s *keyspace.Scope, k *keyspace.Key, size int) (*Raw, error) {
 	} else if raw.Resize(size) != nil {
 		return nil, keyspace.ErrTooLarge
 	}
-	// Put copies the old bytes for listeners, so they change only after it.
+	// Put may be refused, so the old bytes change only after it.
 	if err := k.Put(s.NewObject(k.Name(), raw, false), 0); err != nil {
 		return nil, err
 	}

@@ -136,7 +136,7 @@ func appendSketches(sketches []hll.Bytes, batch *keyspace.Scope, keys []string) 
 // PFMerge adds the elements of the keys' HyperLogLogs to that of dst.
 func PFMerge(s *keyspace.Scope, dst string, keys []string) error {
 	all := append(append(make([]string, 0, fewKeys), dst), keys...)
-	return types.Only(s.Batch(keyspace.Write, all, func(batch keyspace.Scope) (none types.None, _ error) {
+	return types.Only(s.EditMany(all, func(batch keyspace.Scope) (none types.None, _ error) {
 		sources, err := appendSketches(make([]hll.Bytes, 0, fewKeys), &batch, all)
 		if err != nil {
 			return none, err

@@ -131,7 +131,7 @@ type GroupRead struct {
 
 // Now delivers what there is, or returns ErrNotFound.
 func (r *GroupRead) Now(s *keyspace.Scope) ([]Entries, error) {
-	return s.Batch(keyspace.Write, r.Keys, func(batch keyspace.Scope) ([]Entries, error) { return r.try(batch, nil) })
+	return s.EditMany(r.Keys, func(batch keyspace.Scope) ([]Entries, error) { return r.try(batch, nil) })
 }
 
 // Await waits until there is something to deliver.
