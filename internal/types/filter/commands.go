@@ -2,12 +2,11 @@ package filter
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/types"
+	"github.com/inred-go/inred/internal/types/internal/sketch"
 )
 
 // Reserve creates an empty filter. The key must not exist.
@@ -23,10 +22,8 @@ func Reserve(s *keyspace.Scope, key string, opts bloom.Options) error {
 // create makes a filter if there is room for it and for n items in it.
 func create(k *keyspace.Key, opts bloom.Options, n int) error {
 	size, err := opts.SizeAfter(n)
-	if errors.Is(err, bloom.ErrTooLarge) {
-		return fmt.Errorf("%w: %w", keyspace.ErrTooLarge, err)
-	} else if err != nil {
-		return fmt.Errorf("%w: %w", types.ErrInvalid, err)
+	if err != nil {
+		return sketch.BadOptions(err, bloom.ErrTooLarge)
 	}
 	if err := k.Admit(types.ClampSize(size)); err != nil {
 		return err

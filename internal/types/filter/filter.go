@@ -8,6 +8,7 @@ import (
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types/internal/sketch"
 )
 
 // Kind describes Bloom filters to the engine.
@@ -16,7 +17,7 @@ var Kind = value.Register(value.Kind{
 	Class:     'd',
 	Events:    strings.Fields("bf.reserve bf.add"),
 	Extension: rdb.Bloom,
-	Decode:    decode,
+	Decode:    func(d *rdb.Decoder, _ rdb.Type, _ *value.Limits) value.Object { return sketch.Decode(d, new(Bloom)) },
 	New:       func() value.Object { return new(Bloom) },
 })
 
@@ -34,3 +35,9 @@ func (b *Bloom) Size() int { return alloc.Of[Bloom]() + b.Scalable.Size() }
 
 // Clone returns a copy.
 func (b *Bloom) Clone() value.Object { return &Bloom{*b.Scalable.Clone()} }
+
+// Encode implements [value.Object].
+func (b *Bloom) Encode(e *rdb.Encoder) error { return sketch.Encode(e, rdb.Bloom, b) }
+
+// Version implements [value.Versioned].
+func (b *Bloom) Version() value.Version { return sketch.Version(rdb.Bloom, b.Checkpoint()) }
