@@ -170,6 +170,14 @@ const (
 	EventXGroupDelConsumer    EventKind = "xgroup-delconsumer"
 )
 
+// Events of t-digests.
+const (
+	EventTDigestCreate EventKind = "tdigest.create"
+	EventTDigestAdd    EventKind = "tdigest.add"
+	EventTDigestReset  EventKind = "tdigest.reset"
+	EventTDigestMerge  EventKind = "tdigest.merge"
+)
+
 // Events of Bloom filters.
 const (
 	EventBFReserve EventKind = "bf.reserve"

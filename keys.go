@@ -26,6 +26,7 @@ const (
 	TypeHash      Type = "hash"
 	TypeStream    Type = "stream"
 	TypeBloom     Type = "MBbloom--"
+	TypeTDigest   Type = "TDIS-TYPE"
 	TypeValue     Type = "govalue" // kept by package cache
 )
 

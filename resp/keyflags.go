@@ -22,12 +22,12 @@ var keyUses = map[string]string{
 	"RW access delete / OW insert": "renamenx",
 	"RW access delete / OW update": "rename",
 	"RW access delete / RW insert": "blmove brpoplpush lmove rpoplpush smove",
-	"RW access insert / RO access": "pfmerge",
+	"RW access insert / RO access": "pfmerge tdigest.merge",
 	"RW access update": `bitfield decr decrby eval evalsha fcall getex getset hgetex hincrby hincrbyfloat incr incrby incrbyfloat
 		increx move setbit zincrby bf.add bf.insert bf.madd bf.reserve`,
-	"RW delete": `delex hdel lrem ltrim srem xautoclaim xdel xdelex xgroup|delconsumer xgroup|destroy xtrim zrem
+	"RW delete": `tdigest.reset delex hdel lrem ltrim srem xautoclaim xdel xdelex xgroup|delconsumer xgroup|destroy xtrim zrem
 		zremrangebylex zremrangebyrank zremrangebyscore`,
-	"RW insert": "append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer",
+	"RW insert": "tdigest.add tdigest.create append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer",
 	"RW update": `expire expireat geoadd hexpire hexpireat hmset hpersist hpexpire hpexpireat hset hsetex lset persist pexpire
 		pexpireat setrange xack xadd xclaim xgroup|setid xnack xsetid zadd`,
 	"RW update delete": "xackdel",

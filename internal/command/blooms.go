@@ -158,10 +158,6 @@ func bfInfo(c *Call) error {
 	if err != nil {
 		return reword(err, inred.ErrNotFound, errNoFilter)
 	}
-	type figure struct {
-		name  string
-		value int64 // negative if there is none
-	}
 	figures := []figure{
 		{"Capacity", info.Capacity},
 		{"Size", int64(info.Bytes)},
@@ -176,17 +172,26 @@ func bfInfo(c *Call) error {
 	if p.more() {
 		figures = figures[p.choice("ERR Invalid information value", "capacity", "size", "filters", "items", "expansion"):][:1]
 	}
-	withNames := c.RESP3 || len(figures) > 1
-	if withNames {
-		c.Map(len(figures))
+	if c.RESP3 || len(figures) > 1 {
+		c.figures(figures)
 	} else {
-		c.Array(1)
-	}
-	for _, f := range figures {
-		if withNames {
-			c.Status(f.name)
-		}
-		c.intIf(f.value, f.value >= 0)
+		each(c, figures, c.figureValue)
 	}
 	return p.err
 }
+
+// A figure is one line of what a module's INFO command answers.
+type figure struct {
+	name  string
+	value int64 // negative if there is none
+}
+
+func (c *Call) figures(figures []figure) {
+	c.Map(len(figures))
+	for _, f := range figures {
+		c.Status(f.name)
+		c.figureValue(f)
+	}
+}
+
+func (c *Call) figureValue(f figure) { c.intIf(f.value, f.value >= 0) }

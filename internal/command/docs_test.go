@@ -24,7 +24,8 @@ const (
 var headings = map[string]string{
 	"string": "Strings", "generic": "Keys", "hash": "Hashes", "list": "Lists", "set": "Sets",
 	"sorted-set": "Sorted sets", "stream": "Streams", "bitmap": "Bitmaps", "hyperloglog": "HyperLogLogs",
-	"geo": "Places", "bf": "Bloom filters", "pubsub": "Publishing", "server": "The store", "connection": "Connections",
+	"tdigest": "T-digests",
+	"geo":     "Places", "bf": "Bloom filters", "pubsub": "Publishing", "server": "The store", "connection": "Connections",
 }
 
 func TestManualMatchesTable(t *testing.T) {

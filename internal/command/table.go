@@ -25,6 +25,7 @@ func families() []Family {
 		{"hyperloglog", hyperLogLogSpecs},
 		{"geo", geoSpecs},
 		{"bf", bloomSpecs},
+		{"tdigest", tdigestSpecs},
 		{"pubsub", pubSubSpecs},
 		{"server", slices.Concat(serverSpecs, configSpecs)},
 		{"connection", connectionSpecs},

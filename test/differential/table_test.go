@@ -20,7 +20,7 @@ func commandNames(t *testing.T) []string {
 
 // isRedisBloom reports whether a command belongs to a module that a plain
 // redis-server lacks, so that nothing here can check it.
-func isRedisBloom(name string) bool { return strings.HasPrefix(name, "bf.") }
+func isRedisBloom(name string) bool { return strings.Contains(name, ".") }
 
 // notAtRandom holds the commands that end a connection, stall a server or write
 // its files. The dialogues and tests of package resp have them.

@@ -25,7 +25,7 @@ import (
 
 // Each sample key is also a member, a field and a group in the others, so that
 // a random string is often the right one in any place.
-var sampleKeys = []string{"string", "counter", "raw", "hash", "list", "set", "zset", "stream", "bloom", "sketch"}
+var sampleKeys = []string{"string", "counter", "raw", "hash", "list", "set", "zset", "stream", "bloom", "tdigest", "sketch"}
 
 func addSamples(s *inred.Store) {
 	must(0, s.FlushAll())
@@ -43,6 +43,8 @@ func addSamples(s *inred.Store) {
 	must(0, s.XGroupCreate("stream", "stream", stream.Position{}))
 	must(s.XReadGroup(inred.XReadGroupArgs{Group: "stream", Consumer: "stream", Keys: []string{"stream"}, Count: 2}))
 	must(s.BFAdd("bloom", "bloom"))
+	must(0, s.TDigestCreateWithCompression("tdigest", 2))
+	must(0, s.TDigestAdd("tdigest", 1, 2, 3))
 	must(s.PFAdd("sketch", "sketch"))
 	must(s.PFCount("sketch"))
 }
@@ -51,6 +53,7 @@ func addSamples(s *inred.Store) {
 func sampleFor(command string) string {
 	for _, pair := range [][2]string{
 		{"BF", "bloom"}, {"PF", "sketch"}, {"H", "hash"}, {"X", "stream"}, {"Z", "zset"}, {"BZ", "zset"}, {"Geo", "zset"},
+		{"TDigest", "tdigest"},
 		{"LCS", "string"}, {"L", "list"}, {"BL", "list"}, {"BR", "list"}, {"RP", "list"}, {"Sort", "list"},
 		{"Set", "raw"}, {"Str", "raw"}, {"S", "set"}, {"Bit", "raw"}, {"Incr", "counter"}, {"Decr", "counter"},
 	} {

@@ -50,7 +50,10 @@ func writeAtRandom(s *inred.Store, r *rand.Rand, step int) {
 	case 13:
 		_, _ = s.PFAdd(pick(r, "sketch", "other sketch"), series(word(), r.IntN(30))...)
 		_, _ = s.PFCount("sketch")
+		_ = s.TDigestAdd("tdigest", r.NormFloat64(), r.ExpFloat64(), r.Float64(), 1e-320, 1e300)
+		_, _ = s.TDigestQuantile("tdigest", 0.5)
 	case 14:
+		_ = s.TDigestMerge(pick(r, "tdigest", word()), inred.TDigestMergeArgs{}, "tdigest")
 		_ = s.PFMerge("sketch", "other sketch")
 	case 15:
 		options := bloom.Options{Capacity: 5, Rate: r.Float64() / 2, NonScaling: count == 0}

@@ -114,6 +114,7 @@ func TestSaveIsOneInstant(t *testing.T) {
 var sampleOfType = map[inred.Type]string{
 	inred.TypeString: "raw", inred.TypeList: "list", inred.TypeSet: "set", inred.TypeSortedSet: "zset",
 	inred.TypeHash: "hash", inred.TypeStream: "stream", inred.TypeBloom: "bloom",
+	inred.TypeTDigest: "tdigest",
 }
 
 // Each round adds one to a value of every type in one step, and moves a key.

@@ -58,10 +58,10 @@ func valueAt(s *inred.Store, key string, kind inred.Type) string {
 		return fmt.Sprint(info)
 	case inred.TypeBloom:
 		return fmt.Sprint(must(s.BFInfo(key)), string(must(s.Dump(key))))
-	case inred.TypeValue:
-		return string(must(s.Dump(key)))
+	case inred.TypeString:
+		return must(s.Get(key))
 	}
-	return must(s.Get(key))
+	return string(must(s.Dump(key)))
 }
 
 func sorted(s []string) []string { return slices.Sorted(slices.Values(s)) }

@@ -25,6 +25,8 @@ type Extension uint8
 const (
 	Bloom   Extension = 1
 	GoValue Extension = 2
+	TDigest Extension = 5
+	Cuckoo  Extension = 6
 )
 
 // An Object is any value but a plain string.
