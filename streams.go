@@ -21,11 +21,59 @@ func (c *commands) XAdd(key string, fields ...string) (stream.ID, error) {
 type XAddArgs struct {
 	stream.AddOptions
 	NoMkStream bool // a missing stream is ErrNotFound
+	// Producer, if set, makes a retry harmless: while the stream remembers that this
+	// producer has sent IdempotentID, the call adds nothing and returns the ID of the
+	// first entry. If IdempotentID is empty, an entry is known by its pairs, in any
+	// order. The entry's own ID must be left to the stream. See XCfgSet.
+	Producer, IdempotentID string
 }
 
 // XAddArgs is XAdd with options.
 func (c *commands) XAddArgs(key string, args XAddArgs, fields ...string) (stream.ID, error) {
-	return streams.XAdd(&c.scope, key, args.AddOptions, !args.NoMkStream, fields)
+	m := streams.Message{Producer: args.Producer, Name: args.IdempotentID}
+	switch {
+	case m == streams.Message{}:
+		return streams.XAdd(&c.scope, key, args.AddOptions, !args.NoMkStream, fields)
+	case m.Producer == "":
+		return stream.ID{}, invalid("IdempotentID needs a Producer")
+	case args.AutoSeq || !args.ID.IsZero():
+		return stream.ID{}, invalid("an entry with a Producer cannot choose its ID")
+	}
+	return streams.XAddOnce(&c.scope, key, m, args.AddOptions, !args.NoMkStream, fields)
+}
+
+// XCfgSetArgs say how much a stream remembers of its producers. A zero field is left as it is.
+type XCfgSetArgs struct {
+	Duration time.Duration // from an entry's ID on: whole seconds up to 24 hours, and 100 at first
+	MaxSize  int           // idempotent IDs for each producer: up to 10,000, and 100 at first
+}
+
+// XCfgSet configures a stream that exists. A change makes it forget every idempotent ID.
+func (c *commands) XCfgSet(key string, args XCfgSetArgs) error {
+	seconds := args.Duration / time.Second
+	switch {
+	case seconds < 0 || seconds > time.Duration(streams.MaxWindow.Seconds) || args.Duration%time.Second != 0:
+		return invalid("Duration must be whole seconds, up to 24 hours")
+	case args.MaxSize < 0 || args.MaxSize > streams.MaxWindow.Size:
+		return invalid("MaxSize must be from 1 to 10,000")
+	}
+	return streams.XCfgSet(&c.scope, key, streams.Window{Seconds: int(seconds), Size: args.MaxSize})
+}
+
+// XProducers is the part of XINFO STREAM that concerns idempotent producers.
+type XProducers struct {
+	XCfgSetArgs
+	Producers, IDs    int   // how many the stream remembers now
+	Added, Duplicates int64 // how many entries with a Producer it has ever added, and dropped
+}
+
+// XInfoProducers describes what a stream remembers of its producers.
+func (c *commands) XInfoProducers(key string) (XProducers, error) {
+	now := c.scope.Now()
+	return c.scope.ViewObject(key, ErrNotFound, func(s *streams.Stream) (XProducers, error) {
+		p := s.ProducerInfo(now)
+		return XProducers{XCfgSetArgs{time.Duration(p.Seconds) * time.Second, p.Size}, p.Producers, p.Tracked, p.Added, p.Duplicates}, nil
+	})
 }
 
 // XTrim removes a stream's oldest entries, and returns how many.

@@ -134,7 +134,7 @@ func (r *replayer) commands(ctx context.Context, src *source, from extent, reach
 	if err != nil {
 		return sound, err
 	}
-	call, db := command.Call{Tx: new(inred.Tx), Session: &databases.Session{Set: r.set}}, from.db
+	call, db := command.Call{Tx: new(inred.Tx), Replayed: true, Session: &databases.Session{Set: r.set}}, from.db
 	if err := call.Select(0); err != nil {
 		return sound, err
 	}

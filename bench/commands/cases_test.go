@@ -87,6 +87,7 @@ var families = []struct {
 		"XADD {temp} 1 name {value} > XDEL {temp} 1 < DEL {temp}", "XSETID stream 9999999999999",
 		"XADD {temp} 1 name {value} > XDELEX {temp} IDS 1 1 < DEL {temp}",
 		"XACKDEL stream held ACKED IDS 1 {id} < XCLAIM stream held one 0 {id} FORCE",
+		"XCFGSET stream IDMP-MAXSIZE 100", "XIDMPRECORD stream one {id} {id}",
 		"XNACK stream held FAIL IDS 1 {id} < XCLAIM stream held one 0 {id} FORCE",
 	}},
 	{"pubsub", []string{"PUBLISH {key} {value}", "SPUBLISH {key} {value}", "PUBSUB NUMSUB {key}"}},

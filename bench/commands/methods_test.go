@@ -239,6 +239,7 @@ var methods = map[string]func(s tx, e el) error{
 	"xdelex":           func(s tx, e el) error { return errOf(s.XDelEx(e.temp, stream.KeepRef, stream.ID{Ms: 1})) },
 	"xackdel":          func(s tx, e el) error { return errOf(s.XAckDel("stream", "held", stream.Acked, e.id)) },
 	"xnack":            func(s tx, e el) error { return errOf(s.XNack("stream", "held", stream.NackOptions{}, e.id)) },
+	"xcfgset":          func(s tx, _ el) error { return s.XCfgSet("stream", inred.XCfgSetArgs{MaxSize: 100}) },
 	"xsetid":           func(s tx, _ el) error { return s.XSetID("stream", stream.ID{Ms: 9999999999999}, stream.SetIDOptions{}) },
 	"publish spublish": func(s tx, e el) error { return errOf(s.Publish(e.key, e.value)) },
 	"pubsub":           func(s tx, e el) error { return errOf(s.PubSubNumSub(e.key), nil) },

@@ -24,6 +24,9 @@ type Call struct {
 	DB      int
 	// Scripted is set for the commands of a script.
 	Scripted bool
+	// Replayed is set for the commands of a log or of a replication stream, which
+	// have forms that a client may not use.
+	Replayed bool
 
 	// Context ends the wait of a blocking command, which then answers as after
 	// a timeout, or with the context's cause if that is an Error. Nil never ends.

@@ -12,6 +12,7 @@ import (
 	"github.com/inred-go/inred/internal/engine/evict"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/format/glob"
+	"github.com/inred-go/inred/internal/types/streams"
 )
 
 var configSpecs = []Spec{
@@ -50,6 +51,8 @@ var storeSettings = []storeSetting{
 	numeric("list-compress-depth", "", Between(0, math.MaxInt32), func(s *settings) *int { return &s.Limits.ListCompressDepth }),
 	numeric("stream-node-max-entries", "", wholeNumber, func(s *settings) *int { return &s.Limits.StreamNodeEntries }),
 	numeric("stream-node-max-bytes", "", ByteSize, func(s *settings) *int { return &s.Limits.StreamNodeBytes }),
+	{"stream-idmp-duration", "", func(*settings) string { return strconv.Itoa(streams.DefaultWindow.Seconds) }, nil},
+	{"stream-idmp-maxsize", "", func(*settings) string { return strconv.Itoa(streams.DefaultWindow.Size) }, nil},
 	numeric("hll-sparse-max-bytes", "", ByteSize, func(s *settings) *int { return &s.Limits.HLLSparseBytes }),
 }
 

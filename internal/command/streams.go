@@ -19,6 +19,8 @@ var streamSpecs = []Spec{
 	{"xdel", -3, Write | Fast, oneKey, xDel, "XDel", "O(k log n)"},
 	{"xtrim", -4, Write, oneKey, xTrim, "XTrim", "O(m)"},
 	{"xsetid", -3, Write | DenyOOM | Fast, oneKey, xSetID, "XSetID", "O(1)"},
+	{"xcfgset", -2, Write | Fast, oneKey, xCfgSet, "XCfgSet", "O(1)"},
+	{"xidmprecord", 5, Write | DenyOOM | Fast, oneKey, xIdmpRecord, "", "O(log n)"},
 	{"xread", -4, ReadOnly | Blocking, KeySpec{Find: streamKeys}, xRead, "XRead, XReadBlock", "O(k log n + m)"},
 }
 
@@ -106,15 +108,18 @@ func xAdd(c *Call) error {
 	for p.more() {
 		if p.word("nomkstream") {
 			args.NoMkStream = true
-		} else if !trim.read(&p) {
+		} else if !p.message(&args) && !trim.read(&p) {
 			break
 		}
 	}
 	var zeroID error // which Redis reports last
 	if p.more() {
-		if args.AddOptions, p.err = stream.ParseAddID(p.next()); errors.Is(p.err, stream.ErrZeroID) {
+		id := p.next()
+		args.AddOptions, p.err = stream.ParseAddID(id)
+		if errors.Is(p.err, stream.ErrZeroID) {
 			zeroID, p.err = p.err, nil
 		}
+		p.check(args.Producer == "" || id == "*" || c.Replayed, "ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs")
 	}
 	if args.Trim = trim.finish(&p, true); len(p.rest) == 0 || len(p.rest)%2 == 1 {
 		p.fail(c.wrongArity())
@@ -122,7 +127,13 @@ func xAdd(c *Call) error {
 	if err := cmp.Or(p.err, zeroID); err != nil {
 		return err
 	}
-	id, err := c.Tx.XAddArgs(c.Args[1], args, p.rest...)
+	var id stream.ID
+	var err error
+	if c.Replayed && args.Producer != "" {
+		id, err = c.replayAdd(args, p.rest)
+	} else {
+		id, err = c.Tx.XAddArgs(c.Args[1], args, p.rest...)
+	}
 	if err != nil {
 		return c.nullIfMissing(err)
 	}

@@ -2,14 +2,16 @@ package command
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/types/streams"
 	"github.com/inred-go/inred/stream"
 )
 
 var streamInfoSpecs = []Spec{
 	{Name: "xinfo", Arity: -2},
-	{"xinfo|stream", -3, ReadOnly, secondKey, xInfoStream, "XInfoStream, XInfoStreamFull", "O(m)"},
+	{"xinfo|stream", -3, ReadOnly, secondKey, xInfoStream, "XInfoStream, XInfoStreamFull, XInfoProducers", "O(m)"},
 	{"xinfo|groups", 3, ReadOnly, secondKey, xInfoGroups, "XInfoGroups", "O(m)"},
 	{"xinfo|consumers", 4, ReadOnly, secondKey, xInfoConsumers, "XInfoConsumers", "O(m)"},
 	helpSpec("xinfo",
@@ -31,7 +33,7 @@ func (c *Call) startNamed(n int, name string) {
 }
 
 // startStreamInfo starts a map that has room for more pairs.
-func (c *Call) startStreamInfo(s stream.Counters, more int) {
+func (c *Call) startStreamInfo(s stream.Counters, p streams.ProducerInfo, more int) {
 	c.Map(13 + more)
 	c.named("length", int64(s.Length))
 	c.named("radix-tree-keys", int64(s.Blocks))
@@ -40,12 +42,22 @@ func (c *Call) startStreamInfo(s stream.Counters, more int) {
 	c.namedID("max-deleted-entry-id", s.MaxDeletedID)
 	c.named("entries-added", s.EntriesAdded)
 	c.namedID("recorded-first-entry-id", s.FirstID)
-	// Clients expect these: what Redis says of a stream with no idempotent producers.
-	c.named("idmp-duration", 100)
-	c.named("idmp-maxsize", 100)
-	for _, name := range [...]string{"pids-tracked", "iids-tracked", "iids-added", "iids-duplicates"} {
-		c.named(name, 0)
-	}
+	c.named("idmp-duration", int64(p.Seconds))
+	c.named("idmp-maxsize", int64(p.Size))
+	c.named("pids-tracked", int64(p.Producers))
+	c.named("iids-tracked", int64(p.Tracked))
+	c.named("iids-added", p.Added)
+	c.named("iids-duplicates", p.Duplicates)
+}
+
+// describeStream returns a description, and that of the producers at the same instant.
+func describeStream[T any](c *Call, describe func(*streams.Stream, time.Time) T) (info T, p streams.ProducerInfo, err error) {
+	now := c.scope().Now()
+	info, err = c.scope().ViewObject(c.Args[2], inred.ErrNotFound, func(s *streams.Stream) (T, error) {
+		p = s.ProducerInfo(now)
+		return describe(s, time.UnixMilli(now)), nil
+	})
+	return info, p, err
 }
 
 // groupProgress appends three pairs.
@@ -61,8 +73,8 @@ func xInfoStream(c *Call) error {
 	if len(c.Args) > 3 {
 		return xInfoStreamFull(c)
 	}
-	info, err := c.Tx.XInfoStream(c.Args[2])
-	c.startStreamInfo(info.Counters, 3)
+	info, producers, err := describeStream(c, func(s *streams.Stream, _ time.Time) stream.Info { return s.Info() })
+	c.startStreamInfo(info.Counters, producers, 3)
 	c.named("groups", int64(info.Groups))
 	end := func(name string, e stream.Entry) {
 		if c.Bulk(name); info.Length == 0 {
@@ -95,8 +107,8 @@ func xInfoStreamFull(c *Call) error {
 	if count < 0 {
 		count = 10
 	}
-	info, err := c.Tx.XInfoStreamFull(c.Args[2], count)
-	c.startStreamInfo(info.Counters, 2)
+	info, producers, err := describeStream(c, func(s *streams.Stream, now time.Time) stream.FullInfo { return s.FullInfo(now, count) })
+	c.startStreamInfo(info.Counters, producers, 2)
 	c.Bulk("entries")
 	each(c, info.Entries, c.entry)
 	c.Bulk("groups")

@@ -1,6 +1,6 @@
-// Package xxh3 computes the 64-bit XXH3 hash with no seed, as the xxHash
-// specification defines it. It is here because DIGEST must give Redis's value,
-// and the core takes no library for one command.
+// Package xxh3 computes the XXH3 hashes with no seed, as the xxHash specification
+// defines them. It is here because DIGEST and IDMPAUTO must give Redis's values,
+// and the core takes no library for two commands.
 package xxh3
 
 import (
@@ -14,6 +14,7 @@ const (
 	prime32a, prime32b, prime32c = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D
 	prime64a, prime64b, prime64c = 0x9E3779B185EBCA87, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9
 	prime64d, prime64e           = 0x85EBCA77C2B2AE63, 0x27D4EB2F165667C5
+	primeMix                     = 0x9FB21C651E98DF25
 
 	secret = "" +
 		"\xb8\xfe\x6c\x39\x23\xa4\x4b\xbe\x7c\x01\x81\x2c\xf7\x21\xad\x1c\xde\xd4\x6d\xe9\x83\x90\x97\xdb\x72\x40\xa4\xa4\xb7\xb3\x67\x1f" +
@@ -69,15 +70,19 @@ func String(s string) uint64 {
 		}
 	default:
 		lanes := long(s)
-		for i := 0; i < len(lanes); i += 2 {
-			h += fold(lanes[i]^word(secret, 11+8*i), lanes[i+1]^word(secret, 19+8*i))
-		}
+		h += merge(&lanes, 11)
 	}
 	return avalanche(h)
 }
 
+func merge(lanes *[8]uint64, key int) (h uint64) {
+	for i := 0; i < len(lanes); i += 2 {
+		h += fold(lanes[i]^word(secret, key+8*i), lanes[i+1]^word(secret, key+8*i+8))
+	}
+	return h
+}
+
 func short(s string) uint64 {
-	const multiplier = 0x9FB21C651E98DF25
 	switch n := len(s); {
 	case n == 0:
 		return avalanche64(word(secret, 56) ^ word(secret, 64))
@@ -86,8 +91,8 @@ func short(s string) uint64 {
 		return avalanche64(packed ^ half(secret, 0) ^ half(secret, 4))
 	case n <= 8:
 		h := (half(s, n-4) | half(s, 0)<<32) ^ word(secret, 8) ^ word(secret, 16)
-		h = (h ^ bits.RotateLeft64(h, 49) ^ bits.RotateLeft64(h, 24)) * multiplier
-		h = (h ^ (h>>35 + uint64(n))) * multiplier
+		h = (h ^ bits.RotateLeft64(h, 49) ^ bits.RotateLeft64(h, 24)) * primeMix
+		h = (h ^ (h>>35 + uint64(n))) * primeMix
 		return h ^ h>>28
 	default:
 		low, high := word(s, 0)^word(secret, 24)^word(secret, 32), word(s, n-8)^word(secret, 40)^word(secret, 48)

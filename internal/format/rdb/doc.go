@@ -18,6 +18,7 @@
 //
 //	fa "inred-key"    kind, deadline, key and bytes of an extension
 //	fa "inred-active" after a stream: when each consumer was last active
+//	fa "inred-window", "inred-receipts"  after that: what it remembers of idempotent producers
 //
 // # Invariants
 //

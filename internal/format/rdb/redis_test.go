@@ -195,7 +195,6 @@ func TestForeignContent(t *testing.T) {
 		`a value of module vectorset (key "x"`: {"VADD", "x", "VALUES", "2", "1", "2", "e"},
 		"a function library":                   {"FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() end)"},
 		`a key in database 3 (key "z"`:         {"COPY", "z", "z", "DB", "3"},
-		`idempotent producers (key "s"`:        {"XADD", "s", "IDMP", "p", "i", "*", "a", "b"},
 	} {
 		run(t, s, "FLUSHALL", "FUNCTION FLUSH", "SET z 1", "XADD s 1-1 a b")
 		require.NotEqual(t, redistest.Error, s.Do(command...).Kind, name)

@@ -21,18 +21,35 @@ func logIDs(log *keyspace.Effect, ids ...stream.ID) *keyspace.Effect {
 
 // XAdd appends an entry, and returns its ID.
 func XAdd(s *keyspace.Scope, key string, opts stream.AddOptions, create bool, fields []string) (stream.ID, error) {
-	add := func(k *keyspace.Key, x *Stream) (stream.ID, error) {
-		id, trimmed, err := x.Under(k.Limits()).AddWith(timeOf(k), opts, fields...)
-		if err == nil {
-			logIDs(k.Changed("xadd").Log("XADD"), id).Text(fields...)
-			reportTrim(k, x, opts.Trim.Mode, trimmed)
-		}
+	return write(s, key, create, types.GrowthFor(fields...), func(k *keyspace.Key, x *Stream) (stream.ID, error) {
+		return x.add(k, Message{}, opts, fields)
+	})
+}
+
+func write(s *keyspace.Scope, key string, create bool, growth int, add func(*keyspace.Key, *Stream) (stream.ID, error)) (stream.ID, error) {
+	if create {
+		return s.Upsert(key, Kind, growth, add)
+	}
+	return s.Edit(key, Kind, growth, keyspace.ErrNotFound, add)
+}
+
+// add appends an entry, and remembers its message if that has a producer.
+func (x *Stream) add(k *keyspace.Key, m Message, opts stream.AddOptions, fields []string) (stream.ID, error) {
+	id, trimmed, err := x.Under(k.Limits()).AddWith(timeOf(k), opts, fields...)
+	if err != nil {
 		return id, err
 	}
-	if create {
-		return s.Upsert(key, Kind, types.GrowthFor(fields...), add)
+	if x.producers != nil {
+		x.producers.expire(k.Now())
 	}
-	return s.Edit(key, Kind, types.GrowthFor(fields...), keyspace.ErrNotFound, add)
+	log := k.Changed("xadd").Log("XADD")
+	if m.Producer != "" {
+		x.editProducers().remember(m.Producer, m.Name, id)
+		log.Text("IDMP", m.Producer, m.Name)
+	}
+	logIDs(log, id).Text(fields...)
+	reportTrim(k, x, opts.Trim.Mode, trimmed)
+	return id, nil
 }
 
 func reportTrim(k *keyspace.Key, x *Stream, mode stream.RefMode, trimmed int) {

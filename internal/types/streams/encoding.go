@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 	"time"
 
@@ -57,14 +56,21 @@ func decode(d *rdb.Decoder, t rdb.Type, _ *value.Limits) value.Object {
 	for n := d.Count(); d.More(&n); {
 		snap.Groups = append(snap.Groups, decodeGroup(d, t))
 	}
-	if t >= rdb.TypeStream4 {
-		skipProducers(d)
-	}
 	if t == rdb.TypeStream2 && d.AcceptAux(auxActive) {
 		decodeActiveTimes(d, snap.Groups)
 	}
+	h := history{Window: DefaultWindow}
+	if t >= rdb.TypeStream4 {
+		h = decodeRedisHistory(d)
+	} else if t == rdb.TypeStream2 && d.AcceptAux(auxWindow) {
+		h = decodeHistory(d)
+	}
 	s := new(Stream)
-	if d.Err() == nil && d.Check(s.Restore(snap)) && t == rdb.TypeStream1 {
+	if d.Err() != nil || !d.Check(s.Restore(snap)) {
+		return s
+	}
+	s.producers = h.index()
+	if t == rdb.TypeStream1 {
 		inferEntriesRead(d, s)
 	}
 	return s
@@ -102,11 +108,8 @@ func decodeGroup(d *rdb.Decoder, t rdb.Type) (g stream.GroupDetail) {
 		own(c.Name)
 		g.Members = append(g.Members, stream.ConsumerDetail{ConsumerInfo: c})
 	}
-	// Redis shows what XNACK has released under an empty name. Here that
-	// consumer is real, and its entries are as ready to be claimed.
-	unnamed := func(c stream.ConsumerDetail) bool { return c.Name == "" }
-	if t >= rdb.TypeStream5 && own("") > 0 && !slices.ContainsFunc(g.Members, unnamed) {
-		g.Members = append(g.Members, stream.ConsumerDetail{ConsumerInfo: stream.ConsumerInfo{SeenAt: time.UnixMilli(0)}})
+	if t >= rdb.TypeStream5 && own(stream.Nobody) > 0 { // what XNACK has released
+		g.Members = append(g.Members, stream.ConsumerDetail{Name: stream.Nobody, SeenAt: time.UnixMilli(0)})
 	}
 	if len(unowned) > 0 {
 		d.Corrupt("%d pending entries have no consumer", len(unowned))
@@ -145,23 +148,6 @@ func consumers(groups []stream.GroupDetail) iter.Seq[*stream.ConsumerDetail] {
 	}
 }
 
-// skipProducers reads what XADD IDMP remembers in order to drop repeats.
-func skipProducers(d *rdb.Decoder) {
-	d.SkipLengths(2) // how long and how many
-	remembered := false
-	for producers := d.Count(); d.More(&producers); {
-		d.Blob()
-		for n := d.Count(); d.More(&n); remembered = true {
-			d.Blob()
-			decodeID(d)
-		}
-	}
-	d.SkipLengths(2) // statistics
-	if remembered {
-		d.Foreign("a stream's idempotent producers")
-	}
-}
-
 // Encode implements [value.Object].
 func (s *Stream) Encode(e *rdb.Encoder) error {
 	snap := s.Snapshot()
@@ -186,6 +172,9 @@ func (s *Stream) Encode(e *rdb.Encoder) error {
 		}
 	}
 	times.encode(e)
+	for next := s.history().encode(func() *rdb.Encoder { return e }); next != nil; {
+		next = next()
+	}
 	return nil
 }
 

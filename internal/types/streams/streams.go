@@ -26,7 +26,10 @@ var Kind = value.Register(value.Kind{
 })
 
 // Stream is a stream as a key's value. The zero value is empty.
-type Stream struct{ stream.Stream }
+type Stream struct {
+	stream.Stream
+	producers *producers // nil until there is something to remember
+}
 
 // Under returns the stream with the current block limits set. Adding and
 // trimming go through it; nothing else depends on them. It counts as a write.
@@ -43,7 +46,13 @@ func (s *Stream) Kind() *value.Kind { return Kind }
 func (s *Stream) Encoding() string { return "stream" }
 
 // Size implements [value.Object].
-func (s *Stream) Size() int { return alloc.Of[Stream]() + s.Stream.Size() }
+func (s *Stream) Size() int {
+	size := alloc.Of[Stream]() + s.Stream.Size()
+	if s.producers != nil {
+		size += alloc.Of[producers]() + s.producers.size
+	}
+	return size
+}
 
 // Clone implements [value.Object].
-func (s *Stream) Clone() value.Object { return &Stream{*s.Stream.Clone()} }
+func (s *Stream) Clone() value.Object { return &Stream{*s.Stream.Clone(), s.history().index()} }

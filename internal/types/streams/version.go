@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"slices"
 	"time"
 
 	"github.com/inred-go/inred/internal/engine/value"
@@ -21,13 +22,27 @@ type piece func() piece
 
 type version struct {
 	*stream.Checkpoint
+	live    *Stream
+	history history
+
 	encoder *rdb.Encoder // nil until Encode starts
 	next    piece
 	times   activeTimes
 }
 
 // Version implements [value.Versioned].
-func (s *Stream) Version() value.Version { return &version{Checkpoint: s.Checkpoint()} }
+func (s *Stream) Version() value.Version {
+	return &version{Checkpoint: s.Checkpoint(), live: s, history: s.history()}
+}
+
+func (v *version) Restore() {
+	v.Checkpoint.Restore()
+	if now := v.live.history(); now.Window != v.history.Window || !slices.Equal(now.receipts, v.history.receipts) {
+		v.live.producers = v.history.index()
+	} else if p := v.live.producers; p != nil {
+		p.added, p.duplicates = v.history.added, v.history.duplicates
+	}
+}
 
 func (v *version) Encode(e *rdb.Encoder) bool {
 	if v.encoder == nil {
@@ -80,7 +95,7 @@ func (v *version) groups(from string) piece {
 			})
 		}
 		v.times.encode(v.encoder)
-		return nil
+		return v.history.encode(func() *rdb.Encoder { return v.encoder })
 	}
 }
 
@@ -115,4 +130,4 @@ func (v *version) pending(group string, o stream.PendingOptions, encode func(*rd
 // successor returns the least name that follows name.
 func successor(name string) string { return name + "\x00" }
 
-func (v *version) Rewind() { *v = version{Checkpoint: v.Checkpoint} }
+func (v *version) Rewind() { v.encoder, v.next, v.times = nil, nil, activeTimes{} }

@@ -84,6 +84,32 @@ func changeGroups(r *rand.Rand, s *Stream, id stream.ID, n int) string {
 	return fmt.Sprint(s.ReadGroup(now, group, name, stream.ReadGroupOptions{Count: n, NoAck: n == 3}))
 }
 
+func changeProducers(r *rand.Rand, s *Stream, n int) ProducerInfo {
+	p := s.editProducers()
+	switch r.IntN(12) {
+	case 0:
+		s.producers = history{Window{1, 1 + n}, p.added, p.duplicates, nil}.index()
+	case 1:
+		p.expire(1000*int64(p.Seconds) + p.added - int64(n))
+	case 2:
+		p.duplicates++
+	default:
+		for range n {
+			p.remember(names[r.IntN(len(names))], strconv.Itoa(r.IntN(300)), stream.ID{Ms: uint64(p.added + 1)})
+		}
+	}
+	return s.ProducerInfo(0)
+}
+
+func remembered(s *Stream) (all []receipt) {
+	for _, r := range s.history().receipts {
+		if !r.forgotten {
+			all = append(all, *r)
+		}
+	}
+	return all
+}
+
 func TestVersionsAgreeWithCopies(t *testing.T) {
 	scale := 8
 	if invariants.Enabled {
@@ -96,15 +122,19 @@ func TestVersionsAgreeWithCopies(t *testing.T) {
 			Change: func(r *rand.Rand, s *Stream) any {
 				id, n := pick(r, s), r.IntN(2<<r.IntN(scale))
 				_, _ = s.Trim(stream.Trim{MaxLen: 4 << scale})
+				if r.IntN(4) == 0 {
+					return changeProducers(r, s, n)
+				}
 				if r.IntN(2) == 0 {
 					return changeEntries(r, s.Under(lim), id, n)
 				}
 				return changeGroups(r, s, id, n)
 			},
 			Contents: func(s *Stream) any {
-				e := rdb.NewEncoder(0)
-				_ = s.Encode(e)
-				return e.Dump()
+				e, bare := rdb.NewEncoder(0), *s
+				bare.producers = nil // whose bytes depend on when the forgotten were dropped
+				_ = bare.Encode(e)
+				return []any{e.Dump(), s.ProducerInfo(0), remembered(s)}
 			},
 			Read: read,
 		}.Run(t, uint64(seed), versiontest.Steps(1500))
