@@ -9,7 +9,7 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/publish"
-	"github.com/inred-go/inred/internal/databases"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 const (
@@ -80,7 +80,7 @@ func (j *journal) append(db int, commands []byte) (ticket uint64) {
 		}
 		start := len(j.pending)
 		if db != j.db {
-			j.pending, j.db = databases.AppendCommand(j.pending, "SELECT", strconv.Itoa(db)), db
+			j.pending, j.db = wire.AppendCommand(j.pending, "SELECT", strconv.Itoa(db)), db
 		}
 		j.pending, j.unmarked = append(j.pending, commands...), true
 		j.tip.cover(j.pending[start:])

@@ -2,11 +2,11 @@ package command
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 // DefaultLimit is the Limit of a Writer that has none: twice the longest string.
@@ -36,20 +36,6 @@ func (w *Writer) fits(n int64) bool {
 	return !w.overflowed
 }
 
-func appendHeader(b []byte, kind byte, n int64) []byte {
-	switch {
-	case uint64(n) < 10:
-		return append(b, kind, '0'+byte(n), '\r', '\n')
-	case uint64(n) < 100:
-		return append(b, kind, '0'+byte(n)/10, '0'+byte(n)%10, '\r', '\n')
-	}
-	return append(strconv.AppendInt(append(b, kind), n, 10), '\r', '\n')
-}
-
-func appendBulk(b []byte, s string) []byte {
-	return append(append(appendHeader(b, '$', int64(len(s))), s...), '\r', '\n')
-}
-
 func (w *Writer) line(kind byte, text string) {
 	start := len(w.Buf)
 	b := append(append(w.Buf, kind), text...)
@@ -75,7 +61,7 @@ func (w *Writer) aggregate(kind byte, n int) {
 	if !w.RESP3 {
 		kind = '*'
 	}
-	w.Buf = appendHeader(w.Buf, kind, int64(n))
+	w.Buf = wire.AppendHeader(w.Buf, kind, int64(n))
 }
 
 // OK appends the status OK.
@@ -88,12 +74,12 @@ func (w *Writer) Status(text string) { w.line('+', text) }
 func (w *Writer) Error(err error) { w.line('-', strings.TrimRight(Text(err), "\r\n")) }
 
 // Int appends an integer.
-func (w *Writer) Int(n int64) { w.Buf = appendHeader(w.Buf, ':', n) }
+func (w *Writer) Int(n int64) { w.Buf = wire.AppendHeader(w.Buf, ':', n) }
 
 // Bulk appends a string.
 func (w *Writer) Bulk(s string) {
 	if w.fits(int64(len(s))) {
-		w.Buf = appendBulk(w.Buf, s)
+		w.Buf = wire.AppendBulk(w.Buf, s)
 	}
 }
 
@@ -142,7 +128,7 @@ func (w *Writer) Verbatim(format, text string) {
 }
 
 // Array starts an array of n replies.
-func (w *Writer) Array(n int) { w.Buf = appendHeader(w.Buf, '*', int64(n)) }
+func (w *Writer) Array(n int) { w.Buf = wire.AppendHeader(w.Buf, '*', int64(n)) }
 
 // Set starts a set of n replies.
 func (w *Writer) Set(n int) { w.aggregate('~', n) }
@@ -175,7 +161,7 @@ func (w *Writer) bulks(items []string) {
 	}
 	b := slices.Grow(w.Buf, int(min(size, DefaultLimit)))
 	for _, s := range items {
-		b = appendBulk(b, s)
+		b = wire.AppendBulk(b, s)
 	}
 	w.Buf = b
 }

@@ -1,10 +1,10 @@
 package databases
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 // A Session is one goroutine's way to the databases. Between Begin and End each
@@ -200,16 +200,16 @@ func (s *Session) record(db int, args ...string) {
 	if s.Set.log != nil {
 		s.drain()
 		s.logSelect(db)
-		s.log = AppendCommand(s.log, args...)
+		s.log = wire.AppendCommand(s.log, args...)
 	}
 }
 
 func (s *Session) logSelect(db int) {
 	if len(s.log) == 0 {
-		s.log = AppendCommand(s.log, "MULTI")
+		s.log = wire.AppendCommand(s.log, "MULTI")
 	}
 	if s.selected != db {
-		s.log, s.selected = AppendCommand(s.log, "SELECT", strconv.Itoa(db)), db
+		s.log, s.selected = wire.AppendCommand(s.log, "SELECT", strconv.Itoa(db)), db
 	}
 }
 
@@ -220,16 +220,7 @@ func (s *Session) commitLog() bool {
 		return false
 	}
 	s.logSelect(0)
-	s.Set.log.Journal(0).Append(AppendCommand(s.log, "EXEC"))
+	s.Set.log.Journal(0).Append(wire.AppendCommand(s.log, "EXEC"))
 	s.log = nil
 	return true
-}
-
-// AppendCommand appends a command in Redis's protocol.
-func AppendCommand(b []byte, args ...string) []byte {
-	b = fmt.Appendf(b, "*%d\r\n", len(args))
-	for _, arg := range args {
-		b = fmt.Appendf(b, "$%d\r\n%s\r\n", len(arg), arg)
-	}
-	return b
 }

@@ -1,13 +1,15 @@
 package keyspace
 
 import (
+	"sync"
+
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/publish"
 	"github.com/inred-go/inred/internal/engine/evict"
 )
 
-// The commonest writes need no op while there is no log and nobody hears of
-// events: there is then no step before the change, and only removals after it.
+// The commonest writes need no op while nobody hears of events: there is then
+// no step before the change, and only the log and removals after it.
 
 // observed reports whether any other call may care about a change to the shard.
 func (sh *shard) observed() bool {
@@ -16,23 +18,53 @@ func (sh *shard) observed() bool {
 
 // TrySet stores a string, with a TTL in milliseconds unless that is zero. If the
 // write needs every step it changes nothing, and returns an entry for Put.
-func (s *Scope) TrySet(name, text string, ttl int64) (unstored *Entry) {
+func (s *Scope) TrySet(name, text string, ttl int64) (unstored *Entry, _ error) {
 	hash := s.ks.expect(name) // the entry is made while its bucket comes from memory
 	e := s.NewString(name, text, ttl != 0)
-	if s.op == nil && s.ks.config.Load().unobserved && s.ks.setDirectly(hash, e, ttl) {
-		return nil
+	switch c := s.ks.config.Load(); {
+	case s.op != nil || !c.quiet:
+	case c.journal != nil:
+		return s.setLogged(c.journal, hash, e, ttl)
+	case s.ks.setDirectly(hash, e, ttl, nil):
+		return nil, nil
 	}
-	return e
+	return e, nil
 }
 
-// setDirectly puts e in the table, or changes nothing and returns false.
-func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
+// A setRecord is the log's record of a direct write.
+type setRecord struct {
+	Effect
+	offset uint64
+}
+
+var setRecords = sync.Pool{New: func() any { return new(setRecord) }}
+
+func (s *Scope) setLogged(journal Journal, hash uint64, e *Entry, ttl int64) (unstored *Entry, _ error) {
+	if journal.Err() != nil || s.ks.config.Load().interest != 0 { // a listener hears only of what is durable
+		return e, nil
+	}
+	record := setRecords.Get().(*setRecord)
+	stored := s.ks.setDirectly(hash, e, ttl, record)
+	receipt := Receipt{journal, record.offset}
+	setRecords.Put(record)
+	switch {
+	case !stored:
+		return e, nil
+	case s.receipt != nil:
+		*s.receipt = receipt
+		return nil, nil
+	}
+	return nil, receipt.Await()
+}
+
+// setDirectly puts e in the table, or changes nothing and returns false. It needs a record if there is a journal.
+func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64, record *setRecord) bool {
 	sh := ks.shardOf(hash)
 	sh.mu.Lock()
 	c := ks.config.Load()
 	slot := sh.table.Seek(hash)
 	old := slot.Load()
-	if !c.unobserved || sh.observed() || e.sealed() || c.indexed(e.Name()) || (old != nil && (old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
+	if !c.quiet || sh.observed() || e.sealed() || c.indexed(e.Name()) || (old != nil && (old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
 		sh.mu.Unlock()
 		return false
 	}
@@ -62,6 +94,11 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64) bool {
 	}
 	if deadline != 0 {
 		ks.schedule(sh, hash, deadline)
+	}
+	if record != nil {
+		text, _ := e.Text()
+		record.begin("SET").Text(e.Name()).Setting(text, deadline)
+		record.offset, _ = record.commit(c.journal)
 	}
 	sh.endWrite()
 	told := old != nil && ks.queueRemoval(c, old, Replaced)
@@ -93,7 +130,7 @@ func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change ta
 	}
 	var victim *Entry
 	var hash uint64
-	if ks.used(c).plus(change).exceeds(c.bound) && ks.siblings.Load() == nil {
+	if ks.used(c).plus(change).exceeds(c.bound) && ks.siblings.Load() == nil && c.journal == nil {
 		var w *evict.Word
 		w, hash = c.policy.Victim(func(w *evict.Word) bool { return w == &own.word })
 		victim = entryOf(w)

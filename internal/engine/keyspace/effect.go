@@ -2,11 +2,13 @@ package keyspace
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/evict"
+	"github.com/inred-go/inred/internal/format/wire"
 )
 
 // A Journal records every change as Redis commands that repeat it.
@@ -110,13 +112,16 @@ func (op *op) effect(command string, awaited bool) *Effect {
 	if op.config.journal == nil {
 		return nil
 	}
-	e := &op.effects
+	op.needsCommit, op.effects.awaited = true, op.effects.awaited || awaited
+	return op.effects.begin(command)
+}
+
+func (e *Effect) begin(command string) *Effect {
 	if e.commands == 0 {
 		e.buf = append(e.buf, multi...)
 	} else {
 		e.finish()
 	}
-	op.needsCommit, e.awaited = true, e.awaited || awaited
 	e.commands, e.count, e.args = e.commands+1, len(e.buf)+1, 0
 	e.buf = append(e.buf, "*0\r\n"...)
 	return e.Text(command)
@@ -124,17 +129,11 @@ func (op *op) effect(command string, awaited bool) *Effect {
 
 // finish writes the last command's count, for which one digit was left.
 func (e *Effect) finish() {
-	if e.args == 0 {
-		return
+	if e.args >= 10 {
+		e.buf = slices.Replace(e.buf, e.count, e.count+1, []byte(strconv.Itoa(e.args))...)
+	} else if e.args > 0 {
+		e.buf[e.count] = '0' + byte(e.args)
 	}
-	var digits [number.MaxIntLen]byte
-	count := strconv.AppendInt(digits[:0], int64(e.args), 10)
-	if len(count) > 1 {
-		end := len(e.buf)
-		e.buf = append(e.buf, count[1:]...)
-		copy(e.buf[e.count+len(count):], e.buf[e.count+1:end])
-	}
-	copy(e.buf[e.count:], count)
 	e.args = 0
 }
 
@@ -171,11 +170,19 @@ func (e *Effect) Text(args ...string) *Effect {
 }
 
 func (e *Effect) add(args []string) {
+	buf := e.buf
 	for _, arg := range args {
-		e.buf = strconv.AppendInt(append(e.buf, '$'), int64(len(arg)), 10)
-		e.buf = append(append(append(e.buf, "\r\n"...), arg...), "\r\n"...)
+		buf = wire.AppendBulk(buf, arg)
 	}
-	e.args += len(args)
+	e.buf, e.args = buf, e.args+len(args)
+}
+
+// Setting adds what follows the key of a SET. A deadline of zero is none.
+func (e *Effect) Setting(text string, deadline int64) {
+	e.Text(text)
+	if deadline != 0 {
+		e.Text("PXAT").Int(deadline)
+	}
 }
 
 // Int adds an integer.

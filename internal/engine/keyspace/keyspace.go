@@ -55,7 +55,8 @@ type config struct {
 
 	mayRefuse       bool
 	sparesOriginals bool
-	unobserved      bool // open, not replaying, with no journal, and nobody interested in events
+	quiet           bool // open, not replaying, and with nobody interested in events
+	unobserved      bool // and with no journal
 }
 
 // Keyspace is one database. It is safe for concurrent use.
@@ -249,7 +250,8 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	case c.policy == nil || c.Policy != old.Policy || c.EvictCopies != old.EvictCopies:
 		c.policy = evict.New(kind, (*space)(ks))
 	}
-	c.unobserved = c.journal == nil && c.interest&^Removals == 0 && !c.replaying && !c.closed && !c.following
+	c.quiet = c.interest&^Removals == 0 && !c.replaying && !c.closed && !c.following
+	c.unobserved = c.quiet && c.journal == nil
 	c.mayRefuse = c.closed || c.journal != nil || c.following || c.readFailure != nil
 	if c.following {
 		c.leader = c.leading()

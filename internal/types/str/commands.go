@@ -58,9 +58,9 @@ func Set(s *keyspace.Scope, key, text string, ttl time.Duration) error {
 	if max(len(key), len(text)) > keyspace.MaxString {
 		return keyspace.ErrTooLarge
 	}
-	e := s.TrySet(key, text, types.Millis(ttl))
+	e, err := s.TrySet(key, text, types.Millis(ttl))
 	if e == nil {
-		return nil
+		return err
 	}
 	return types.Only(s.Update(key, func(k *keyspace.Key) (none types.None, _ error) {
 		return none, put(k, e, text, &types.Expiry{TTL: ttl}, false)
@@ -84,10 +84,7 @@ func put(k *keyspace.Key, e *keyspace.Entry, text string, x *types.Expiry, msete
 	if timed && msetex {
 		k.Notify("expire")
 	}
-	log := k.Changed("set").Log("SET").Text(text)
-	if at != 0 {
-		log.Text("PXAT").Int(at)
-	}
+	k.Changed("set").Log("SET").Setting(text, at)
 	if timed && !msetex {
 		k.Notify("expire")
 	}
