@@ -116,3 +116,14 @@ func TestJobsKeepTheirDelaysAndTimesAcrossAStepBack(t *testing.T) {
 	}
 	assert.Equal(t, []string{"last"}, must(store.HKeys("r:jobs")))
 }
+
+func TestPollingAloneFollowsAStepBack(t *testing.T) {
+	store, move := storeWithClock(t)
+	queue := newQueue(t, store, time.Minute)
+	must(queue.Push("delayed", time.Second))
+	move(-time.Hour)
+	_, err := queue.TryClaim()
+	require.ErrorIs(t, err, recipes.ErrNoJob)
+	move(time.Second)
+	assert.Equal(t, "delayed", must(queue.TryClaim()).Payload)
+}

@@ -1,6 +1,7 @@
 package recipes_test
 
 import (
+	"errors"
 	"flag"
 	"testing"
 	"time"
@@ -12,37 +13,53 @@ import (
 	"github.com/inred-go/inred/recipes"
 )
 
-var writeFixture = flag.Bool("write-fixture", false, "write testdata/terms.rdb, which must not change once released")
+var writeFixture = flag.Bool("write-fixture", false, "write testdata/keys.rdb, which must not change once released")
 
-// The fixture has the keys that let the recipes outlast a step back of the clock.
-func TestFixtureWithTerms(t *testing.T) {
-	const file = "testdata/terms.rdb"
+// The fixture has each form that the first version lacks, whose own is in test/released.
+func TestFixture(t *testing.T) {
+	const file = "testdata/keys.rdb"
 	start := time.Unix(1_800_000_000, 0)
 	open := func(now time.Time) (*inred.Store, *recipes.Locker, *recipes.Limiter, *recipes.Queue) {
-		s := must(inred.New(inred.Options{Pinned: []string{"r:"}, Now: func() time.Time { return now }}))
+		s := must(inred.New(inred.Options{Now: func() time.Time { return now }}))
 		t.Cleanup(func() { assert.NoError(t, s.Close()) })
 		return s, must(recipes.NewLocker(s, "r:lock")),
 			must(recipes.NewLimiter(s, "r:limit", recipes.LimiterOptions{Rate: 7, Per: time.Minute})),
-			must(recipes.NewQueue(s, "r:jobs", recipes.QueueOptions{}))
+			must(recipes.NewQueue(s, "r:jobs", recipes.QueueOptions{MaxAttempts: 1}))
 	}
 	if *writeFixture {
 		s, locker, limiter, queue := open(start)
 		must(locker.TryAcquire("held", time.Minute))
+		require.NoError(t, must(locker.TryAcquire("renewed", time.Second)).Renew(time.Minute))
 		must(limiter.AllowN("client", 3))
+		must(queue.PushArgs("dead", recipes.PushArgs{Key: "gone"}))
+		require.NoError(t, queue.Fail(must(queue.TryClaim()), errors.New("no luck")))
 		must(queue.Push("due", 0))
-		must(queue.Push("later", time.Hour))
+		must(queue.PushArgs("later", recipes.PushArgs{At: start.Add(time.Minute), Key: "a key"}))
+		require.NoError(t, queue.Repeat(t.Context(), "hourly", "tick", times{}))
 		must(s.SaveFile(t.Context(), file, inred.SaveOptions{}))
 	}
 
 	for _, now := range []time.Time{start, start.Add(-24 * time.Hour)} {
 		s, locker, limiter, queue := open(now)
 		must(s.LoadFile(t.Context(), file, inred.LoadOptions{}))
-		_, err := locker.TryAcquire("held", time.Minute)
-		require.ErrorIs(t, err, recipes.ErrLocked)
+		for _, lock := range []string{"held", "renewed"} {
+			_, err := locker.TryAcquire(lock, time.Minute)
+			require.ErrorIs(t, err, recipes.ErrLocked)
+			assert.Equal(t, time.Minute, must(s.TTL("r:lock:lock:"+lock)))
+		}
 		assert.Equal(t, recipes.Decision{Allowed: true}, must(limiter.AllowN("client", 4)))
 		assert.Equal(t, "due", must(queue.TryClaim()).Payload)
-		_, err = queue.TryClaim()
-		require.ErrorIs(t, err, recipes.ErrNoJob)
+		id, err := queue.PushArgs("again", recipes.PushArgs{Key: "a key"})
+		require.ErrorIs(t, err, recipes.ErrDuplicate)
+		assert.EqualValues(t, start.Add(time.Minute).UnixMilli(), must(s.ZScore("r:jobs:due", id)))
 		assert.Equal(t, 2, must(queue.Len()))
+		dead := deadOf(t, queue)
+		require.Len(t, dead, 1)
+		assert.Equal(t, recipes.DeadJob{Job: recipes.Job{ID: dead[0].ID, Payload: "dead", Attempt: 1, Key: "gone"}, Reason: "no luck", Died: start}, dead[0])
 	}
+
+	s, _, _, queue := open(start.Add(time.Hour))
+	must(s.LoadFile(t.Context(), file, inred.LoadOptions{}))
+	require.NoError(t, queue.Repeat(t.Context(), "hourly", "tick", times{start.Add(-time.Hour), start.Add(time.Hour)}))
+	assert.True(t, must(queue.Cancel("hourly")), "the time that was missed")
 }

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types/hash"
 )
 
 // LimiterOptions configure a Limiter. A zero field other than Rate means the default.
@@ -29,12 +30,12 @@ type LimiterOptions struct {
 // algorithm: in any span of time it allows Burst, plus Rate's share of the span.
 // A step back of the clock counts as no time passing. It is safe for concurrent use.
 //
-// A key takes memory until its burst is whole again. If more keys are active
-// than MaxMemory has room for, the rest share cells of a table. So a flood of
-// keys can make the limiter too strict with newcomers, but never too lenient,
-// and never takes the store from its other users.
+// A key takes memory until its burst is whole again, and up to a second more. If
+// more keys are active than MaxMemory has room for, the rest share cells of a
+// table. So a flood of keys can make the limiter too strict with newcomers, but
+// never too lenient, and never takes the store from its other users.
 type Limiter struct {
-	store        *inred.Store
+	recipe
 	keys, shared string
 	pace         pace
 	burst        int
@@ -62,11 +63,12 @@ func NewLimiter(store *inred.Store, name string, opts LimiterOptions) (*Limiter,
 	if float64(burst)*float64(p.per)/float64(p.rate) > float64(deepest) {
 		return nil, invalid("a burst would take over a century to earn")
 	}
-	if err := checkPinned(store, name); err != nil {
+	r, err := newRecipe(store, name)
+	if err != nil {
 		return nil, err
 	}
 	return &Limiter{
-		store: store, keys: name + ":keys", shared: name + ":shared", maxMemory: opts.MaxMemory,
+		recipe: r, keys: name + ":keys", shared: name + ":shared", maxMemory: opts.MaxMemory,
 		pace: p, burst: burst, depth: p.cost(burst),
 	}, nil
 }
@@ -79,37 +81,91 @@ func (l *Limiter) AllowN(key string, n int) (Decision, error) {
 	if n < 1 || n > l.burst {
 		return Decision{}, invalid("n must be from 1 to Burst")
 	}
-	var d Decision
-	err := l.store.Atomic([]string{l.keys, l.shared}, func(tx *inred.Tx) error {
-		last, own, err := l.read(tx, key)
+	return l.ask(key, l.pace.cost(n), true)
+}
+
+// Peek tells whether one request would be allowed now, and how many, and spends nothing.
+func (l *Limiter) Peek(key string) (Decision, error) { return l.ask(key, l.pace.cost(1), false) }
+
+// Reset gives a key its whole burst back.
+func (l *Limiter) Reset(key string) error {
+	return l.drain([]string{l.keys, l.shared}, func(tx *inred.Tx) error {
+		cell, err := l.readCell(tx, key)
 		if err != nil {
 			return err
 		}
-		now := l.store.Now().UnixNano()
-		owed, stepped := l.owed(last, now)
-		after := l.pace.sum(owed, l.pace.cost(n))
-		if !after.exceeds(l.depth) {
-			d = Decision{Allowed: true, Remaining: l.remaining(after)}
-			return l.write(tx, key, now, after, own)
+		if cell.whole != 0 && cell.whole >= l.store.Now().UnixNano() {
+			// Others may owe what the cell says, so the key gets a field that hides it.
+			return l.writeField(tx, key, debt{}, cell.whole)
 		}
-		d = Decision{Remaining: l.remaining(owed), RetryAfter: l.pace.difference(after, l.depth).roundedUp()}
-		if stepped { // the wait counts from the new time
-			return l.write(tx, key, now, owed, own)
-		}
-		return nil
+		_, err = tx.HDel(l.keys, key)
+		return err
 	})
+}
+
+func (l *Limiter) ask(key string, cost span, spend bool) (Decision, error) {
+	d, done, err := l.askKnown(key, cost, spend)
+	if !done && err == nil {
+		err = batch(l.scope, []string{l.keys, l.shared}, 0, func(tx *inred.Tx) error {
+			last, own, err := l.read(tx, key)
+			if err != nil {
+				return err
+			}
+			var next debt
+			var changed bool
+			d, next, changed = l.decide(last, cost, spend)
+			if !changed {
+				return nil
+			}
+			return l.write(tx, key, next, own)
+		})
+	}
 	if err != nil {
 		return Decision{}, err
 	}
 	return d, nil
 }
 
-func (l *Limiter) remaining(owed span) int { return l.pace.earned(l.pace.difference(l.depth, owed)) }
+// askKnown answers in one step on one key, if the key has a field that will live
+// long enough. So do most calls.
+func (l *Limiter) askKnown(key string, cost span, spend bool) (d Decision, done bool, err error) {
+	done, err = l.scope.Edit(l.keys, hash.Kind, 0, nil, func(k *keyspace.Key, h *hash.Hash) (bool, error) {
+		field, _ := h.Get(key)
+		last, ok := decodeDebt(field)
+		if !ok {
+			return false, nil
+		}
+		var next debt
+		var changed bool
+		d, next, changed = l.decide(last, cost, spend)
+		if !changed {
+			return true, nil
+		}
+		if h.Deadline(key) <= next.paid()/1e6 {
+			return false, nil
+		}
+		encoded := next.encode()
+		pair := []string{key, view.String(encoded[:])}
+		h.SetEx(pair, 0, hash.FieldTTL{}, neverCompact)
+		k.Changed("hset").Log("HSETEX").Text("KEEPTTL", "FIELDS", "1").Text(pair...)
+		return true, nil
+	})
+	return d, done, err
+}
 
-// A debt is the time that a key owed when it was last written. The zero value is none.
-type debt struct {
-	whole int64 // when the whole nanoseconds of it are paid, in Unix time
-	owed  span
+// decide reads the clock, so the key must be locked.
+func (l *Limiter) decide(last debt, cost span, spend bool) (d Decision, next debt, changed bool) {
+	now := l.store.Now().UnixNano()
+	owed, stepped := l.owed(last, now) // after a step, the wait counts from the new time
+	after := l.pace.sum(owed, cost)
+	d.Allowed = !after.exceeds(l.depth)
+	if !d.Allowed {
+		d.RetryAfter = l.pace.difference(after, l.depth).roundedUp()
+	} else if spend {
+		owed, changed = after, true
+	}
+	d.Remaining = l.pace.earned(l.pace.difference(l.depth, owed))
+	return d, debt{now + owed.ns, owed}, changed || stepped
 }
 
 // owed returns what is left of a debt, and whether the clock has stepped back.
@@ -118,8 +174,9 @@ func (l *Limiter) owed(last debt, now int64) (left span, stepped bool) {
 	if last.whole == 0 || last.whole < now {
 		return span{}, false
 	}
-	left, most := span{last.whole - now, last.owed.part}, last.owed
-	if most.exceeds(l.depth) { // it was written under other options
+	most := span{last.owed.ns, min(last.owed.part, l.pace.rate-1)}
+	left = span{last.whole - now, most.part}
+	if most.exceeds(l.depth) { // it is unknown, or was written under other options
 		most = l.depth
 	}
 	if left.ns < 0 || left.exceeds(most) {
@@ -128,48 +185,30 @@ func (l *Limiter) owed(last debt, now int64) (left span, stepped bool) {
 	return left, false
 }
 
-// parse reads a field. One that has only a time may have owed a whole burst.
-func (l *Limiter) parse(field string) (debt, error) {
-	first, rest, more := strings.Cut(field, " ")
-	whole, err := strconv.ParseInt(first, 10, 64)
-	if !more {
-		return l.debtUntil(whole), err
-	}
-	second, third, _ := strings.Cut(rest, " ")
-	ns, nsErr := strconv.ParseUint(second, 10, 63)
-	part, partErr := strconv.ParseUint(third, 10, 63)
-	return debt{whole, span{int64(ns), min(part, l.pace.rate-1)}}, cmp.Or(err, nsErr, partErr)
-}
-
-func (l *Limiter) debtUntil(whole int64) debt {
-	return debt{whole, span{ns: int64(l.depth.roundedUp())}}
-}
-
-func (d debt) String() string {
-	text := strconv.AppendInt(make([]byte, 0, 64), d.whole, 10)
-	text = strconv.AppendInt(append(text, ' '), d.owed.ns, 10)
-	return string(strconv.AppendUint(append(text, ' '), d.owed.part, 10))
-}
-
 // read returns a key's debt, and whether it has a field.
 func (l *Limiter) read(tx *inred.Tx, key string) (last debt, own bool, err error) {
 	field, err := tx.HGet(l.keys, key)
 	if !errors.Is(err, inred.ErrNotFound) {
 		if err == nil {
-			last, err = l.parse(field)
+			last, err = parseDebt(field)
 		}
 		return last, true, err
 	}
+	last, err = l.readCell(tx, key)
+	return last, false, err
+}
+
+func (l *Limiter) readCell(tx *inred.Tx, key string) (debt, error) {
 	size, err := tx.StrLen(l.shared)
 	if err != nil || size < cellSize {
-		return debt{}, false, err
+		return debt{}, err
 	}
 	at := cellOf(key, size)
 	cell, err := tx.GetRange(l.shared, at, at+cellSize-1)
 	if err != nil {
-		return debt{}, false, err
+		return debt{}, err
 	}
-	return l.debtUntil(int64(binary.BigEndian.Uint64([]byte(cell)))), false, nil
+	return debtUntil(int64(binary.BigEndian.Uint64([]byte(cell)))), nil
 }
 
 const cellSize = 8
@@ -178,9 +217,8 @@ func cellOf(key string, tableSize int) int64 {
 	return int64(xxhash.Sum64String(key)%uint64(tableSize/cellSize)) * cellSize
 }
 
-func (l *Limiter) write(tx *inred.Tx, key string, now int64, owed span, own bool) error {
+func (l *Limiter) write(tx *inred.Tx, key string, next debt, own bool) error {
 	const largestTable = 16 << 20
-	whole := now + int64(owed.roundedUp())
 	if !own {
 		used, err := orZero(tx.MemoryUsage(l.keys))
 		if err != nil {
@@ -189,11 +227,18 @@ func (l *Limiter) write(tx *inred.Tx, key string, now int64, owed span, own bool
 		// The hash may double at its next field, so it gets a third, and the table a quarter.
 		budget := cmp.Or(l.maxMemory, l.store.MaxMemory()/16, 64<<20)
 		if int64(used)+int64(len(key)) > budget/3 {
-			return l.writeCell(tx, key, whole, int(min(max(budget/4, cellSize), largestTable)))
+			return l.writeCell(tx, key, next.paid(), int(min(max(budget/4, cellSize), largestTable)))
 		}
 	}
-	idle := time.Unix(0, whole).Add(time.Millisecond) // a deadline in this millisecond would delete at once
-	_, err := tx.HSetEx(l.keys, 0, inred.Expiry{At: idle}, key, debt{now + owed.ns, owed}.String())
+	return l.writeField(tx, key, next, next.paid())
+}
+
+// writeField keeps a field a little past a time, so that the next calls need not
+// move its deadline.
+func (l *Limiter) writeField(tx *inred.Tx, key string, d debt, until int64) error {
+	spare := min(l.depth.roundedUp(), time.Second) + time.Millisecond // a deadline in this millisecond would delete at once
+	encoded := d.encode()
+	_, err := tx.HSetEx(l.keys, 0, inred.Expiry{At: time.Unix(0, until).Add(spare)}, key, string(encoded[:]))
 	return err
 }
 

@@ -65,6 +65,18 @@ func TestLimiterAgainstTokenBuckets(t *testing.T) {
 					b.earned, b.at = min(b.earned+min(time.Since(b.at), time.Hour), burst*interval), time.Now()
 					want := recipes.Decision{Allowed: cost <= b.earned, RetryAfter: max(cost-b.earned, 0)}
 
+					if peeked := must(limiter.Peek(strconv.Itoa(key))); maxMemory == 0 {
+						require.Equal(t, recipes.Decision{
+							Allowed: interval <= b.earned, Remaining: int(b.earned / interval), RetryAfter: max(interval-b.earned, 0),
+						}, peeked)
+					}
+					if r.IntN(50) == 0 {
+						require.NoError(t, limiter.Reset(strconv.Itoa(key)))
+						require.Equal(t, recipes.Decision{Allowed: true, Remaining: burst}, must(limiter.Peek(strconv.Itoa(key))))
+						b.earned = burst * interval
+						continue
+					}
+
 					got, err := limiter.AllowN(strconv.Itoa(key), n)
 					require.NoError(t, err)
 					if got.Allowed {
@@ -136,4 +148,27 @@ func TestLimiterHoldsWhileTheStoreEvicts(t *testing.T) {
 	assert.LessOrEqual(t, float64(allowed.Load()), burst+rate*time.Since(start).Seconds())
 	assert.GreaterOrEqual(t, allowed.Load(), int64(burst))
 	assert.Greater(t, store.Stats().Evicted, int64(1000))
+}
+
+func TestResetLeavesASharedCellToTheOthers(t *testing.T) {
+	store, _ := storeWithClock(t)
+	limiter := newLimiter(t, store, recipes.LimiterOptions{Rate: 2, MaxMemory: 1})
+	require.True(t, must(limiter.AllowN("a", 2)).Allowed)
+	require.NoError(t, limiter.Reset("b"))
+	assert.True(t, must(limiter.AllowN("b", 2)).Allowed)
+	assert.False(t, must(limiter.Allow("b")).Allowed)
+	assert.False(t, must(limiter.Allow("a")).Allowed)
+}
+
+func TestPeekStoresNothingAndOutlastsAStepBack(t *testing.T) {
+	store, move := storeWithClock(t)
+	limiter := newLimiter(t, store, recipes.LimiterOptions{Rate: 1})
+	assert.Equal(t, recipes.Decision{Allowed: true, Remaining: 1}, must(limiter.Peek("a")))
+	require.NoError(t, limiter.Reset("a"))
+	assert.Zero(t, store.Stats().Keys)
+	must(limiter.Allow("a"))
+	move(-time.Hour)
+	assert.Equal(t, recipes.Decision{RetryAfter: time.Second}, must(limiter.Peek("a")))
+	move(time.Second)
+	assert.True(t, must(limiter.Peek("a")).Allowed)
 }

@@ -3,161 +3,161 @@ package recipes
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/inred-go/inred"
 )
 
 // A Locker grants leases on any number of locks. A lease ends by itself, so a
-// holder that hangs blocks nobody for long: if the clock steps back, for one more
-// ttl from the next try. It is safe for concurrent use.
-type Locker struct {
-	store                *inred.Store
-	prefix, terms, fence string
+// holder that hangs or dies blocks nobody for long. It is safe for concurrent use.
+//
+// The locks of [NewLocker] are for the goroutines of one process. Package
+// [github.com/inred-go/inred/recipes/redislocker] makes a Locker for many processes.
+type Locker struct{ backend LockBackend }
+
+// A LockBackend is where a Locker keeps its locks. It must be safe for concurrent
+// use and comparable, as a pointer is. A ttl is always positive.
+type LockBackend interface {
+	// Take grants a free lock, with a token that no other lease has and a fencing
+	// number above all earlier ones, or returns ErrLocked.
+	Take(ctx context.Context, lock string, ttl time.Duration) (token string, fence int64, err error)
+	// Wait returns when the lock may be free.
+	Wait(ctx context.Context, lock string) error
+	// Renew makes the token's lease end ttl from now, or returns ErrLeaseLost.
+	Renew(ctx context.Context, lock, token string, ttl time.Duration) error
+	// Release ends the token's lease, or returns ErrLeaseLost.
+	Release(ctx context.Context, lock, token string) error
 }
 
-// NewLocker returns the locks under a name.
-func NewLocker(store *inred.Store, name string) (*Locker, error) {
-	if err := checkPinned(store, name); err != nil {
-		return nil, err
-	}
-	return &Locker{store, name + ":lock:", name + ":term:", name + ":fence"}, nil
-}
+// NewLockerOn returns the locks of a backend.
+func NewLockerOn(backend LockBackend) *Locker { return &Locker{backend} }
 
 // A Lease is one grant of a lock. It is safe for concurrent use.
 type Lease struct {
-	store            *inred.Store
-	key, term, token string
-	fence            int64
+	backend     LockBackend
+	lock, token string
+	fence       int64
+	ttl         time.Duration
+
+	first    *Lease       // the lease that this one re-entered, or nil
+	holders  atomic.Int32 // of a first lease: itself and those that re-entered, until released
+	released atomic.Bool
 }
 
 // TryAcquire takes a lock for ttl, or returns ErrLocked.
 func (l *Locker) TryAcquire(lock string, ttl time.Duration) (*Lease, error) {
-	lease, _, err := l.try(lock, ttl)
-	return lease, err
+	if ttl <= 0 {
+		return nil, inred.ErrInvalidTTL
+	}
+	return l.take(context.Background(), lock, ttl)
+}
+
+func (l *Locker) take(ctx context.Context, lock string, ttl time.Duration) (*Lease, error) {
+	token, fence, err := l.backend.Take(ctx, lock, ttl)
+	if err != nil {
+		return nil, err
+	}
+	lease := &Lease{backend: l.backend, lock: lock, token: token, fence: fence, ttl: ttl}
+	lease.holders.Store(1)
+	return lease, nil
 }
 
 // Acquire is TryAcquire that waits until the lock is free or ctx ends. Those
 // who wait are served in no particular order.
+//
+// If ctx comes from a Do that holds the lock, Acquire re-enters at once: the lease
+// has the same token, fencing number and ttl, and the last release frees the lock.
 func (l *Locker) Acquire(ctx context.Context, lock string, ttl time.Duration) (*Lease, error) {
-	return retry(ctx, l.store, l.prefix+lock, ErrLocked, func() (*Lease, time.Duration, error) { return l.try(lock, ttl) })
+	lease, _, err := l.acquire(ctx, lock, ttl)
+	return lease, err
 }
 
-func (l *Locker) try(lock string, ttl time.Duration) (lease *Lease, wait time.Duration, err error) {
-	if ttl <= 0 {
-		return nil, 0, inred.ErrInvalidTTL
+// acquire also returns a time from which the lease surely lasts its ttl.
+func (l *Locker) acquire(ctx context.Context, lock string, ttl time.Duration) (*Lease, time.Time, error) {
+	for {
+		asked := time.Now()
+		if ttl <= 0 {
+			return nil, asked, inred.ErrInvalidTTL
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, asked, err
+		}
+		lease, err := l.reenter(ctx, lock)
+		if lease == nil && err == nil {
+			lease, err = l.take(ctx, lock, ttl)
+		}
+		if !errors.Is(err, ErrLocked) {
+			return lease, asked, err
+		}
+		if err := l.backend.Wait(ctx, lock); err != nil {
+			return nil, asked, err
+		}
 	}
-	// Looking first spares the shared counter, and lets a caller wait in a full store.
-	key, term := l.prefix+lock, l.terms+lock
-	if wait, err := untilFree(l.timeLeft(key, term)); err != nil {
-		return nil, wait, err
-	}
-	lease = &Lease{store: l.store, key: key, term: term, token: rand.Text()}
-	err = l.store.Atomic([]string{key, term, l.fence}, func(tx *inred.Tx) error {
-		if wait, err = untilFree(tx.TTL(key)); err != nil {
-			return err
-		}
-		last, err := orZero(tx.Get(l.fence))
-		if err != nil {
-			return err
-		}
-		if lease.fence, err = nextNumber(l.store, last); err != nil {
-			return err
-		}
-		if err := tx.Set(l.fence, strconv.FormatInt(lease.fence, 10)); err != nil {
-			return err
-		}
-		if err := lease.noteTerm(tx, ttl); err != nil {
-			return err
-		}
-		return tx.SetEx(key, lease.token, ttl)
-	})
-	if err != nil {
-		return nil, wait, err
-	}
-	return lease, 0, nil
 }
 
-// noteTerm records the length of the lease, for timeLeft.
-func (l *Lease) noteTerm(tx *inred.Tx, ttl time.Duration) error {
-	return tx.SetEx(l.term, ttl.String(), ttl)
+// holding lists the leases of the calls to Do that a context comes from.
+type holding struct {
+	first *Lease
+	outer *holding
 }
 
-// timeLeft returns a lock's TTL. One that is longer than the lease's term shows
-// that the clock has stepped back, and is cut to the term.
-func (l *Locker) timeLeft(key, term string) (left time.Duration, err error) {
-	if left, err = l.store.TTL(key); err != nil {
-		return 0, err
+type holdingKey struct{}
+
+// reenter shares a lease that ctx holds on the lock, or returns nil. It asks the
+// backend, because two Lockers with one name are one, and only the token can tell.
+func (l *Locker) reenter(ctx context.Context, lock string) (*Lease, error) {
+	held, _ := ctx.Value(holdingKey{}).(*holding)
+	for ; held != nil; held = held.outer {
+		first := held.first
+		if first.lock != lock || first.holders.Load() == 0 {
+			continue
+		}
+		err := l.backend.Renew(ctx, lock, first.token, first.ttl)
+		switch {
+		case err == nil && first.addHolder():
+			return &Lease{backend: l.backend, lock: lock, token: first.token, fence: first.fence, ttl: first.ttl, first: first}, nil
+		case errors.Is(err, ErrLeaseLost) && (first.backend != l.backend || first.holders.Load() == 0):
+			// It is another Locker's lock, or was released just now.
+		case err != nil:
+			return nil, err
+		}
 	}
-	err = l.store.AtomicAllowOOM([]string{key, term}, func(tx *inred.Tx) error {
-		if left, err = tx.TTL(key); err != nil {
-			return err
-		}
-		text, err := orZero(tx.Get(term))
-		if text == "" {
-			return err
-		}
-		ttl, err := time.ParseDuration(text)
-		if err != nil || left-time.Millisecond < ttl { // a TTL is rounded up
-			return err
-		}
-		left = ttl
-		_, keyErr := tx.Expire(key, ttl)
-		_, termErr := tx.Expire(term, ttl)
-		return errors.Join(keyErr, termErr)
-	})
-	return left, err
+	return nil, nil
 }
 
-// untilFree turns a lock's TTL into ErrLocked and the time to wait.
-func untilFree(ttl time.Duration, err error) (time.Duration, error) {
-	switch {
-	case err != nil:
-		return orZero(ttl, err)
-	case ttl == inred.NoTTL:
-		return longestSleep, ErrLocked
+// addHolder reports false if the last holder has left.
+func (l *Lease) addHolder() bool {
+	for n := l.holders.Load(); n > 0; n = l.holders.Load() {
+		if l.holders.CompareAndSwap(n, n+1) {
+			return true
+		}
 	}
-	return min(ttl, longestSleep) + time.Millisecond, ErrLocked
+	return false
 }
 
 // Do acquires a lock, runs fn, and releases it. Meanwhile it renews the lease
-// every third of ttl. If the lease is lost all the same, fn's context ends, and
-// Do returns ErrLeaseLost joined with fn's error.
+// every third of ttl. If the lease is lost all the same, or cannot be renewed
+// in time, fn's context ends, and Do returns ErrLeaseLost joined with fn's error.
+//
+// With fn's context, Do and Acquire re-enter the lock, on any goroutine.
 func (l *Locker) Do(ctx context.Context, lock string, ttl time.Duration, fn func(ctx context.Context, fence int64) error) (err error) {
-	lease, err := l.Acquire(ctx, lock, ttl)
+	lease, from, err := l.acquire(ctx, lock, ttl)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	finished, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		cancel(lease.renewUntil(finished, ttl))
-	}()
+	outer, _ := ctx.Value(holdingKey{}).(*holding)
+	ctx = context.WithValue(ctx, holdingKey{}, &holding{cmp.Or(lease.first, lease), outer})
+	ctx, renewal := keepRenewing(ctx, from, lease.ttl, func(ctx context.Context) error {
+		return l.backend.Renew(ctx, lock, lease.token, lease.ttl)
+	})
 	defer func() {
-		close(finished)
-		<-stopped
-		if lost := lease.Release(); lost != nil {
+		if lost := cmp.Or(renewal.stop(), lease.Release()); lost != nil {
 			err = errors.Join(err, lost)
 		}
 	}()
 	return fn(ctx, lease.fence)
-}
-
-func (l *Lease) renewUntil(finished <-chan struct{}, ttl time.Duration) error {
-	for tick := time.Tick(max(ttl/3, time.Microsecond)); ; {
-		select {
-		case <-finished:
-			return nil
-		case <-tick:
-			if err := l.Renew(ttl); err != nil {
-				return err
-			}
-		}
-	}
 }
 
 // Token returns the random text that marks the lock as this lease's.
@@ -170,33 +170,30 @@ func (l *Lease) Token() string { return l.token }
 // restart that lost some of the store, or all.
 func (l *Lease) Fence() int64 { return l.fence }
 
-// Renew makes the lease end ttl from now, or returns ErrLeaseLost.
+// Renew makes the lease end ttl from now, or returns ErrLeaseLost. A lease that
+// has re-entered gets no less than the ttl on which Do counts.
 func (l *Lease) Renew(ttl time.Duration) error {
-	if ttl <= 0 {
+	switch {
+	case ttl <= 0:
 		return inred.ErrInvalidTTL
+	case l.first != nil && l.released.Load():
+		return ErrLeaseLost
+	case l.first != nil:
+		ttl = max(ttl, l.ttl)
 	}
-	return l.store.AtomicAllowOOM([]string{l.key, l.term}, func(tx *inred.Tx) error {
-		renewed, err := tx.SetArgs(l.key, l.token, inred.SetArgs{If: inred.IfEq, Match: l.token, Expiry: inred.Expiry{TTL: ttl}})
-		if err != nil || !renewed.Stored {
-			return cmp.Or(err, ErrLeaseLost)
-		}
-		return l.noteTerm(tx, ttl)
-	})
+	return l.backend.Renew(context.Background(), l.lock, l.token, ttl)
 }
 
 // Release frees the lock. If the lease has ended it returns ErrLeaseLost, and
 // leaves the next holder alone.
 func (l *Lease) Release() error {
-	var released bool
-	err := l.store.AtomicAllowOOM([]string{l.key, l.term}, func(tx *inred.Tx) (err error) {
-		if released, err = tx.DelEx(l.key, inred.IfEq, l.token); !released {
-			return cmp.Or(err, ErrLeaseLost)
+	holders := &cmp.Or(l.first, l).holders
+	if l.released.Swap(true) {
+		if holders.Load() > 0 {
+			return ErrLeaseLost
 		}
-		_, err = tx.Del(l.term)
-		return err
-	})
-	if released {
-		wake(l.store, l.key)
+	} else if holders.Add(-1) > 0 {
+		return nil
 	}
-	return err
+	return l.backend.Release(context.Background(), l.lock, l.token)
 }

@@ -141,3 +141,100 @@ func TestLeaseOutlivesAFullStore(t *testing.T) {
 	require.NoError(t, lease.Renew(time.Hour))
 	require.NoError(t, lease.Release())
 }
+
+func TestDoReenters(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := newStore(t, 0)
+		locker, twin, other := newLocker(t, store), newLocker(t, store), must(recipes.NewLocker(store, "r:other"))
+		locked := func() bool { return len(must(store.Keys("r:lock:a"))) == 1 }
+		var kept context.Context
+		var first int64
+		require.NoError(t, locker.Do(t.Context(), "a", time.Second, func(ctx context.Context, outer int64) error {
+			kept, first = context.WithoutCancel(ctx), outer
+			assert.NoError(t, other.Do(ctx, "a", time.Second, func(ctx context.Context, _ int64) error {
+				_, err := other.TryAcquire("a", time.Second)
+				assert.ErrorIs(t, err, recipes.ErrLocked, "a lock of the same name elsewhere is taken")
+				return twin.Do(ctx, "a", time.Nanosecond, func(_ context.Context, inner int64) error {
+					time.Sleep(time.Minute)
+					assert.Equal(t, outer, inner)
+					return nil
+				})
+			}))
+			lease := must(locker.Acquire(ctx, "a", time.Second))
+			assert.NoError(t, lease.Renew(time.Nanosecond))
+			time.Sleep(time.Minute)
+			assert.NoError(t, lease.Release())
+			assert.ErrorIs(t, lease.Release(), recipes.ErrLeaseLost)
+			assert.ErrorIs(t, lease.Renew(time.Second), recipes.ErrLeaseLost)
+			assert.True(t, locked())
+			return ctx.Err()
+		}))
+		assert.False(t, locked())
+
+		// A context that outlives its Do holds nothing, and the last to leave frees the lock.
+		require.NoError(t, locker.Do(kept, "a", time.Second, func(ctx context.Context, fence int64) error {
+			assert.Greater(t, fence, first)
+			go func() {
+				assert.NoError(t, locker.Do(ctx, "a", time.Second, func(context.Context, int64) error {
+					time.Sleep(time.Minute)
+					return nil
+				}))
+			}()
+			synctest.Wait()
+			return nil
+		}))
+		time.Sleep(59 * time.Second)
+		assert.True(t, locked())
+		time.Sleep(time.Second)
+		synctest.Wait()
+		assert.False(t, locked())
+
+		err := locker.Do(t.Context(), "a", time.Second, func(ctx context.Context, _ int64) error {
+			assert.NoError(t, store.FlushAll())
+			_, err := locker.Acquire(ctx, "a", time.Second)
+			assert.ErrorIs(t, err, recipes.ErrLeaseLost, "a lost lease is not entered")
+			return nil
+		})
+		require.ErrorIs(t, err, recipes.ErrLeaseLost)
+	})
+}
+
+// unreliable grants every lock, and renews as it is told.
+type unreliable struct {
+	recipes.LockBackend
+	renew func(context.Context) error
+}
+
+func (*unreliable) Take(context.Context, string, time.Duration) (string, int64, error) {
+	return "token", 1, nil
+}
+
+func (u *unreliable) Renew(ctx context.Context, _, _ string, _ time.Duration) error {
+	return u.renew(ctx)
+}
+
+func (*unreliable) Release(context.Context, string, string) error { return nil }
+
+func TestDoBearsFailedRenewalsWhileTheLeaseLasts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		locker := recipes.NewLockerOn(&unreliable{renew: func(ctx context.Context) error {
+			switch since := time.Since(start); {
+			case since < 25*time.Second:
+				return errors.New("unreachable")
+			case since < 30*time.Second:
+				time.Sleep(2 * time.Second)
+				return nil
+			}
+			<-ctx.Done()
+			return ctx.Err()
+		}})
+		err := locker.Do(t.Context(), "a", 30*time.Second, func(ctx context.Context, _ int64) error {
+			<-ctx.Done()
+			assert.ErrorIs(t, context.Cause(ctx), recipes.ErrLeaseLost)
+			return nil
+		})
+		require.ErrorIs(t, err, recipes.ErrLeaseLost)
+		assert.Equal(t, 55*time.Second, time.Since(start), "a ttl from the request that succeeded")
+	})
+}

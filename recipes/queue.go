@@ -3,11 +3,15 @@ package recipes
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"strconv"
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types"
 )
 
 // QueueOptions configure a Queue. A zero field means the default.
@@ -15,15 +19,22 @@ type QueueOptions struct {
 	// Lease is how long a worker has to acknowledge a job before it is
 	// delivered again. The default is 30 seconds.
 	Lease time.Duration
+	// MaxAttempts is how often a job is delivered before it becomes a dead
+	// letter. The default is no limit.
+	MaxAttempts int
+	// Backoff is how long a job waits after its first Fail, a second by default.
+	// That doubles with each attempt up to MaxBackoff, an hour by default. Up to
+	// an eighth is added at random, so that jobs that failed together spread out.
+	Backoff, MaxBackoff time.Duration
 }
 
 // A Queue delivers jobs when they are due, earliest first, until they are
 // acknowledged: so at least once. A step back of the clock lengthens no delay or
 // lease, and makes no job from PushAt early. It is safe for concurrent use.
 type Queue struct {
-	store            *inred.Store
+	recipe
 	due, jobs, clock string
-	lease            time.Duration
+	opts             QueueOptions
 }
 
 // A Job is one delivery.
@@ -32,181 +43,223 @@ type Job struct {
 	Payload string
 	// Attempt counts the deliveries, from 1.
 	Attempt int
+	// Key is that of PushArgs.
+	Key string
 }
 
 // NewQueue returns the queue with a name.
 func NewQueue(store *inred.Store, name string, opts QueueOptions) (*Queue, error) {
-	if opts.Lease < 0 {
-		return nil, invalid("Lease must not be negative")
+	if opts.Lease < 0 || opts.MaxAttempts < 0 || opts.Backoff < 0 || opts.MaxBackoff < 0 {
+		return nil, invalid("Lease, MaxAttempts, Backoff and MaxBackoff must not be negative")
 	}
-	if err := checkPinned(store, name); err != nil {
+	r, err := newRecipe(store, name)
+	if err != nil {
 		return nil, err
 	}
-	return &Queue{store, name + ":due", name + ":jobs", name + ":clock", cmp.Or(opts.Lease, 30*time.Second)}, nil
+	opts.Lease = cmp.Or(opts.Lease, 30*time.Second)
+	opts.Backoff = cmp.Or(opts.Backoff, time.Second)
+	opts.MaxBackoff = cmp.Or(opts.MaxBackoff, max(time.Hour, opts.Backoff))
+	return &Queue{r, name + ":due", name + ":jobs", name + ":clock", opts}, nil
 }
 
-func attempts(id string) string { return id + "#" }
+// Keys returns the queue's keys in the store, which an Atomic must name for PushTx.
+func (q *Queue) Keys() []string { return []string{q.jobs, q.due, q.clock} }
 
-// dated names the field that marks a job as due at a time, not after a delay.
-func dated(id string) string { return id + "@" }
+// PushArgs are the options of a push.
+type PushArgs struct {
+	// The job is due after Delay, or at At if that is not zero.
+	Delay time.Duration
+	At    time.Time
+	// Key is an identity of the caller's choosing, such as "invoice:42". While a
+	// job with this key waits or runs, a push returns that job's ID and ErrDuplicate.
+	Key string
+	// Replace makes the push remove that job instead. The new one has its own ID,
+	// so a worker that still runs the old one cannot acknowledge it.
+	Replace bool
+}
 
 // Push adds a job that is due after a delay, and returns its ID. Jobs that are
 // due in the same millisecond keep their order.
 func (q *Queue) Push(payload string, delay time.Duration) (id string, err error) {
-	return q.push(payload, false, func(now time.Time) time.Time { return now.Add(delay) })
+	return q.push(q.store, payload, &PushArgs{Delay: delay}, false)
 }
 
 // PushAt is Push for a job that is due at a time.
 func (q *Queue) PushAt(payload string, due time.Time) (id string, err error) {
-	return q.push(payload, true, func(time.Time) time.Time { return due })
+	return q.push(q.store, payload, &PushArgs{At: due}, true)
 }
 
-func (q *Queue) push(payload string, isDated bool, dueFrom func(now time.Time) time.Time) (id string, err error) {
-	err = q.store.Atomic([]string{q.due, q.jobs, q.clock}, func(tx *inred.Tx) error {
-		now, err := q.now(tx, time.Millisecond)
-		if err != nil {
-			return err
-		}
-		last, err := orZero(tx.HGet(q.jobs, "last"))
-		if err != nil {
-			return err
-		}
-		n, err := nextNumber(q.store, last)
-		if err != nil {
-			return err
-		}
-		id = fmt.Sprintf("%016x", n)
-		fields := []string{"last", strconv.FormatInt(n, 10), id, payload, attempts(id), "0", dated(id), ""}
-		if !isDated {
-			fields = fields[:len(fields)-2]
-		}
-		if _, err := tx.HSet(q.jobs, fields...); err != nil {
-			return err
-		}
-		if err := q.schedule(tx, id, now, dueFrom(now)); err != nil {
-			_, undo := tx.HDel(q.jobs, id, attempts(id), dated(id))
-			return cmp.Or(undo, err)
-		}
-		return nil
+// PushArgs is Push with options.
+func (q *Queue) PushArgs(payload string, args PushArgs) (id string, err error) {
+	return q.push(q.store, payload, &args, !args.At.IsZero())
+}
+
+// PushTx is PushArgs inside an Atomic that names the queue's Keys. The job exists
+// only if the transaction commits.
+func (q *Queue) PushTx(tx *inred.Tx, payload string, args PushArgs) (id string, err error) {
+	if tx == nil || bridge.Scope(tx).Keyspace() != q.scope.Keyspace() {
+		return "", invalid("the transaction is not of the queue's store")
+	}
+	return q.push(tx, payload, &args, !args.At.IsZero())
+}
+
+// A publisher is a Store or a Tx.
+type publisher interface {
+	bridge.Tx
+	Publish(channel, payload string) (int, error)
+}
+
+func (q *Queue) push(in publisher, payload string, args *PushArgs, dated bool) (id string, err error) {
+	switch {
+	case dated && args.Delay != 0:
+		return "", invalid("set Delay or At, not both")
+	case args.Replace && args.Key == "":
+		return "", invalid("Replace needs a Key")
+	}
+	err = batch(bridge.Scope(in), q.Keys(), roomFor(payload, args.Key), func(tx *inred.Tx) (err error) {
+		id, err = q.add(tx, payload, args, dated)
+		return err
 	})
+	if err == nil {
+		_, _ = in.Publish(q.due, "") // as wake does, but in a transaction at the commit
+	}
+	return id, err
+}
+
+func roomFor(payload, key string) int {
+	room := types.GrowthFor(payload, key, key)
+	if room == keyspace.TooLarge || len(key) > keyspace.MaxString-slack {
+		return keyspace.TooLarge
+	}
+	return types.ClampSize(int64(room) + slack)
+}
+
+func (q *Queue) add(tx *inred.Tx, payload string, args *PushArgs, dated bool) (id string, err error) {
+	holder, err := q.holderOf(tx, args.Key)
+	if err != nil || (holder != "" && !args.Replace) {
+		return holder, cmp.Or(err, ErrDuplicate)
+	}
+	text, err := orZero(tx.HGet(q.jobs, lastField))
 	if err != nil {
 		return "", err
 	}
-	wake(q.store, q.due)
-	return id, nil
-}
-
-// schedule rounds a time in the future up, so that no job comes early.
-func (q *Queue) schedule(tx *inred.Tx, id string, now, due time.Time) error {
-	score := float64(due.Unix())*1000 + float64(due.Nanosecond()/1e6)
-	if due.Nanosecond()%1e6 != 0 && due.After(now) {
-		score++
-	}
-	_, err := tx.ZAdd(q.due, inred.Z{Member: id, Score: score})
-	return err
-}
-
-// now reads the clock, and notes the time if the last note is older than grain.
-// If the clock is behind that note, it has stepped back, and the jobs follow it.
-func (q *Queue) now(tx *inred.Tx, grain time.Duration) (time.Time, error) {
-	now := q.store.Now()
-	ms := now.UnixMilli()
-	text, err := orZero(tx.Get(q.clock))
+	last, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64)
 	if err != nil {
-		return now, err
+		return "", err
 	}
-	if text != "" {
-		noted, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || (noted <= ms && ms-noted < grain.Milliseconds()) {
-			return now, err
-		}
-		if noted > ms {
-			if err := q.stepBack(tx, noted, ms); err != nil {
-				return now, err
-			}
+	now, err := q.now(tx)
+	if err != nil {
+		return "", err
+	}
+	if holder != "" {
+		if _, err := q.remove(tx, holder); err != nil {
+			return "", err
 		}
 	}
-	return now, tx.Set(q.clock, strconv.FormatInt(ms, 10))
-}
-
-// stepBack moves the jobs back with the clock, except those that still wait for
-// the time given to PushAt.
-func (q *Queue) stepBack(tx *inred.Tx, from, to int64) error {
-	jobs, err := tx.ZRangeWithScores(q.due, 0, -1)
-	if len(jobs) == 0 {
-		return err
+	n, due := nextNumber(last, now), args.At
+	id = string(hex.AppendEncode(make([]byte, 0, 16), binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(n))))
+	if !dated {
+		due = now.Add(args.Delay)
 	}
-	for i, job := range jobs {
-		fields, err := tx.HMGet(q.jobs, dated(job.Member), attempts(job.Member))
-		if err != nil {
-			return err
-		}
-		if waits := fields[0].Found && fields[1].Value == "0" && job.Score > float64(from); !waits {
-			jobs[i].Score -= float64(from - to)
-		}
+	if err := q.schedule(tx, id, now, due); err != nil {
+		return "", err
 	}
-	_, err = tx.ZAdd(q.due, jobs...)
-	return err
+	fields := append(make([]string, 0, 8), lastField, strconv.FormatInt(n, 10), id, payload)
+	if s := (status{dated: dated, key: args.Key}); s != (status{}) {
+		fields = append(fields, statusField(id), s.String())
+	}
+	if args.Key != "" {
+		fields = append(fields, keyField(args.Key), id)
+	}
+	return id, q.set(tx, fields...)
 }
 
 // TryClaim takes the job that has been due longest, or returns ErrNoJob. Nobody
 // else gets it within QueueOptions.Lease.
 func (q *Queue) TryClaim() (Job, error) {
-	job, _, err := q.try()
+	job, wait, err := q.try()
+	if wait > 0 {
+		return Job{}, ErrNoJob
+	}
 	return job, err
 }
 
 // Claim is TryClaim that waits until a job is due or ctx ends.
-func (q *Queue) Claim(ctx context.Context) (Job, error) {
-	return retry(ctx, q.store, q.due, ErrNoJob, q.try)
+func (q *Queue) Claim(ctx context.Context) (job Job, err error) {
+	err = q.await(ctx, q.due, func() (wait time.Duration, err error) {
+		job, wait, err = q.try()
+		return wait, err
+	})
+	return job, err
 }
 
+// try returns a job, or how long to wait for one.
 func (q *Queue) try() (job Job, wait time.Duration, err error) {
-	wait = longestSleep
-	err = q.store.AtomicAllowOOM([]string{q.due, q.jobs, q.clock}, func(tx *inred.Tx) error {
-		if n, err := tx.ZCard(q.due); n == 0 {
-			return cmp.Or(err, ErrNoJob)
-		}
-		now, err := q.now(tx, longestSleep) // so that polling seldom writes
+	for job.ID == "" && wait == 0 {
+		err = q.drain(q.Keys(), func(tx *inred.Tx) (err error) {
+			job, wait, err = q.claimFirst(tx)
+			return err
+		})
 		if err != nil {
-			return err
+			return Job{}, 0, err
 		}
-		first, err := tx.ZRangeWithScores(q.due, 0, 0)
-		if len(first) == 0 {
-			return cmp.Or(err, ErrNoJob)
-		}
-		if early := first[0].Score - float64(now.UnixMilli()); early > 0 {
-			wait = time.Duration(min(early*float64(time.Millisecond), float64(wait)))
-			return ErrNoJob
-		}
-		id := first[0].Member
-		if now, err = q.now(tx, time.Millisecond); err != nil {
-			return err
-		}
-		if err := q.schedule(tx, id, now, now.Add(q.lease)); err != nil {
-			return err
-		}
-		payload, err := tx.HGet(q.jobs, id)
-		if err != nil {
-			return fmt.Errorf("recipes: the payload of job %s: %w", id, err)
-		}
-		attempt, err := tx.HIncrBy(q.jobs, attempts(id), 1)
-		job = Job{id, payload, int(attempt)}
-		return err
-	})
-	if err != nil {
-		return Job{}, wait, err
 	}
-	return job, 0, nil
+	return job, wait, nil
+}
+
+// claimFirst returns neither a job nor a wait if another job has become the first.
+func (q *Queue) claimFirst(tx *inred.Tx) (job Job, wait time.Duration, err error) {
+	first, err := tx.ZRangeWithScores(q.due, 0, 0)
+	if len(first) == 0 || first[0].Score == never {
+		return job, longestSleep, err
+	}
+	now, grain := q.store.Now(), time.Millisecond
+	if early := first[0].Score - float64(now.UnixMilli()); early > 0 {
+		wait = time.Duration(min(early*float64(time.Millisecond), float64(longestSleep)))
+		grain = longestSleep // so that polling seldom writes
+	}
+	stepped, err := q.noteTime(tx, now, grain)
+	if stepped || err != nil {
+		return job, 0, err
+	}
+	if wait > 0 {
+		return job, wait, nil
+	}
+	job, err = q.read(tx, first[0].Member)
+	if err != nil {
+		return Job{}, 0, err
+	}
+	if q.exhausted(job) {
+		return Job{}, 0, q.bury(tx, job, now, "the last attempt was not acknowledged in time")
+	}
+	job.Attempt++
+	if err := q.schedule(tx, job.ID, now, now.Add(q.opts.Lease)); err != nil {
+		return Job{}, 0, err
+	}
+	return job, 0, q.setDeliveries(tx, job, job.Attempt)
 }
 
 // Ack removes a job for good, and reports whether it was still there. It works
-// after the lease has ended too, and cancels a job that was never delivered.
+// after the lease has ended too, cancels a job that was never delivered, and
+// discards a dead letter.
 func (q *Queue) Ack(id string) (removed bool, err error) {
-	err = q.store.AtomicAllowOOM([]string{q.due, q.jobs}, func(tx *inred.Tx) error {
-		n, err := tx.ZRem(q.due, id)
-		if removed = n > 0; removed {
-			_, err = tx.HDel(q.jobs, id, attempts(id), dated(id))
+	err = batch(q.scope, []string{q.jobs, q.due}, 0, func(tx *inred.Tx) (err error) {
+		removed, err = q.remove(tx, id)
+		return err
+	})
+	return removed, err
+}
+
+// Cancel is Ack for the job that has a key. It also forgets when Repeat last
+// pushed under that key.
+func (q *Queue) Cancel(key string) (removed bool, err error) {
+	err = batch(q.scope, []string{q.jobs, q.due}, 0, func(tx *inred.Tx) error {
+		id, err := q.holderOf(tx, key)
+		if id != "" {
+			removed, err = q.remove(tx, id)
+		}
+		if err == nil {
+			_, err = tx.HDel(q.jobs, repeatField(key))
 		}
 		return err
 	})
@@ -214,25 +267,40 @@ func (q *Queue) Ack(id string) (removed bool, err error) {
 }
 
 // Delay makes a claimed job due again after a delay: to retry it, or to gain
-// time for it. If the job has been delivered again or acknowledged meanwhile,
-// it returns ErrLeaseLost.
+// time for it. If the job has been delivered again, acknowledged or given up
+// meanwhile, it returns ErrLeaseLost.
 func (q *Queue) Delay(job Job, delay time.Duration) error {
-	err := q.store.AtomicAllowOOM([]string{q.due, q.jobs, q.clock}, func(tx *inred.Tx) error {
-		attempt, err := orZero(tx.HGet(q.jobs, attempts(job.ID)))
-		if attempt != strconv.Itoa(job.Attempt) {
+	return q.changeClaimed(job, func(tx *inred.Tx, job Job, now time.Time) error {
+		return q.schedule(tx, job.ID, now, now.Add(delay))
+	})
+}
+
+// changeClaimed runs fn on the job as it is stored, if this is its latest delivery.
+func (q *Queue) changeClaimed(job Job, fn func(tx *inred.Tx, stored Job, now time.Time) error) error {
+	err := q.drain(q.Keys(), func(tx *inred.Tx) error {
+		score, err := tx.ZScore(q.due, job.ID)
+		if err != nil || score == never {
+			_, err = orZero(score, err)
 			return cmp.Or(err, ErrLeaseLost)
 		}
-		now, err := q.now(tx, time.Millisecond)
+		stored, err := q.read(tx, job.ID)
+		if err != nil || stored.Attempt != job.Attempt {
+			return cmp.Or(err, ErrLeaseLost)
+		}
+		now, err := q.now(tx)
 		if err != nil {
 			return err
 		}
-		return q.schedule(tx, job.ID, now, now.Add(delay))
+		return fn(tx, stored, now)
 	})
 	if err == nil {
-		wake(q.store, q.due)
+		q.wake(q.due)
 	}
 	return err
 }
 
-// Len returns the number of jobs that are not acknowledged, due or not.
-func (q *Queue) Len() (int, error) { return q.store.ZCard(q.due) }
+// Len returns the number of jobs that are not acknowledged, due or not, without
+// the dead letters.
+func (q *Queue) Len() (int, error) {
+	return q.store.ZCount(q.due, inred.ByScore(-never, never).ExcludeMax())
+}

@@ -2,6 +2,7 @@ package recipes_test
 
 import (
 	"bytes"
+	"errors"
 	"testing"
 	"time"
 
@@ -85,4 +86,36 @@ func TestNumbersDoNotRepeatAfterLostWrites(t *testing.T) {
 	fence, id := draw(restored)
 	assert.Greater(t, fence, lostFence)
 	assert.Greater(t, id, lostID)
+}
+
+func TestTheLogKeepsEveryChange(t *testing.T) {
+	dir, start := t.TempDir(), time.Now()
+	open := func() *aof.Store {
+		return must(aof.Open(dir, aof.Options{Store: inred.Options{Now: func() time.Time { return start }}}))
+	}
+	contents := func(s *inred.Store) []any {
+		return []any{
+			must(s.HGetAll("r:jobs")), must(s.ZRangeWithScores("r:due", 0, -1)), must(s.Get("r:clock")),
+			must(s.HGetAll("r:keys")), must(s.HExpireTime("r:keys", "k")), must(s.Get("r:fence")), must(s.Get("r:lock:l")),
+		}
+	}
+	s := open()
+	limiter := newLimiter(t, s.Store, recipes.LimiterOptions{Rate: 100})
+	for range 3 {
+		must(limiter.Allow("k"))
+	}
+	must(newLocker(t, s.Store).TryAcquire("l", time.Minute))
+	queue := must(recipes.NewQueue(s.Store, "r", recipes.QueueOptions{MaxAttempts: 1}))
+	for _, key := range []string{"a", "b", "c", "c"} {
+		must(queue.PushArgs("job", recipes.PushArgs{Key: key, Replace: true}))
+	}
+	first := must(queue.TryClaim())
+	require.NoError(t, errors.Join(queue.Fail(first, nil), queue.Fail(must(queue.TryClaim()), nil)))
+	require.True(t, must(queue.Retry(first.ID)))
+	want := contents(s.Store)
+	require.NoError(t, s.Close())
+
+	s = open()
+	defer s.Close()
+	assert.Equal(t, want, contents(s.Store))
 }

@@ -86,6 +86,7 @@ type Keyspace struct {
 	claims    claims
 	barriers  barriers
 	closing   sync.Mutex
+	spared    atomic.Pointer[string] // a prefix; see Spare
 
 	// Hub routes published messages.
 	Hub pubsub.Hub
@@ -197,7 +198,11 @@ func (s *Scope) Configure(change func(*Settings) error) error {
 		return err
 	}
 	settings := op.config.Settings
-	if err = change(&settings); err == nil {
+	err = change(&settings)
+	if err == nil {
+		err = s.ks.checkSpared(&settings)
+	}
+	if err == nil {
 		op.reconfigure(func(c *config) { c.Settings = settings })
 	}
 	if s.op == nil {
