@@ -184,6 +184,16 @@ const (
 	EventBFAdd     EventKind = "bf.add"
 )
 
+// Events of top-k and count-min sketches.
+const (
+	EventTopKReserve EventKind = "topk.reserve"
+	EventTopKAdd     EventKind = "topk.add"
+	EventTopKIncrBy  EventKind = "topk.incrby"
+	EventCMSInit     EventKind = "cms.init"
+	EventCMSIncrBy   EventKind = "cms.incrby"
+	EventCMSMerge    EventKind = "cms.merge"
+)
+
 // Cause says why a value left the store.
 type Cause uint8
 

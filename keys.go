@@ -25,6 +25,8 @@ const (
 	TypeSortedSet Type = "zset"
 	TypeHash      Type = "hash"
 	TypeStream    Type = "stream"
+	TypeTopK      Type = "TopK-TYPE"
+	TypeCountMin  Type = "CMSk-TYPE"
 	TypeBloom     Type = "MBbloom--"
 	TypeTDigest   Type = "TDIS-TYPE"
 	TypeValue     Type = "govalue" // kept by package cache

@@ -22,9 +22,10 @@ var keyUses = map[string]string{
 	"RW access delete / OW insert": "renamenx",
 	"RW access delete / OW update": "rename",
 	"RW access delete / RW insert": "blmove brpoplpush lmove rpoplpush smove",
-	"RW access insert / RO access": "pfmerge tdigest.merge",
+	"RW access insert / RO access": "cms.merge pfmerge tdigest.merge",
 	"RW access update": `bitfield decr decrby eval evalsha fcall getex getset hgetex hincrby hincrbyfloat incr incrby incrbyfloat
-		increx move setbit zincrby bf.add bf.insert bf.madd bf.reserve`,
+		increx move setbit zincrby bf.add bf.insert bf.madd bf.reserve
+		cms.incrby cms.initbydim cms.initbyprob topk.add topk.incrby topk.reserve`,
 	"RW delete": `tdigest.reset delex hdel lrem ltrim srem xautoclaim xdel xdelex xgroup|delconsumer xgroup|destroy xtrim zrem
 		zremrangebylex zremrangebyrank zremrangebyscore`,
 	"RW insert": "tdigest.add tdigest.create append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer",

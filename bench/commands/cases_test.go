@@ -94,4 +94,4 @@ var families = []struct {
 }
 
 // untimed are the commands that do nothing with data, or that this Redis lacks.
-var untimed = []string{"config", "echo", "flushall", "flushdb", "move", "ping", "select", "swapdb", "time", "bf.", "cf.", "tdigest."}
+var untimed = []string{"config", "echo", "flushall", "flushdb", "move", "ping", "select", "swapdb", "time", "bf.", "cf.", "cms.", "topk.", "sparse.", "tdigest."}

@@ -47,7 +47,7 @@ func TestMutatedCommandsKeepInvariants(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	c, store := newCall(t, inred.Options{MaxMemory: 16 << 20})
 	edges := []string{"", "0", "-1", "a\r\nb", "9223372036854775807", "-9223372036854775808", "inf"}
-	for _, line := range slices.Concat(script(t), bloomScript, tdigestScript) {
+	for _, line := range slices.Concat(script(t), bloomScript, countingScript, tdigestScript) {
 		commands := commandsOf(line)
 		words := slices.Concat(append(commands, edges, edges)...)
 		for range 30 {
@@ -68,7 +68,7 @@ func TestMutatedCommandsKeepInvariants(t *testing.T) {
 }
 
 func FuzzCommand(f *testing.F) {
-	for _, line := range slices.Concat(script(f), bloomScript, tdigestScript) {
+	for _, line := range slices.Concat(script(f), bloomScript, countingScript, tdigestScript) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

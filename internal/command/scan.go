@@ -9,6 +9,8 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
 )
 
 // spaces are those that C's number parsers skip.
@@ -54,15 +56,17 @@ func (c *Call) parseScan(of inred.Type) (s scanStep, err error) {
 	return s, p.err
 }
 
+// typeNamed ignores case, and only the names of modules' types have capitals.
 func typeNamed(name string) inred.Type {
-	switch lowered := strings.ToLower(name); lowered {
-	case "":
+	if name == "" {
 		return "none"
-	case strings.ToLower(string(inred.TypeBloom)):
-		return inred.TypeBloom
-	default:
-		return inred.Type(lowered)
 	}
+	for x := range rdb.Extension(math.MaxUint8) {
+		if kind := value.ByExtension(x); strings.EqualFold(name, kind.Name) {
+			return inred.Type(kind.Name)
+		}
+	}
+	return inred.Type(strings.ToLower(name))
 }
 
 // scanReply runs a step. An item is a name and, if value is not nil, a value.

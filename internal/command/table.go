@@ -26,6 +26,8 @@ func families() []Family {
 		{"geo", geoSpecs},
 		{"bf", bloomSpecs},
 		{"tdigest", tdigestSpecs},
+		{"topk", topKSpecs},
+		{"cms", countMinSpecs},
 		{"pubsub", pubSubSpecs},
 		{"server", slices.Concat(serverSpecs, configSpecs)},
 		{"connection", connectionSpecs},

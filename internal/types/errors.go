@@ -49,3 +49,9 @@ type Maybe[T any] struct {
 	Value T
 	Found bool
 }
+
+// An Increment is an item of a sketch, and how often to count it.
+type Increment struct {
+	Item string
+	By   int64
+}

@@ -25,7 +25,7 @@ import (
 
 // Each sample key is also a member, a field and a group in the others, so that
 // a random string is often the right one in any place.
-var sampleKeys = []string{"string", "counter", "raw", "hash", "list", "set", "zset", "stream", "bloom", "tdigest", "sketch"}
+var sampleKeys = []string{"string", "counter", "raw", "hash", "list", "set", "zset", "stream", "topk", "cms", "bloom", "tdigest", "sketch"}
 
 func addSamples(s *inred.Store) {
 	must(0, s.FlushAll())
@@ -47,6 +47,10 @@ func addSamples(s *inred.Store) {
 	must(0, s.TDigestAdd("tdigest", 1, 2, 3))
 	must(s.PFAdd("sketch", "sketch"))
 	must(s.PFCount("sketch"))
+	must(0, s.TopKReserve("topk", 2))
+	must(s.TopKAdd("topk", "topk", "1", "topk"))
+	must(0, s.CMSInitByDim("cms", 5, 2))
+	must(s.CMSIncrBy("cms", inred.Increment{Item: "cms", By: 2}))
 }
 
 // sampleFor returns the key that a command most likely applies to.
@@ -54,6 +58,7 @@ func sampleFor(command string) string {
 	for _, pair := range [][2]string{
 		{"BF", "bloom"}, {"PF", "sketch"}, {"H", "hash"}, {"X", "stream"}, {"Z", "zset"}, {"BZ", "zset"}, {"Geo", "zset"},
 		{"TDigest", "tdigest"},
+		{"TopK", "topk"}, {"CMS", "cms"},
 		{"LCS", "string"}, {"L", "list"}, {"BL", "list"}, {"BR", "list"}, {"RP", "list"}, {"Sort", "list"},
 		{"Set", "raw"}, {"Str", "raw"}, {"S", "set"}, {"Bit", "raw"}, {"Incr", "counter"}, {"Decr", "counter"},
 	} {

@@ -61,6 +61,10 @@ func writeAtRandom(s *inred.Store, r *rand.Rand, step int) {
 	case 16:
 		_, _ = s.SAdd("set", word(), word(), word())
 		_, _ = s.SPopN("set", 2)
+		_, _ = s.TopKAdd("topk", series(word(), 100)...)
+		_, _ = s.TopKIncrBy("topk", inred.Increment{Item: word(), By: int64(step % 9)})
+		_, _ = s.CMSIncrBy("cms", inred.Increment{Item: word(), By: int64(step)})
+		_ = s.CMSMergeWithWeight("cms", []string{"cms", "cms"}, []int64{3, -int64(count)})
 	case 17:
 		_, _ = s.BitField("raw", inred.BitFieldOp{Field: must(bitmap.Signed(1+r.IntN(64), r.Int64N(200))), Incr: true, Value: r.Int64()})
 	case 18:

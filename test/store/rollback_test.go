@@ -208,7 +208,10 @@ func TestUndoAndSavesCopyNoLargeValue(t *testing.T) {
 		must(tx.XReadGroup(inred.XReadGroupArgs{Group: "g", Consumer: "c", Keys: []string{"stream"}}))
 		must(tx.Append("raw", name))
 		must(tx.BFAdd("bloom", name))
+		must(tx.TopKAdd("topk", name))
+		must(tx.CMSIncrBy("cms", inred.Increment{Item: name, By: 1}))
 	}
+	must(0, errors.Join(s.TopKReserve("topk", 10_000), s.CMSInitByDim("cms", 200_000, 2)))
 	must(0, s.XGroupCreateMkStream("stream", "g", stream.Position{}))
 	must(0, s.AtomicAll(func(tx *inred.Tx) error {
 		for _, name := range names[:min(work(n), n)] {

@@ -112,6 +112,7 @@ func TestSaveIsOneInstant(t *testing.T) {
 }
 
 var sampleOfType = map[inred.Type]string{
+	inred.TypeTopK: "topk", inred.TypeCountMin: "cms",
 	inred.TypeString: "raw", inred.TypeList: "list", inred.TypeSet: "set", inred.TypeSortedSet: "zset",
 	inred.TypeHash: "hash", inred.TypeStream: "stream", inred.TypeBloom: "bloom",
 	inred.TypeTDigest: "tdigest",

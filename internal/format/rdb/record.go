@@ -23,10 +23,13 @@ type Extension uint8
 
 // The extensions. Their numbers are part of the format.
 const (
-	Bloom   Extension = 1
-	GoValue Extension = 2
-	TDigest Extension = 5
-	Cuckoo  Extension = 6
+	Bloom    Extension = 1
+	GoValue  Extension = 2
+	TopK     Extension = 3
+	CountMin Extension = 4
+	TDigest  Extension = 5
+	Cuckoo   Extension = 6
+	Sparse   Extension = 7
 )
 
 // An Object is any value but a plain string.

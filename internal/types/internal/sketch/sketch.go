@@ -14,6 +14,9 @@ import (
 	"github.com/inred-go/inred/internal/types"
 )
 
+// ErrNoItems is the error for a write of nothing.
+var ErrNoItems = types.Invalid("want one or more items")
+
 // An Object is a value that can be read from its byte form.
 type Object interface {
 	value.Object
