@@ -82,7 +82,8 @@ type LoadOptions struct {
 	// DB is the number of the database to read.
 	DB int
 	// Evict lets the policy choose what to keep of a file that passes the
-	// bound. Otherwise that is ErrOutOfMemory.
+	// bound. Otherwise that is ErrOutOfMemory, unless the excess is so small that
+	// the file may have come from a full store with this bound.
 	Evict bool
 	// Skip, if set, is told of content that a Store cannot hold, such as modules
 	// and other databases, and the load goes on. Otherwise that is ErrUnsupported.

@@ -426,3 +426,16 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAFullCacheLoadsUnderItsOwnBound(t *testing.T) {
+	for _, policy := range []inred.Policy{inred.Adaptive, inred.AllKeysLRU, inred.NoEviction} {
+		for bound := int64(256 << 10); bound < 3<<20; bound = bound * 3 / 2 {
+			opts := inred.Options{MaxMemory: bound, Policy: policy}
+			s := newStore(t, opts)
+			for i := range int(bound / 40) {
+				_ = s.Set(numbered("key", i), "a value of some length") // NoEviction refuses the last
+			}
+			require.InEpsilon(t, s.Stats().Keys, loaded(t, saved(t, s), opts).Stats().Keys, 0.04, opts)
+		}
+	}
+}

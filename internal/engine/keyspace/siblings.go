@@ -125,7 +125,7 @@ func FitTogether(stages []*Stage) bool {
 			return true
 		}
 		sum = sum.plus(s.ks.used(c))
-		if sum.exceeds(c.bound) {
+		if sum.exceeds(c.loadBound()) {
 			return false
 		}
 	}

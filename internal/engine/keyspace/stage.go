@@ -16,6 +16,7 @@ type Stage struct {
 	ks       *Keyspace
 	op       op
 	evicts   bool
+	evicted  tally // bytes only
 	reserved int64 // keys that the tables have room for; never, once they must stay tight
 }
 
@@ -132,13 +133,22 @@ func (s *Stage) add(a *Arrival) error {
 		return nil
 	}
 	s.tighten()
-	if s.evicts {
-		ks.evict(new(followUp))
+	need := ks.used(c).plus(s.evicted)
+	if !s.evicts && need.exceeds(c.loadBound()) {
+		return ErrOutOfMemory
 	}
-	if ks.over(c) {
+	ks.evict(new(followUp))
+	s.evicted.bytes = need.bytes - ks.used(c).bytes
+	if s.evicts && ks.used(c).exceeds(c.loadBound()) {
 		return ErrOutOfMemory
 	}
 	return nil
+}
+
+// loadBound lets the file of a full keyspace load. Its keys may take a little more
+// room than they did, since the tables and the policy grow in other steps.
+func (c *config) loadBound() tally {
+	return tally{c.bound.bytes + min(c.MaxMemory/32, never-c.bound.bytes), c.bound.keys}
 }
 
 // Adopt moves all the keys of a stage into an empty keyspace at one instant. If
