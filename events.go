@@ -170,6 +170,15 @@ const (
 	EventXGroupDelConsumer    EventKind = "xgroup-delconsumer"
 )
 
+// Events of cuckoo filters.
+const (
+	EventCFReserve   EventKind = "cf.reserve"
+	EventCFAdd       EventKind = "cf.add"
+	EventCFDel       EventKind = "cf.del"
+	EventCFCompact   EventKind = "cf.compact"
+	EventCFLoadChunk EventKind = "cf.loadchunk"
+)
+
 // Events of t-digests.
 const (
 	EventTDigestCreate EventKind = "tdigest.create"

@@ -28,6 +28,7 @@ const (
 	TypeTopK      Type = "TopK-TYPE"
 	TypeCountMin  Type = "CMSk-TYPE"
 	TypeBloom     Type = "MBbloom--"
+	TypeCuckoo    Type = "MBbloomCF"
 	TypeTDigest   Type = "TDIS-TYPE"
 	TypeValue     Type = "govalue" // kept by package cache
 )

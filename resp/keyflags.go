@@ -26,11 +26,12 @@ var keyUses = map[string]string{
 	"RW access update": `bitfield decr decrby eval evalsha fcall getex getset hgetex hincrby hincrbyfloat incr incrby incrbyfloat
 		increx move setbit zincrby bf.add bf.insert bf.madd bf.reserve
 		cms.incrby cms.initbydim cms.initbyprob topk.add topk.incrby topk.reserve`,
-	"RW delete": `tdigest.reset delex hdel lrem ltrim srem xautoclaim xdel xdelex xgroup|delconsumer xgroup|destroy xtrim zrem
+	"RW delete": `cf.del tdigest.reset delex hdel lrem ltrim srem xautoclaim xdel xdelex xgroup|delconsumer xgroup|destroy xtrim zrem
 		zremrangebylex zremrangebyrank zremrangebyscore`,
-	"RW insert": "tdigest.add tdigest.create append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer",
+	"RW insert": `append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer
+		cf.add cf.addnx cf.insert cf.insertnx cf.loadchunk cf.reserve tdigest.add tdigest.create`,
 	"RW update": `expire expireat geoadd hexpire hexpireat hmset hpersist hpexpire hpexpireat hset hsetex lset persist pexpire
-		pexpireat setrange xack xadd xclaim xgroup|setid xnack xsetid zadd`,
+		pexpireat setrange xack xadd xclaim xgroup|setid xnack xsetid zadd cf.compact`,
 	"RW update delete": "xackdel",
 }
 

@@ -12,16 +12,11 @@ var bloomSpecs = []Spec{
 	{"bf.add", 3, Write | DenyOOM | Module, oneKey, bfAdd, "BFAdd", "O(layers)"},
 	{"bf.madd", -3, Write | DenyOOM | Module, oneKey, bfMAdd, "BFMAdd", "O(k × layers)"},
 	{"bf.insert", -4, Write | DenyOOM | Module, oneKey, bfInsert, "BFInsert", "O(k × layers)"},
-	{"bf.exists", 3, ReadOnly | Module | Fast, oneKey, bfExists, "BFExists", "O(layers)"},
-	{"bf.mexists", -3, ReadOnly | Module | Fast, oneKey, bfMExists, "BFMExists", "O(k × layers)"},
+	{"bf.exists", 3, ReadOnly | Module | Fast, oneKey, existsIn((*inred.Tx).BFExists), "BFExists", "O(layers)"},
+	{"bf.mexists", -3, ReadOnly | Module | Fast, oneKey, eachExistsIn((*inred.Tx).BFMExists), "BFMExists", "O(k × layers)"},
 	{"bf.card", 2, ReadOnly | Module | Fast, oneKey, bfCard, "BFCard", "O(1)"},
 	{"bf.info", -2, ReadOnly | Module | Fast, oneKey, bfInfo, "BFInfo", "O(1)"},
 }
-
-const (
-	errNoFilter     Error = "ERR not found"
-	errFilterTooBig Error = "ERR Insufficient memory to create filter"
-)
 
 // filterTexts are the errors for an option that is no number, and for one out of range.
 type filterTexts struct{ rate, capacity, expansion [2]Error }
@@ -51,6 +46,15 @@ func (t *filterTexts) readCapacity(p *parser, o *bloom.Options) {
 	p.check(o.Capacity > 0, t.capacity[1])
 }
 
+// tooLarge applies Redis's highest capacity only to a filter that we cannot make
+// either. A higher one can fit at a loose rate, and so may be in a log.
+func (t *filterTexts) tooLarge(err error, o bloom.Options) error {
+	if o.Capacity > maxCapacity {
+		return reword(err, inred.ErrTooLarge, t.capacity[1])
+	}
+	return err
+}
+
 func (t *filterTexts) readExpansion(p *parser, o *bloom.Options) {
 	n := p.int64Or(t.expansion[0])
 	p.check(n >= 0 && n <= 1<<15, t.expansion[1])
@@ -58,6 +62,9 @@ func (t *filterTexts) readExpansion(p *parser, o *bloom.Options) {
 }
 
 func bfReserve(c *Call) error {
+	if len(c.Args) > 7 {
+		return c.wrongArity()
+	}
 	var o bloom.Options
 	p := c.from(2)
 	reserveTexts.readRate(&p, &o)
@@ -73,38 +80,38 @@ func bfReserve(c *Call) error {
 			p.fail(ErrSyntax)
 		}
 	}
-	if p.check(!o.NonScaling || o.Expansion == 0, "Nonscaling filters cannot expand"); p.err != nil {
+	p.check(!o.NonScaling || o.Expansion == 0, "Nonscaling filters cannot expand")
+	if p.err != nil {
 		return p.err
 	}
-	err := reword(c.Tx.BFReserve(c.Args[1], o), inred.ErrExists, "ERR item exists")
-	return c.ok(reword(err, inred.ErrTooLarge, errFilterTooBig))
+	return c.ok(filterError(reserveTexts.tooLarge(c.Tx.BFReserve(c.Args[1], o), o)))
 }
 
 func bfInsert(c *Call) error {
 	var args inred.BFInsertArgs
-	p := c.from(2)
-	for p.more() && !p.word("items") {
+	items, err := c.readInsertion(&args.NoCreate, func(p *parser) bool {
+		var read func(*parser, *bloom.Options)
 		switch {
 		case p.word("error"):
-			insertTexts.readRate(&p, &args.Options)
+			read = insertTexts.readRate
 		case p.word("capacity"):
-			insertTexts.readCapacity(&p, &args.Options)
+			read = insertTexts.readCapacity
 		case p.word("expansion"):
-			insertTexts.readExpansion(&p, &args.Options)
+			read = insertTexts.readExpansion
 		case p.word("nonscaling"):
 			args.Options.NonScaling = true
-		case p.word("nocreate"):
-			args.NoCreate = true
+			return true
 		default:
-			p.fail(ErrSyntax)
+			return false
 		}
+		c.wantValue(p)
+		read(p, &args.Options)
+		return true
+	})
+	if err != nil {
+		return err
 	}
-	if p.err != nil {
-		return p.err
-	} else if len(p.rest) == 0 {
-		return c.wrongArity()
-	}
-	return c.addToFilter(args, p.rest)
+	return c.addToFilter(args, items)
 }
 
 func bfMAdd(c *Call) error { return c.addToFilter(inred.BFInsertArgs{}, c.Args[2:]) }
@@ -121,30 +128,12 @@ func (c *Call) addToFilter(args inred.BFInsertArgs, items []string) error {
 		c.Error(err)
 		return nil
 	}
-	return reword(reword(err, inred.ErrNotFound, errNoFilter), inred.ErrTooLarge, errFilterTooBig)
+	return filterError(insertTexts.tooLarge(err, args.Options))
 }
 
 func bfAdd(c *Call) error {
 	isNew, err := c.Tx.BFAdd(c.Args[1], c.Args[2])
 	c.Bool(isNew)
-	return err
-}
-
-func bfExists(c *Call) error {
-	found, err := c.Tx.BFExists(c.Args[1], c.Args[2])
-	if errors.Is(err, inred.ErrWrongType) {
-		err = nil
-	}
-	c.Bool(found)
-	return err
-}
-
-func bfMExists(c *Call) error {
-	found, err := c.Tx.BFMExists(c.Args[1], c.Args[2:]...)
-	if errors.Is(err, inred.ErrWrongType) {
-		found, err = make([]bool, len(c.Args[2:])), nil
-	}
-	each(c, found, c.Bool)
 	return err
 }
 
@@ -156,7 +145,7 @@ func bfInfo(c *Call) error {
 	}
 	info, err := c.Tx.BFInfo(c.Args[1])
 	if err != nil {
-		return reword(err, inred.ErrNotFound, errNoFilter)
+		return filterError(err)
 	}
 	figures := []figure{
 		{"Capacity", info.Capacity},
@@ -170,7 +159,7 @@ func bfInfo(c *Call) error {
 	}
 	p := c.from(2)
 	if p.more() {
-		figures = figures[p.choice("ERR Invalid information value", "capacity", "size", "filters", "items", "expansion"):][:1]
+		figures = figures[p.choice("Invalid information value", "capacity", "size", "filters", "items", "expansion"):][:1]
 	}
 	if c.RESP3 || len(figures) > 1 {
 		c.figures(figures)
@@ -179,19 +168,3 @@ func bfInfo(c *Call) error {
 	}
 	return p.err
 }
-
-// A figure is one line of what a module's INFO command answers.
-type figure struct {
-	name  string
-	value int64 // negative if there is none
-}
-
-func (c *Call) figures(figures []figure) {
-	c.Map(len(figures))
-	for _, f := range figures {
-		c.Status(f.name)
-		c.figureValue(f)
-	}
-}
-
-func (c *Call) figureValue(f figure) { c.intIf(f.value, f.value >= 0) }

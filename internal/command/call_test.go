@@ -47,7 +47,7 @@ func TestMutatedCommandsKeepInvariants(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	c, store := newCall(t, inred.Options{MaxMemory: 16 << 20})
 	edges := []string{"", "0", "-1", "a\r\nb", "9223372036854775807", "-9223372036854775808", "inf"}
-	for _, line := range slices.Concat(script(t), bloomScript, countingScript, tdigestScript) {
+	for _, line := range slices.Concat(script(t), bloomScript, countingScript, tdigestScript, cuckooScript) {
 		commands := commandsOf(line)
 		words := slices.Concat(append(commands, edges, edges)...)
 		for range 30 {
@@ -68,7 +68,7 @@ func TestMutatedCommandsKeepInvariants(t *testing.T) {
 }
 
 func FuzzCommand(f *testing.F) {
-	for _, line := range slices.Concat(script(f), bloomScript, countingScript, tdigestScript) {
+	for _, line := range slices.Concat(script(f), bloomScript, countingScript, tdigestScript, cuckooScript) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
@@ -192,6 +192,12 @@ func TestBloomFilters(t *testing.T) {
 		{"bf.madd b x x y z", "*4 :1 :0 :1 -ERR non scaling filter is full"},
 		{"bf.mexists b x z", "*2 :1 :0"},
 		{"bf.card b", ":2"},
+		{"bf.info b weight", "-Invalid information value"},
+		{"bf.insert b quickly items x", "-Unknown argument received"},
+		{"bf.insert b nocreate error", "-ERR wrong number of arguments for 'bf.insert' command"},
+		{"bf.insert huge capacity 1073741825 items x", "-Bad capacity"},
+		{"bf.reserve huge 0.01 1073741825", "-ERR capacity must be in the range [1, 1073741824]"},
+		{"bf.reserve huge 0.01 10 expansion 2 expansion 2", "-ERR wrong number of arguments for 'bf.reserve' command"},
 		{"bf.info b capacity", "*1 :2"},
 		{"bf.info b expansion", "*1 $-1"},
 	} {

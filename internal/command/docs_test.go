@@ -25,8 +25,8 @@ var headings = map[string]string{
 	"topk": "Top-k sketches", "cms": "Count-min sketches",
 	"string": "Strings", "generic": "Keys", "hash": "Hashes", "list": "Lists", "set": "Sets",
 	"sorted-set": "Sorted sets", "stream": "Streams", "bitmap": "Bitmaps", "hyperloglog": "HyperLogLogs",
-	"tdigest": "T-digests",
-	"geo":     "Places", "bf": "Bloom filters", "pubsub": "Publishing", "server": "The store", "connection": "Connections",
+	"tdigest": "T-digests", "cf": "Cuckoo filters",
+	"geo": "Places", "bf": "Bloom filters", "pubsub": "Publishing", "server": "The store", "connection": "Connections",
 }
 
 func TestManualMatchesTable(t *testing.T) {

@@ -25,6 +25,7 @@ func families() []Family {
 		{"hyperloglog", hyperLogLogSpecs},
 		{"geo", geoSpecs},
 		{"bf", bloomSpecs},
+		{"cf", cuckooSpecs},
 		{"tdigest", tdigestSpecs},
 		{"topk", topKSpecs},
 		{"cms", countMinSpecs},

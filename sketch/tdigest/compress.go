@@ -81,7 +81,8 @@ type workspace struct {
 // An arrival is the buffered values in one centroid's range.
 type arrival struct {
 	sum   float64 // of their distances from its mean
-	count int64   // negative once it has refused them
+	count int32
+	end   int32 // if it has refused them, where those in rest so far end, plus one
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -101,6 +102,7 @@ func (w *workspace) settle(d *Digest) []Centroid {
 	centroids := d.centroids
 	if d.weight == 0 {
 		w.rest = append(w.rest[:0], d.buffer...)
+		slices.Sort(w.rest)
 	} else {
 		// Centroids are made smaller than they may become, or half would always be full.
 		centroids = w.absorb(d, newScale((2*d.Compression()+2)/3, d.Len()))
@@ -108,7 +110,6 @@ func (w *workspace) settle(d *Digest) []Centroid {
 	if len(w.rest) == 0 {
 		return centroids
 	}
-	slices.Sort(w.rest)
 	w.lone = resized(w.lone, len(w.rest))
 	for i, v := range w.rest {
 		w.lone[i] = Centroid{v, 1}
@@ -118,7 +119,7 @@ func (w *workspace) settle(d *Digest) []Centroid {
 }
 
 // absorb returns d's centroids, each with the buffered values in its range if it
-// has room for them all. It leaves the other values in w.rest.
+// has room for them all. It leaves the other values in w.rest, sorted.
 func (w *workspace) absorb(d *Digest, s scale) []Centroid {
 	old, values := d.centroids, d.buffer
 	w.plant(old)
@@ -133,29 +134,40 @@ func (w *workspace) absorb(d *Digest, s scale) []Centroid {
 		a.count++
 	}
 
-	before, refused, floor := int64(0), false, old[0].Mean
+	before, refused, floor := int64(0), int32(0), old[0].Mean
 	for i, c := range old {
 		a := &arrivals[i]
-		weight := c.Weight + a.count
+		weight := c.Weight + int64(a.count)
 		mean := c.Mean + a.sum/float64(weight)
 		// Rounding or an overflow could break the order.
 		if mean >= floor && mean <= old[min(i+1, len(old)-1)].Mean && s.allows(before, weight) {
 			c = Centroid{mean, weight}
 		} else if a.count > 0 {
-			a.count, refused = -1, true
+			a.end, refused = refused+1, refused+a.count
 		}
 		grown[i], floor, before = c, c.Mean, before+weight
 	}
 
-	w.rest = w.rest[:0]
-	if refused {
-		for i, v := range values {
-			if arrivals[homes[i]].count < 0 {
-				w.rest = append(w.rest, v)
-			}
-		}
+	w.rest = resized(w.rest, int(refused))
+	if refused > 0 {
+		w.sortRefused(values)
 	}
 	return grown
+}
+
+// sortRefused groups the refused values by centroid, which leaves little to sort.
+func (w *workspace) sortRefused(values []float64) {
+	for i, v := range values {
+		if a := &w.arrivals[w.homes[i]]; a.end > 0 {
+			w.rest[a.end-1] = v
+			a.end++
+		}
+	}
+	for _, a := range w.arrivals {
+		if a.end > 0 && a.count > 1 {
+			slices.Sort(w.rest[a.end-1-a.count : a.end-1])
+		}
+	}
 }
 
 // plant fills w.tree, whose length is a power of two, with the borders between centroids.

@@ -5,12 +5,16 @@ import (
 	"sort"
 )
 
+// stops divide the ranks evenly, so that a search for a quantile starts nearby.
+const stops = 32
+
 // A curve gives the value at each rank, as straight lines between points. A
 // centroid is a point at the middle of its ranks. A single value is known
 // exactly, so it is a level line across its rank. A curve never changes.
 type curve struct {
 	ranks, values []float64 // both never decrease; ranks go from 0 to count
 	count         int64
+	starts        [stops + 2]uint32 // for each stop, the last point that is not after it
 }
 
 // curve returns the curve for the digest as it is, or nil if that is empty.
@@ -42,7 +46,14 @@ func (d *Digest) draw() *curve {
 		}
 		before += c.Weight
 	}
-	c := &curve{ranks, values, before}
+	c := &curve{ranks: ranks, values: values, count: before}
+	at := 0
+	for i := range c.starts {
+		for rank := float64(i) / stops * float64(before); at+1 < n && ranks[at+1] <= rank; {
+			at++
+		}
+		c.starts[i] = uint32(at)
+	}
 	d.cached.Store(c)
 	return c
 }
@@ -70,10 +81,6 @@ func along(xs, ys []float64, i uint, x float64) float64 {
 	return between(ys[i], ys[i+1], (x-from)/(to-from))
 }
 
-func (c *curve) valueAt(rank float64) float64 {
-	return along(c.ranks, c.values, lastUpTo(c.ranks, rank), rank)
-}
-
 // below returns how many values are less than x, plus half of those equal to it.
 func (c *curve) below(x float64) float64 {
 	if x < c.values[0] {
@@ -89,8 +96,14 @@ func (c *curve) below(x float64) float64 {
 // Quantile estimates the value that a share q of the values lie below. It
 // returns NaN if the digest is empty, or q is not from 0 to 1.
 func (d *Digest) Quantile(q float64) float64 {
-	if c := d.curve(); c != nil && q >= 0 && q <= 1 {
-		return c.valueAt(float64(q * float64(c.count)))
+	c := d.cached.Load() // as in curve, which is too long to be inlined
+	if c == nil || c.count != d.Len() {
+		c = d.draw()
+	}
+	if c != nil && q >= 0 && q <= 1 {
+		rank, stop := float64(q*float64(c.count)), int(q*stops)
+		from, to := c.starts[stop], c.starts[stop+1]
+		return along(c.ranks, c.values, uint(from)+lastUpTo(c.ranks[from:to+1], rank), rank)
 	}
 	return math.NaN()
 }
@@ -149,7 +162,8 @@ func (d *Digest) byRank(asked, ascending int64, sign int) float64 {
 	case asked >= c.count:
 		return math.Inf(sign)
 	default:
-		return c.valueAt(float64(ascending) + 0.5)
+		rank := float64(ascending) + 0.5
+		return along(c.ranks, c.values, lastUpTo(c.ranks, rank), rank)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/bloom"
+	"github.com/inred-go/inred/sketch/cuckoo"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -25,7 +26,7 @@ import (
 
 // Each sample key is also a member, a field and a group in the others, so that
 // a random string is often the right one in any place.
-var sampleKeys = []string{"string", "counter", "raw", "hash", "list", "set", "zset", "stream", "topk", "cms", "bloom", "tdigest", "sketch"}
+var sampleKeys = []string{"string", "counter", "raw", "hash", "list", "set", "zset", "stream", "topk", "cms", "bloom", "cuckoo", "tdigest", "sketch"}
 
 func addSamples(s *inred.Store) {
 	must(0, s.FlushAll())
@@ -43,6 +44,7 @@ func addSamples(s *inred.Store) {
 	must(0, s.XGroupCreate("stream", "stream", stream.Position{}))
 	must(s.XReadGroup(inred.XReadGroupArgs{Group: "stream", Consumer: "stream", Keys: []string{"stream"}, Count: 2}))
 	must(s.BFAdd("bloom", "bloom"))
+	must(s.CFInsert("cuckoo", inred.CFInsertArgs{Options: cuckoo.Options{Capacity: 4}}, "cuckoo", "1"))
 	must(0, s.TDigestCreateWithCompression("tdigest", 2))
 	must(0, s.TDigestAdd("tdigest", 1, 2, 3))
 	must(s.PFAdd("sketch", "sketch"))
@@ -57,7 +59,7 @@ func addSamples(s *inred.Store) {
 func sampleFor(command string) string {
 	for _, pair := range [][2]string{
 		{"BF", "bloom"}, {"PF", "sketch"}, {"H", "hash"}, {"X", "stream"}, {"Z", "zset"}, {"BZ", "zset"}, {"Geo", "zset"},
-		{"TDigest", "tdigest"},
+		{"TDigest", "tdigest"}, {"CF", "cuckoo"},
 		{"TopK", "topk"}, {"CMS", "cms"},
 		{"LCS", "string"}, {"L", "list"}, {"BL", "list"}, {"BR", "list"}, {"RP", "list"}, {"Sort", "list"},
 		{"Set", "raw"}, {"Str", "raw"}, {"S", "set"}, {"Bit", "raw"}, {"Incr", "counter"}, {"Decr", "counter"},
@@ -205,7 +207,7 @@ func callAtRandom(r *rand.Rand, receiver any, name string) (call, outcome func()
 // mayFailHalfway reports the errors that, as in Redis, can follow a change: a
 // read that finds nothing still creates its consumer, and a filter fills up.
 func mayFailHalfway(name string, err error) bool {
-	return errors.Is(err, bloom.ErrFull) ||
+	return errors.Is(err, bloom.ErrFull) || errors.Is(err, cuckoo.ErrFull) ||
 		(strings.HasPrefix(name, "XReadGroup") && (errors.Is(err, inred.ErrNotFound) || errors.Is(err, context.Canceled)))
 }
 
@@ -268,7 +270,7 @@ func TestEveryCommandRefusesAClosedStore(t *testing.T) {
 	s := newStore(t, inred.Options{})
 	addSamples(s)
 	require.NoError(t, s.Close())
-	requireRefusal(t, s, inred.ErrClosed, "Restore")
+	requireRefusal(t, s, inred.ErrClosed, "Restore", "CFLoadChunk")
 }
 
 func TestEveryCommandRefusesAKeptTx(t *testing.T) {
@@ -276,7 +278,7 @@ func TestEveryCommandRefusesAKeptTx(t *testing.T) {
 	addSamples(s)
 	var kept *inred.Tx
 	require.NoError(t, s.AtomicAll(func(tx *inred.Tx) error { kept = tx; return nil }))
-	requireRefusal(t, kept, inred.ErrTxDone, "Publish", "Restore")
+	requireRefusal(t, kept, inred.ErrTxDone, "Publish", "Restore", "CFLoadChunk")
 }
 
 func TestEveryCommandRefusesAnUnnamedKey(t *testing.T) {
@@ -284,7 +286,7 @@ func TestEveryCommandRefusesAnUnnamedKey(t *testing.T) {
 	addSamples(s)
 	// So many names lock every shard, so it is the names that refuse.
 	require.NoError(t, s.Atomic(series("named", 2000), func(tx *inred.Tx) error {
-		requireRefusal(t, tx, inred.ErrKeyNotNamed, "Publish", "Restore")
+		requireRefusal(t, tx, inred.ErrKeyNotNamed, "Publish", "Restore", "CFLoadChunk")
 		return nil
 	}))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/geo"
+	"github.com/inred-go/inred/sketch/cuckoo"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -58,7 +59,13 @@ func writeAtRandom(s *inred.Store, r *rand.Rand, step int) {
 	case 15:
 		options := bloom.Options{Capacity: 5, Rate: r.Float64() / 2, NonScaling: count == 0}
 		_, _ = s.BFInsert("bloom", inred.BFInsertArgs{Options: options}, series(word(), 8)...)
+		small := cuckoo.Options{Capacity: 8, Bits: pick(r, 8, 16), NonScaling: count == 0}
+		_, _ = s.CFInsert(pick(r, "cuckoo", "other cuckoo"), inred.CFInsertArgs{Options: small}, series(word(), 8)...)
 	case 16:
+		_, _ = s.CFDel("cuckoo", word()+"1")
+		if data, err := s.CFScanDump("cuckoo"); err == nil && s.CFCompact("cuckoo") == nil {
+			_ = s.CFLoadChunk(word(), data)
+		}
 		_, _ = s.SAdd("set", word(), word(), word())
 		_, _ = s.SPopN("set", 2)
 		_, _ = s.TopKAdd("topk", series(word(), 100)...)

@@ -39,6 +39,7 @@ func enlargeSamples(s *inred.Store) {
 	must(s.HExpire("hash", time.Hour, 0, names[:50]...))
 	must(s.SAdd("set", names...))
 	must(s.BFMAdd("bloom", series("item", 20_000)...))
+	must(s.CFInsert("cuckoo", inred.CFInsertArgs{}, series("item", 3000)...))
 	must(s.PFAdd("sketch", series("item", 5000)...))
 	must(s.SetBit("raw", 1<<19, true))
 }

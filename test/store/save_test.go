@@ -115,7 +115,7 @@ var sampleOfType = map[inred.Type]string{
 	inred.TypeTopK: "topk", inred.TypeCountMin: "cms",
 	inred.TypeString: "raw", inred.TypeList: "list", inred.TypeSet: "set", inred.TypeSortedSet: "zset",
 	inred.TypeHash: "hash", inred.TypeStream: "stream", inred.TypeBloom: "bloom",
-	inred.TypeTDigest: "tdigest",
+	inred.TypeTDigest: "tdigest", inred.TypeCuckoo: "cuckoo",
 }
 
 // Each round adds one to a value of every type in one step, and moves a key.

@@ -1,6 +1,6 @@
-// Package xxh3 computes the XXH3 hashes with no seed, as the xxHash specification
-// defines them. It is here because DIGEST and IDMPAUTO must give Redis's values,
-// and the core takes no library for two commands.
+// Package xxh3 computes the 64-bit XXH3 hash with no seed, as the xxHash
+// specification defines it. DIGEST must give Redis's value, cuckoo filters store
+// bits of it, and the core takes no library for those.
 package xxh3
 
 import (
@@ -51,10 +51,20 @@ func avalanche64(h uint64) uint64 {
 
 // String returns the hash of s.
 func String(s string) uint64 {
+	const lowKey, highKey = 0x1f67b3b7a4a44072 ^ 0x78e5c0cc4ee679cb, 0x2172ffcc7dd05a82 ^ 0x8e2443f7744608b8 // the secret from 24 to 56
+	if n := len(s); n > 8 && n <= 16 {
+		low, high := view.Ends(s)
+		low, high = low^lowKey, high^highKey
+		return avalanche(uint64(n) + bits.ReverseBytes64(low) + high + fold(low, high))
+	}
+	return otherLength(s)
+}
+
+func otherLength(s string) uint64 {
 	n := len(s)
 	h := uint64(n) * prime64a
 	switch {
-	case n <= 16:
+	case n <= 8:
 		return short(s)
 	case n <= 128:
 		for i := range (n-1)/32 + 1 {
@@ -89,14 +99,11 @@ func short(s string) uint64 {
 	case n <= 3:
 		packed := uint64(s[n-1]) | uint64(n)<<8 | uint64(s[0])<<16 | uint64(s[n/2])<<24
 		return avalanche64(packed ^ half(secret, 0) ^ half(secret, 4))
-	case n <= 8:
+	default:
 		h := (half(s, n-4) | half(s, 0)<<32) ^ word(secret, 8) ^ word(secret, 16)
 		h = (h ^ bits.RotateLeft64(h, 49) ^ bits.RotateLeft64(h, 24)) * primeMix
 		h = (h ^ (h>>35 + uint64(n))) * primeMix
 		return h ^ h>>28
-	default:
-		low, high := word(s, 0)^word(secret, 24)^word(secret, 32), word(s, n-8)^word(secret, 40)^word(secret, 48)
-		return avalanche(uint64(n) + bits.ReverseBytes64(low) + high + fold(low, high))
 	}
 }
 

@@ -1,8 +1,6 @@
 package filter
 
 import (
-	"cmp"
-
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/types"
@@ -11,12 +9,7 @@ import (
 
 // Reserve creates an empty filter. The key must not exist.
 func Reserve(s *keyspace.Scope, key string, opts bloom.Options) error {
-	return types.Only(s.Update(key, func(k *keyspace.Key) (none types.None, _ error) {
-		if f, err := k.Entry().As[*Bloom](); err != nil || f != nil {
-			return none, cmp.Or(err, types.ErrExists)
-		}
-		return none, create(k, opts, 0)
-	}))
+	return sketch.CreateAs(s, key, Kind, 0, func(k *keyspace.Key) error { return create(k, opts, 0) })
 }
 
 // create makes a filter if there is room for it and for n items in it.

@@ -9,6 +9,7 @@ import (
 	"github.com/inred-go/inred/internal/base/invariants"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/types"
+	"github.com/inred-go/inred/internal/types/internal/sketch"
 	"github.com/inred-go/inred/sketch/tdigest"
 )
 
@@ -28,18 +29,12 @@ func Create(s *keyspace.Scope, key string, compression int) error {
 	if err != nil {
 		return err
 	}
-	return types.Only(s.Update(key, func(k *keyspace.Key) (none types.None, _ error) {
-		if d, err := k.Entry().As[*Digest](); err != nil || d != nil {
-			return none, cmp.Or(err, types.ErrExists)
-		}
-		d := copyOf(empty)
-		if err := k.Admit(d.Size()); err != nil {
-			return none, err
-		}
+	d := copyOf(empty)
+	return sketch.CreateAs(s, key, Kind, d.Size(), func(k *keyspace.Key) error {
 		k.Convert(d)
 		k.Changed("tdigest.create").Log("TDIGEST.CREATE").Text("COMPRESSION").Int(int64(compression))
-		return none, nil
-	}))
+		return nil
+	})
 }
 
 // Add adds all the values or none.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/alloc"
-	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types/internal/sketch"
 	"github.com/inred-go/inred/sketch/tdigest"
 )
 
@@ -17,7 +17,7 @@ var Kind = value.Register(value.Kind{
 	Class:     'd',
 	Events:    strings.Fields("tdigest.create tdigest.add tdigest.reset tdigest.merge"),
 	Extension: rdb.TDigest,
-	Decode:    decode,
+	Decode:    func(d *rdb.Decoder, _ rdb.Type, _ *value.Limits) value.Object { return sketch.Decode(d, new(Digest)) },
 })
 
 // Digest is a t-digest.
@@ -41,18 +41,8 @@ func (d *Digest) Size() int { return alloc.Of[Digest]() + d.Digest.Size() }
 // Clone returns a copy.
 func (d *Digest) Clone() value.Object { return copyOf(&d.Digest) }
 
-func decode(dec *rdb.Decoder, _ rdb.Type, _ *value.Limits) value.Object {
-	d := new(Digest)
-	dec.Check(d.UnmarshalBinary(dec.Rest()))
-	return d
-}
-
 // Encode implements [value.Object].
-func (d *Digest) Encode(e *rdb.Encoder) error {
-	data, err := d.MarshalBinary()
-	e.Extension(rdb.TDigest, view.String(data))
-	return err
-}
+func (d *Digest) Encode(e *rdb.Encoder) error { return sketch.Encode(e, rdb.TDigest, d) }
 
 // A version is a copy, which shares the digest's memory until that is compressed.
 type version struct {

@@ -48,8 +48,15 @@ func BadOptions(err, tooLarge error) error {
 // Create runs create once it is known that the key is missing, and that size
 // bytes fit. That gives the key its value, and reports and logs the change.
 func Create(s *keyspace.Scope, key string, size int, create func(*keyspace.Key) error) error {
+	return CreateAs(s, key, nil, size, create)
+}
+
+// CreateAs is Create to which a key of any other kind is of the wrong type.
+func CreateAs(s *keyspace.Scope, key string, kind *value.Kind, size int, create func(*keyspace.Key) error) error {
 	return types.Only(s.Update(key, func(k *keyspace.Key) (none types.None, _ error) {
-		if k.Entry() != nil {
+		if e := k.Entry(); e != nil && kind != nil && e.Kind() != kind {
+			return none, keyspace.ErrWrongType
+		} else if e != nil {
 			return none, types.ErrExists
 		}
 		if err := k.Admit(size); err != nil {
