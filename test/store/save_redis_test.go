@@ -88,7 +88,7 @@ func TestStoresGoThroughRedisUnchanged(t *testing.T) {
 		require.NoError(t, err, "%s", out)
 
 		for _, key := range must(s.Keys("*")) {
-			if must(s.Type(key)) == inred.TypeBloom {
+			if kind := string(must(s.Type(key))); kind != strings.ToLower(kind) { // only modules name their types with capitals
 				must(s.Del(key))
 			}
 		}
