@@ -92,8 +92,8 @@ func (c *commands) ObjectEncoding(key string) (string, error) {
 	return c.scope.Inspect(key, func(k *keyspace.Key) (string, error) { return k.Entry().Encoding(), nil })
 }
 
-// ObjectFreq returns the eviction policy's measure of how often a key is used.
-// Only the LFU policies keep one, and Adaptive under a bound.
+// ObjectFreq returns Redis's logarithmic count of a key's uses. Only the LFU
+// policies keep one. Package inspect finds hot keys under any policy.
 func (c *commands) ObjectFreq(key string) (int, error) {
 	return anykey.Tracked(&c.scope, key, (*keyspace.Key).Frequency)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/inred-go/inred/internal/engine/snapshot"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/observe"
 )
 
 // Errors of saving, loading, Dump and Restore.
@@ -61,20 +62,28 @@ func (s *Store) Save(w io.Writer) (Progress, error) {
 
 // SaveContext is Save with options, and stops when ctx ends.
 func (s *Store) SaveContext(ctx context.Context, w io.Writer, opts SaveOptions) (Progress, error) {
-	if opts.Budget < 0 {
-		return Progress{}, invalid("Budget must not be negative")
-	}
-	p, err := snapshot.Write(ctx, s.scope.Keyspace(), w, snapshot.WriteOptions{Budget: opts.Budget, Progress: reporter(opts.Progress)})
-	return Progress(p), err
+	return s.save(ctx, opts, func(write func(io.Writer) error) error { return write(w) })
 }
 
 // SaveFile is SaveContext to a file, which is replaced whole or not at all.
-func (s *Store) SaveFile(ctx context.Context, path string, opts SaveOptions) (p Progress, err error) {
-	err = atomicfile.Write(path, func(w io.Writer) error {
-		p, err = s.SaveContext(ctx, w, opts)
-		return err
+func (s *Store) SaveFile(ctx context.Context, path string, opts SaveOptions) (Progress, error) {
+	return s.save(ctx, opts, func(write func(io.Writer) error) error { return atomicfile.Write(path, write) })
+}
+
+// save has deliver run write on the destination.
+func (s *Store) save(ctx context.Context, opts SaveOptions, deliver func(write func(io.Writer) error) error) (Progress, error) {
+	if opts.Budget < 0 {
+		return Progress{}, invalid("Budget must not be negative")
+	}
+	ks := s.scope.Keyspace()
+	var p snapshot.Progress
+	err := observe.Of(ks).Save(&p, func() error {
+		return deliver(func(w io.Writer) (err error) {
+			p, err = snapshot.Write(ctx, ks, w, snapshot.WriteOptions{Budget: opts.Budget, Progress: reporter(opts.Progress)})
+			return err
+		})
 	})
-	return p, err
+	return Progress(p), err
 }
 
 // LoadOptions shape a load.

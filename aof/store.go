@@ -7,8 +7,10 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/observe"
 )
 
 // Store is an inred.Store with a log. Its Close syncs the log, makes the
@@ -90,6 +92,7 @@ func open(ctx context.Context, dir string, opts Options, on disk, wait bool) (_ 
 	if err != nil {
 		return nil, errors.Join(err, s.Close(), s.dir.release())
 	}
+	observe.Of(bridge.Scope(s.Store).Keyspace()).Log.Store(new(s.observed))
 	s.rewriteIfDue()
 	return s, nil
 }
@@ -240,5 +243,16 @@ func (s *Store) Status() Status {
 		SnapshotBytes: s.baseSize.Load(), CommandBytes: s.journal.size.Load(),
 		Rewrites: s.rewrites.Load(), Rewriting: len(s.turn) > 0,
 		Torn: s.torn, Err: s.journal.Err(),
+	}
+}
+
+// observed is Status for package inspect.
+func (s *Store) observed() observe.Log {
+	st, j := s.Status(), &s.journal
+	synced := j.synced.Load()
+	return observe.Log{
+		Sync: j.policy.String(), SnapshotBytes: st.SnapshotBytes, CommandBytes: st.CommandBytes,
+		UnsyncedBytes: int64(max(j.safe.Load(), synced) - synced),
+		Rewrites:      st.Rewrites, Rewriting: st.Rewriting, Err: observe.Text(st.Err),
 	}
 }

@@ -100,7 +100,7 @@ func (c *Keyed[K, V]) claim() (err error) {
 	}
 	terms := keyspace.NamespaceOptions{
 		MaxKeys: int64(opts.MaxKeys), MaxMemory: opts.MaxMemory,
-		Copies: opts.hasLoader(), Tagged: opts.Tags != nil, Closed: c.term.end,
+		Copies: opts.hasLoader(), Tagged: opts.Tags != nil, Closed: c.term.end, Owner: c,
 	}
 	if opts.OnRemove != nil {
 		terms.Removed = c.removed
@@ -146,6 +146,9 @@ func (c *Keyed[K, V]) Close() error {
 		return durable && encoded
 	})
 }
+
+// Store returns the store that holds the cache, such as the one that Standalone made.
+func (c *Keyed[K, V]) Store() *inred.Store { return c.store }
 
 // Key returns the store's name for one of the cache's keys.
 func (c *Keyed[K, V]) Key(key K) string { return strings.Clone(c.name(new(nameBuffer), &key)) }

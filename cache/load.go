@@ -8,10 +8,12 @@ import (
 	"maps"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/observe"
 )
 
 // A PanicError is what every caller gets whose load panicked or ended its goroutine.
@@ -86,7 +88,7 @@ func (c *Keyed[K, V]) fly(ctx context.Context, load loader[K, V], flights []*fli
 	returned = true
 }
 
-// load calls a loader, and leaves each flight its result.
+// load waits for its turn under MaxLoads, and counts the call.
 func (c *Keyed[K, V]) load(ctx context.Context, load loader[K, V], flights []*flight[V]) error {
 	f := flights[0]
 	started := f.ctx.started
@@ -105,12 +107,31 @@ func (c *Keyed[K, V]) load(ctx context.Context, load loader[K, V], flights []*fl
 	}
 	c.counts.loads.Add(1)
 	defer func() { c.counts.loadTime.Add(int64(c.term.age() - started)) }()
+	if trace := observe.Of(c.scope.Keyspace()).Tracer.Load(); trace != nil {
+		return c.callTraced(ctx, *trace, load, flights)
+	}
+	return c.call(ctx, load, flights)
+}
+
+var errPanicked = errors.New("cache: the loader panicked")
+
+func (c *Keyed[K, V]) callTraced(ctx context.Context, trace observe.Tracer, load loader[K, V], flights []*flight[V]) error {
+	ctx, end := trace(ctx, strings.TrimSuffix(c.keys.prefix, ":"), len(flights))
+	err := errPanicked
+	defer func() { end(err) }()
+	err = c.call(ctx, load, flights)
+	return err
+}
+
+// call calls a loader, and leaves each flight its result.
+func (c *Keyed[K, V]) call(ctx context.Context, load loader[K, V], flights []*flight[V]) error {
 	if load == nil && len(flights) == 1 {
 		load = c.opts.Load
 	}
 	if load == nil {
 		return c.loadMany(ctx, flights)
 	}
+	f := flights[0]
 	key := c.keyOf(f.name)
 	value, ttl, err := load(ctx, key)
 	if err != nil && !absent(err) {

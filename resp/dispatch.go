@@ -121,6 +121,7 @@ func (c *client) run(cmd *command.Command) {
 	if timed {
 		began = time.Since(c.born)
 	}
+	replyFrom := len(c.call.Buf)
 	err := c.call.Run(cmd)
 	if c.stopReading != nil {
 		c.resume()
@@ -135,6 +136,9 @@ func (c *client) run(cmd *command.Command) {
 	now := c.server.slow.watch.now()
 	if lap := now - c.lap; lap >= c.server.slow.suspect.Load() {
 		c.noteSlow(cmd, args, lap)
+	}
+	if r := c.server.ranking.Load(); r != nil && r.running.Load() {
+		r.count(cmd, args, now-c.lap, len(c.call.Buf)-replyFrom)
 	}
 	c.lap = now
 	if !early && c.server.monitors.list.Load() != nil {

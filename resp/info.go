@@ -80,6 +80,11 @@ var sections = []struct {
 			r.text("used_cpu_user", fmt.Sprintf("%.6f", user.Seconds()))
 		}
 	}},
+	{"Hotkeys", func(r *report) {
+		if ranking := r.server.ranking.Load(); ranking != nil {
+			r.count("hotkeys-tracking-active", oneIf(ranking.running.Load()))
+		}
+	}},
 	{"Commandstats", (*report).commands},
 	{"Errorstats", (*report).errors},
 	{"Cluster", func(r *report) { r.count("cluster_enabled", oneIf(r.server.opts.Cluster)) }},

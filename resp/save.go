@@ -13,8 +13,10 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/atomicfile"
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/engine/snapshot"
+	"github.com/inred-go/inred/internal/observe"
 )
 
 // LoadFile is Store.LoadFile for an RDB file with any number of databases. All
@@ -34,13 +36,15 @@ func (s *Server) LoadFile(ctx context.Context, path string) (inred.Progress, err
 }
 
 // SaveFile is Store.SaveFile for all the databases, at one instant.
-func (s *Server) SaveFile(ctx context.Context, path string) (p inred.Progress, err error) {
-	err = atomicfile.Write(path, func(w io.Writer) error {
-		saved, err := s.set.Save(ctx, w, snapshot.WriteOptions{})
-		p = inred.Progress(saved)
-		return err
+func (s *Server) SaveFile(ctx context.Context, path string) (inred.Progress, error) {
+	var p snapshot.Progress
+	err := observe.Of(bridge.Scope(s.store).Keyspace()).Save(&p, func() error {
+		return atomicfile.Write(path, func(w io.Writer) (err error) {
+			p, err = s.set.Save(ctx, w, snapshot.WriteOptions{})
+			return err
+		})
 	})
-	return p, err
+	return inred.Progress(p), err
 }
 
 const saveFlags = command.Admin | command.NoScript | command.NoAsyncLoading

@@ -81,6 +81,7 @@ type Server struct {
 	notifier                        notifier
 	stats                           stats
 	slow                            slowLog
+	ranking                         atomic.Pointer[ranking] // of HOTKEYS
 	monitors                        monitors
 	pauser                          pauser
 	saves, rewrites                 job
@@ -141,7 +142,7 @@ func families() []command.Family {
 		{Name: "connection", Specs: slices.Concat(sessionSpecs, clientSpecs)},
 		{Name: "transactions", Specs: transactionSpecs},
 		{Name: "pubsub", Specs: subscriptionSpecs},
-		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, aclSpecs, saveSpecs, wholesaleSpecs())},
+		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, hotKeySpecs, aclSpecs, saveSpecs, wholesaleSpecs())},
 		{Name: "cluster", Specs: clusterSpecs},
 		{Name: "scripting", Specs: functionSpecs},
 	}

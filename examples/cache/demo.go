@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
+	"os/signal"
 	"runtime"
 	"strconv"
 	"strings"
@@ -13,6 +15,8 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/examples/internal/page"
+	"github.com/inred-go/inred/inspect"
 )
 
 const (
@@ -27,9 +31,12 @@ func query(key string) string {
 	return strings.Repeat(key, 10)
 }
 
-func demo(out io.Writer, opts inred.Options, duration time.Duration) error {
-	if duration <= 0 {
+func demo(out io.Writer, opts inred.Options, duration time.Duration, inspectAddr string) error {
+	if duration < 0 {
 		return errors.New("-for must be positive")
+	}
+	if duration == 0 && inspectAddr == "" {
+		duration = 3 * time.Second
 	}
 	if !bounded(opts) {
 		opts.MaxMemory = 16 << 20
@@ -41,10 +48,25 @@ func demo(out io.Writer, opts inred.Options, duration time.Duration) error {
 	}
 	defer s.Close()
 
-	fmt.Fprintf(out, "%d clients ask for %d products, a few of them often, for %v.\n", clients, products, duration)
+	if inspectAddr != "" {
+		stop, err := page.Serve(out, inspectAddr, inspect.Handler(s, inspect.Options{Title: "products", ShowValues: true}))
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	ctx, fail := context.WithCancelCause(interrupted)
+	defer fail(nil)
+	howLong := "until you press Ctrl-C"
+	if duration > 0 {
+		howLong = fmt.Sprint("for ", duration)
+		defer time.AfterFunc(duration, func() { fail(nil) }).Stop()
+	}
+
+	fmt.Fprintf(out, "%d clients ask for %d products, a few of them often, %s.\n", clients, products, howLong)
 	fmt.Fprintf(out, "The source takes %v a call, so alone it serves %d requests/s at most.\n\n", latency, clients*time.Second/latency)
-	ctx, fail := context.WithCancelCause(context.Background())
-	defer time.AfterFunc(duration, func() { fail(nil) }).Stop()
 	start := time.Now()
 	var wg sync.WaitGroup
 	for client := range uint64(clients) {
@@ -61,7 +83,7 @@ func demo(out io.Writer, opts inred.Options, duration time.Duration) error {
 		})
 	}
 	wg.Wait()
-	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
+	if err := context.Cause(ctx); interrupted.Err() == nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 

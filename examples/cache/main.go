@@ -4,6 +4,7 @@
 // Given trace files, with one key a line, plain or gzipped, it replays each.
 //
 //	go run ./examples/cache
+//	go run ./examples/cache -inspect 127.0.0.1:6060
 //	go run ./examples/cache -keys 10000 -policy allkeys-lru requests.txt.gz
 package main
 
@@ -38,7 +39,8 @@ func run(args []string, out io.Writer) error {
 		}
 		return errors.New("no such policy")
 	})
-	duration := flags.Duration("for", 3*time.Second, "how long to run without a trace")
+	duration := flags.Duration("for", 0, "how long to run without a trace (default 3s, or with -inspect until interrupted)")
+	inspectAddr := flags.String("inspect", "", "`address` at which to serve a page that shows the store, such as 127.0.0.1:6060")
 	flags.Usage = func() {
 		fmt.Fprintln(flags.Output(), "usage: cache [flags] [trace file or folder ...]")
 		flags.PrintDefaults()
@@ -48,7 +50,10 @@ func run(args []string, out io.Writer) error {
 	}
 	opts.CountHits = true
 	if flags.NArg() == 0 {
-		return demo(out, opts, *duration)
+		return demo(out, opts, *duration, *inspectAddr)
+	}
+	if *inspectAddr != "" {
+		return errors.New("-inspect shows the made load, so give no trace")
 	}
 	return replayAll(out, opts, flags.Args())
 }

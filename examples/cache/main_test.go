@@ -19,8 +19,9 @@ func output(args ...string) (string, error) {
 }
 
 func TestDemo(t *testing.T) {
-	out, err := output("-for", "200ms", "-keys", "20")
+	out, err := output("-for", "200ms", "-keys", "20", "-inspect", "127.0.0.1:0")
 	require.NoError(t, err)
+	assert.Contains(t, out, "inspect at http://127.0.0.1:")
 	assert.Regexp(t, `hit ratio +[1-9]`, out)
 	assert.Regexp(t, `keys +20 held, [1-9]\d* evicted`, out)
 

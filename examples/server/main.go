@@ -18,6 +18,8 @@ import (
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
+	"github.com/inred-go/inred/examples/internal/page"
+	"github.com/inred-go/inred/inspect"
 	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/script"
 )
@@ -25,6 +27,7 @@ import (
 type config struct {
 	addr, load string
 	dir        string
+	inspect    string
 	fsync      aof.SyncPolicy
 	store      inred.Options
 	server     resp.Options
@@ -40,6 +43,7 @@ func main() {
 	flag.Int64Var(&c.store.MaxMemory, "maxmemory", 0, "bound on the data, in `bytes`")
 	flag.BoolVar(&c.server.Debug, "debug", true, "allow the DEBUG command")
 	flag.BoolVar(&c.server.Cluster, "cluster", false, "answer as a cluster of one node")
+	flag.StringVar(&c.inspect, "inspect", "", "`address` at which to serve a page that shows database 0, such as 127.0.0.1:6060")
 	flag.Parse()
 	c.server.Password = os.Getenv("INRED_PASSWORD") // a flag would show in the list of processes
 	c.store.CountHits = true
@@ -93,6 +97,13 @@ func run(ctx context.Context, c config, out io.Writer) (err error) {
 		return err
 	}
 	fmt.Fprintf(out, "serving on %s\n", l.Addr())
+	if c.inspect != "" {
+		stop, err := page.Serve(out, c.inspect, inspect.Handler(store, inspect.Options{Title: l.Addr().String()}))
+		if err != nil {
+			return errors.Join(err, l.Close())
+		}
+		defer stop()
+	}
 	defer context.AfterFunc(ctx, func() { _ = l.Close() })()
 	if err := server.Serve(l); ctx.Err() == nil {
 		return err

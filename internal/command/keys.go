@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/inred-go/inred"
@@ -127,6 +128,9 @@ const policyNote = " Please note that when switching between policies at runtime
 
 func objectFreq(c *Call) error {
 	n, err := c.Tx.ObjectFreq(c.Args[2])
+	if errors.Is(err, inred.ErrNotTracked) && strings.HasSuffix(PolicyName(new(c.scope().Keyspace().Settings())), "-lfu") {
+		return Error("ERR The adaptive policy only stands in for LFU, access frequency not tracked. Use HOTKEYS, or set maxmemory-policy to allkeys-lfu.")
+	}
 	return c.countIfFound(n, reword(err, inred.ErrNotTracked, "ERR An LFU maxmemory policy is not selected, access frequency not tracked."+policyNote))
 }
 

@@ -328,6 +328,9 @@ func TestUsageIsKeptOnlyByPoliciesThatNeedIt(t *testing.T) {
 	require.ErrorIs(t, errorOf(s.ObjectFreq("k")), inred.ErrNotTracked)
 	require.ErrorIs(t, errorOf(s.ObjectIdleTime("k")), inred.ErrNotTracked)
 
+	require.NoError(t, s.SetMaxKeys(100))
+	require.ErrorIs(t, errorOf(s.ObjectFreq("k")), inred.ErrNotTracked, "the adaptive policy skips most hits of a hot key")
+
 	require.NoError(t, s.SetPolicy(inred.AllKeysLRU))
 	clock.advance(time.Minute)
 	must(s.Exists("k"))

@@ -130,8 +130,9 @@ func TestHotKeyIsWrittenOncePerEpoch(t *testing.T) {
 		c.request(key)
 		c.Touch(&e.Word)
 	}
-	assert.Greater(t, c.Frequency(&e.Word), 30)
-	assert.Equal(t, 1, c.Frequency(&c.add(-5).Word))
+	uses := func(w *Word) float64 { return math.Round(math.Exp(float64(score(w.Load(), c.current.Load())) / fade)) }
+	assert.Greater(t, uses(&e.Word), 30.0)
+	assert.Equal(t, 1.0, uses(&c.add(-5).Word))
 }
 
 func TestEpochWraps(t *testing.T) {

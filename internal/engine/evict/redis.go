@@ -72,16 +72,12 @@ func lfuHit(word uint32, now int64) uint32 {
 	return lfuWord(counter, now)
 }
 
-// Frequency returns Redis's logarithmic counter under the LFU policies, the
-// count of recent uses under the default one, and otherwise 0.
+// Frequency returns Redis's logarithmic counter under the LFU policies, and otherwise 0.
 func (p *Policy) Frequency(w *Word) int {
-	switch {
-	case p.kind == Default:
-		return uses(score(w.Load(), p.current.Load()))
-	case p.kind.LFU():
-		return lfuCounter(w.Load(), p.space.Now())
+	if !p.kind.LFU() {
+		return 0
 	}
-	return 0
+	return lfuCounter(w.Load(), p.space.Now())
 }
 
 // SetFrequency sets the counter, clamped to 0 to 255. It does nothing unless

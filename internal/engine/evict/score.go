@@ -55,6 +55,3 @@ func used(score int, epoch uint32) uint32 {
 	}
 	return epoch<<8 | uint32(raised[score+maxCredit])
 }
-
-// uses returns the faded count of uses that a score stands for.
-func uses(score int) int { return int(math.Round(math.Exp(float64(score) / fade))) }

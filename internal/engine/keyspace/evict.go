@@ -235,11 +235,8 @@ func (ks *Keyspace) nextVictim(sh *shard, spare func(*evict.Word) bool) *evict.W
 
 // Frequency returns the policy's count of a key's uses, if it keeps one.
 func (k *Key) Frequency() (int, bool) {
-	switch k.config.Policy {
-	case evict.Default, evict.Adaptive, evict.AllKeysLFU, evict.VolatileLFU:
-		if p := k.config.policy; p != nil {
-			return p.Frequency(&k.entry.word), true
-		}
+	if p := k.config.policy; p != nil && k.config.Policy.LFU() {
+		return p.Frequency(&k.entry.word), true
 	}
 	return 0, false
 }

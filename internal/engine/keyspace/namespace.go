@@ -51,6 +51,8 @@ type NamespaceOptions struct {
 	Removed func(*Entry, Cause)
 	// Closed runs when the namespace is sealed or the keyspace closes.
 	Closed func()
+	// Owner is the cache, for those who list the namespaces.
+	Owner any
 }
 
 // claims are a keyspace's namespaces.
@@ -65,6 +67,23 @@ func (c *claims) all() iter.Seq[*Namespace] {
 		c.byPrefix.Range(func(_, ns any) bool { return yield(ns.(*Namespace)) })
 	}
 }
+
+// Namespaces yields those that are not sealed, in no order. It takes no lock.
+func (ks *Keyspace) Namespaces() iter.Seq[*Namespace] {
+	return func(yield func(*Namespace) bool) {
+		for ns := range ks.claims.all() {
+			if !ns.Sealed() && !yield(ns) {
+				return
+			}
+		}
+	}
+}
+
+// Prefix returns what the names of the members start with.
+func (ns *Namespace) Prefix() string { return ns.prefix }
+
+// Options returns those given to Claim.
+func (ns *Namespace) Options() NamespaceOptions { return ns.opts }
 
 // of returns the namespace of a name, or nil.
 func (c *claims) of(name string) *Namespace {
@@ -180,7 +199,13 @@ func (ns *Namespace) Release(stays func(*Entry) bool) error {
 // Len returns the number of members that stand for a value.
 func (ns *Namespace) Len() int {
 	ns.ks.sweepBacklog(ns.ks.deliver)
-	return int(max(ns.used.keys.Load()-ns.blanks.Load(), 0))
+	keys, _ := ns.Used()
+	return int(keys)
+}
+
+// Used is Len and Bytes under no lock, with the members that are dead and not collected yet.
+func (ns *Namespace) Used() (keys, bytes int64) {
+	return max(ns.used.keys.Load()-ns.blanks.Load(), 0), ns.used.bytes.Load()
 }
 
 // Bytes returns the heap that the members hold.

@@ -122,7 +122,7 @@ const keysPerLock = 256
 // Scan visits about count live keys as Each does, and returns the next cursor. A
 // scan starts and ends at zero, and visits each key that exists throughout exactly once.
 func (s *Scope) Scan(cursor uint64, count int, visit func(*Entry)) (uint64, error) {
-	return s.scan(cursor, count, nil, visit)
+	return s.scan(cursor, count, Probe, nil, visit)
 }
 
 // KeyFacts is what Survey tells of a key.
@@ -137,7 +137,7 @@ type KeyFacts struct {
 // seeded hash, so the first of them are a uniform sample.
 func (s *Scope) Survey(cursor uint64, count int, visit func(KeyFacts)) (uint64, error) {
 	var sizes []int
-	return s.scan(cursor, count, func(op *op, sh *shard, entries []*Entry) {
+	return s.scan(cursor, count, Inspect, func(op *op, sh *shard, entries []*Entry) {
 		sizes = make([]int, len(entries))
 		for i, e := range entries {
 			if e.shape.form() != formMutable || !op.heldByOther(sh, e) {
@@ -151,10 +151,10 @@ func (s *Scope) Survey(cursor uint64, count int, visit func(KeyFacts)) (uint64, 
 }
 
 // scan shows each step's entries to locked, unless that is nil, and then to visit under no lock.
-func (s *Scope) scan(cursor uint64, count int, locked func(*op, *shard, []*Entry), visit func(*Entry)) (uint64, error) {
+func (s *Scope) scan(cursor uint64, count int, mode Mode, locked func(*op, *shard, []*Entry), visit func(*Entry)) (uint64, error) {
 	entries := make([]*Entry, 0, 32)
 	for i, at := cursor%shardCount, cursor/shardCount; ; {
-		op, err := s.lockWhole(1<<i, Probe, holdOfAll)
+		op, err := s.lockWhole(1<<i, mode, holdOfAll)
 		if err != nil {
 			return 0, err
 		}
