@@ -38,6 +38,7 @@ measure bitmap 'Count|And' 50ms 3 ./bitmap
 measure hll 'Add|Count|Merge' 50ms 3 ./hll
 measure bloom './n=10000000/rate=0.00?1$' 100ms 3 ./bloom
 measure geo . 100ms 3 ./geo
+measure recipes . 80ms 3 ./recipes
 measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
 grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one table, not one a package
 
@@ -67,5 +68,6 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	show 'HyperLogLog' hll
 	show 'Bloom filter' bloom
 	show 'Places' geo
+	show 'Locks, limits and jobs' recipes
 } >.results/figures.md
 mv .results/figures.md ../docs/figures.md

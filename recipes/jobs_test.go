@@ -66,7 +66,8 @@ func TestFailuresBackOffAndEndAsDeadLetters(t *testing.T) {
 		assert.True(t, dead[0].Died.Equal(time.Now()))
 		require.ErrorIs(t, queue.Delay(job, 0), recipes.ErrLeaseLost)
 
-		for dead := range queue.Dead() {
+		for dead, err := range queue.Dead() {
+			require.NoError(t, err)
 			assert.True(t, must(queue.Retry(dead.ID)))
 		}
 		assert.Equal(t, recipes.Job{ID: id, Payload: "job", Attempt: 1}, must(queue.TryClaim()))

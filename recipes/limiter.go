@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/hash"
 )
 
@@ -126,10 +129,16 @@ func (l *Limiter) ask(key string, cost span, spend bool) (Decision, error) {
 	return d, nil
 }
 
-// askKnown answers in one step on one key, if the key has a field that will live
-// long enough. So do most calls.
+// askKnown answers in one step on one key, if the key has a field, as most do.
 func (l *Limiter) askKnown(key string, cost span, spend bool) (d Decision, done bool, err error) {
-	done, err = l.scope.Edit(l.keys, hash.Kind, 0, nil, func(k *keyspace.Key, h *hash.Hash) (bool, error) {
+	done, err = l.scope.Update(l.keys, func(k *keyspace.Key) (bool, error) {
+		if k.Entry() == nil {
+			return false, nil
+		}
+		h, err := hash.Reader.Of(k.Entry())
+		if err != nil {
+			return false, err
+		}
 		field, _ := h.Get(key)
 		last, ok := decodeDebt(field)
 		if !ok {
@@ -141,14 +150,7 @@ func (l *Limiter) askKnown(key string, cost span, spend bool) (d Decision, done 
 		if !changed {
 			return true, nil
 		}
-		if h.Deadline(key) <= next.paid()/1e6 {
-			return false, nil
-		}
-		encoded := next.encode()
-		pair := []string{key, view.String(encoded[:])}
-		h.SetEx(pair, 0, hash.FieldTTL{}, neverCompact)
-		k.Changed("hset").Log("HSETEX").Text("KEEPTTL", "FIELDS", "1").Text(pair...)
-		return true, nil
+		return true, l.putField(k, key, next, next.paid(), 0)
 	})
 	return d, done, err
 }
@@ -233,13 +235,35 @@ func (l *Limiter) write(tx *inred.Tx, key string, next debt, own bool) error {
 	return l.writeField(tx, key, next, next.paid())
 }
 
-// writeField keeps a field a little past a time, so that the next calls need not
-// move its deadline.
+// writeField is putField for a field that may be new.
 func (l *Limiter) writeField(tx *inred.Tx, key string, d debt, until int64) error {
-	spare := min(l.depth.roundedUp(), time.Second) + time.Millisecond // a deadline in this millisecond would delete at once
-	encoded := d.encode()
-	_, err := tx.HSetEx(l.keys, 0, inred.Expiry{At: time.Unix(0, until).Add(spare)}, key, string(encoded[:]))
-	return err
+	const perField = debtSize + 64 // beside two copies of the key
+	growth := types.GrowthFor(key, key)
+	if growth != keyspace.TooLarge {
+		growth = types.ClampSize(int64(growth) + perField)
+	}
+	return types.Only(bridge.Scope(tx).Update(l.keys, func(k *keyspace.Key) (types.None, error) {
+		return types.None{}, l.putField(k, key, d, until, growth)
+	}))
+}
+
+// putField stores a debt at least until a Unix nanosecond. A deadline that has to
+// move gets time to spare, so that the next calls can leave it alone.
+func (l *Limiter) putField(k *keyspace.Key, key string, d debt, until int64, growth int) error {
+	return types.Only(k.Change(hash.Kind, growth, func(k *keyspace.Key, h *hash.Hash) (none types.None, _ error) {
+		encoded := d.encode()
+		pair := []string{key, view.String(encoded[:])}
+		h.SetEx(pair, 0, hash.FieldTTL{}, neverCompact)
+		k.Changed("hset").Log("HSETEX").Text("KEEPTTL", "FIELDS", "1").Text(pair...)
+
+		least := time.Unix(0, until).UnixMilli() + 1
+		if at := h.Deadline(key); at == hash.FieldPersistent || at < least {
+			at = least + min(l.depth.roundedUp(), time.Second).Milliseconds()
+			h.SetDeadline(key, at, math.MinInt64, 0)
+			k.Changed("hexpire").Log("HPEXPIREAT").Int(at).Text("FIELDS", "1", key)
+		}
+		return none, nil
+	}))
 }
 
 // writeCell makes the table, at the size given, if there is none.

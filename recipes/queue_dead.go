@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types/hash"
 )
 
 // A DeadJob is a job that has used up its attempts. It stays in the store until
@@ -74,11 +77,7 @@ func (q *Queue) Dead() iter.Seq2[DeadJob, error] {
 			yield(DeadJob{}, err)
 		}
 		for _, id := range ids {
-			var dead DeadJob
-			err := batch(q.scope, []string{q.jobs}, 0, func(tx *inred.Tx) (err error) {
-				dead, err = q.readDead(tx, id)
-				return err
-			})
+			dead, err := q.readDead(q.scope, id)
 			if err != nil {
 				yield(DeadJob{}, err)
 				return
@@ -91,25 +90,27 @@ func (q *Queue) Dead() iter.Seq2[DeadJob, error] {
 }
 
 // readDead returns the zero value unless the job is a dead letter.
-func (q *Queue) readDead(tx *inred.Tx, id string) (DeadJob, error) {
+func (q *Queue) readDead(s *keyspace.Scope, id string) (DeadJob, error) {
 	if strings.HasPrefix(id, keyField("")) || strings.HasPrefix(id, repeatField("")) {
 		return DeadJob{}, nil
 	}
-	death, err := orZero(tx.HGet(q.jobs, deathField(id)))
-	if death == "" {
-		return DeadJob{}, err
-	}
-	died, reason, _ := strings.Cut(death, " ")
-	ms, timeErr := strconv.ParseInt(died, 10, 64)
-	job, err := q.read(tx, id)
-	return DeadJob{job, reason, time.UnixMilli(ms)}, cmp.Or(err, timeErr)
+	return hash.Reader.Read(s, q.jobs, nil, func(h hash.Hash) (DeadJob, error) {
+		death, ok := h.Get(deathField(id))
+		if !ok {
+			return DeadJob{}, nil
+		}
+		died, reason, _ := strings.Cut(death, " ")
+		ms, timeErr := strconv.ParseInt(died, 10, 64)
+		job, err := jobIn(&h, id)
+		return DeadJob{job, reason, time.UnixMilli(ms)}, cmp.Or(err, timeErr)
+	})
 }
 
 // Retry makes a dead letter due now, with all its attempts, and reports whether
 // it was one. If another job has taken its key, it returns ErrDuplicate.
 func (q *Queue) Retry(id string) (retried bool, err error) {
 	err = q.store.AtomicAllowOOM(q.Keys(), func(tx *inred.Tx) error {
-		dead, err := q.readDead(tx, id)
+		dead, err := q.readDead(bridge.Scope(tx), id)
 		if err != nil || dead.ID == "" {
 			return err
 		}

@@ -45,10 +45,10 @@ func (s status) String() string {
 	return text
 }
 
-func (q *Queue) statusOf(tx *inred.Tx, id string) (s status, err error) {
-	text, err := orZero(tx.HGet(q.jobs, statusField(id)))
-	if text == "" {
-		return s, err
+func statusIn(h *hash.Hash, id string) (s status, err error) {
+	text, ok := h.Get(statusField(id))
+	if !ok {
+		return s, nil
 	}
 	text, s.key, _ = strings.Cut(text, " ")
 	s.dated = text == "@"
@@ -73,11 +73,17 @@ func (q *Queue) set(tx *inred.Tx, pairs ...string) error {
 
 // read returns the latest delivery of a job that is in the queue.
 func (q *Queue) read(tx *inred.Tx, id string) (Job, error) {
-	payload, err := tx.HGet(q.jobs, id)
-	if err != nil {
-		return Job{}, fmt.Errorf("recipes: the payload of job %s: %w", id, err)
+	return hash.Reader.Read(bridge.Scope(tx), q.jobs, errNoPayload, func(h hash.Hash) (Job, error) { return jobIn(&h, id) })
+}
+
+var errNoPayload = fmt.Errorf("recipes: the payload of a job: %w", inred.ErrNotFound)
+
+func jobIn(h *hash.Hash, id string) (Job, error) {
+	payload, ok := h.Get(id)
+	if !ok {
+		return Job{}, fmt.Errorf("%w: %s", errNoPayload, id)
 	}
-	s, err := q.statusOf(tx, id)
+	s, err := statusIn(h, id)
 	return Job{id, payload, s.deliveries, s.key}, err
 }
 
@@ -90,25 +96,20 @@ func (q *Queue) holderOf(tx *inred.Tx, key string) (string, error) {
 }
 
 func (q *Queue) remove(tx *inred.Tx, id string) (bool, error) {
-	score, err := tx.ZScore(q.due, id)
-	if err != nil {
-		return orZero(false, err)
-	}
-	s, err := q.statusOf(tx, id)
-	if err != nil {
+	n, err := tx.ZRem(q.due, id)
+	if n == 0 {
 		return false, err
 	}
-	fields := append(make([]string, 0, 3), id, statusField(id))
-	if score == never {
-		fields = append(fields, deathField(id))
-	} else if s.key != "" {
-		fields = append(fields, keyField(s.key))
-	}
-	if _, err := tx.ZRem(q.due, id); err != nil {
-		return false, err
-	}
-	_, err = tx.HDel(q.jobs, fields...)
-	return true, err
+	return true, types.Only(bridge.Scope(tx).Edit(q.jobs, hash.Kind, 0, nil, func(k *keyspace.Key, h *hash.Hash) (int, error) {
+		fields := append(make([]string, 0, 3), id, statusField(id))
+		s, _ := statusIn(h, id) // a job whose count is damaged can still go
+		if s.deliveries > 0 && h.Contains(deathField(id)) {
+			fields = append(fields, deathField(id))
+		} else if s.key != "" {
+			fields = append(fields, keyField(s.key))
+		}
+		return types.Removed(k, h.Delete(fields...), "hdel", "HDEL", fields...)
+	}))
 }
 
 // schedule rounds a time in the future up, so that no job comes early.
@@ -157,7 +158,7 @@ func (q *Queue) stepBack(tx *inred.Tx, from, to int64) error {
 		return err
 	}
 	for i, job := range jobs {
-		s, err := q.statusOf(tx, job.Member)
+		s, err := hash.Reader.Read(bridge.Scope(tx), q.jobs, nil, func(h hash.Hash) (status, error) { return statusIn(&h, job.Member) })
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ const module = "github.com/inred-go/inred"
 
 // others are the packages besides ours that a fragment may use without saying so.
 var others = strings.Fields(`context crypto/tls database/sql errors fmt log log/slog net net/http os strings testing time
-	github.com/redis/rueidis github.com/redis/go-redis/v9`)
+	github.com/redis/rueidis github.com/redis/go-redis/v9 github.com/robfig/cron/v3`)
 
 // A fragment is the body of a function that has these in scope.
 const fragment = `package main

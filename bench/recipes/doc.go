@@ -1,0 +1,3 @@
+// Package recipes times the lock, the limiter and the queue beside what a Go
+// program would otherwise use.
+package recipes
