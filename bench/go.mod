@@ -3,27 +3,32 @@ module github.com/inred-go/inred/bench
 go 1.27.0
 
 require (
+	github.com/DataDog/sketches-go v1.4.8
 	github.com/Yiling-J/theine-go v0.6.3
 	github.com/axiomhq/hyperloglog v0.3.0
 	github.com/bits-and-blooms/bitset v1.30.0
 	github.com/bits-and-blooms/bloom/v3 v3.7.2
 	github.com/bsm/redislock v0.10.0
 	github.com/bytedance/gopkg v0.2.0
+	github.com/caio/go-tdigest/v5 v5.0.0
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/coocood/freecache v1.2.7
 	github.com/dgraph-io/ristretto/v2 v2.4.2
 	github.com/gammazero/deque v1.2.6
 	github.com/google/btree v1.1.3
+	github.com/influxdata/tdigest v0.0.1
 	github.com/inred-go/inred v0.0.0
 	github.com/kelindar/bitmap v1.5.5
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/moby/locker v1.0.1
 	github.com/opencoff/go-sieve v0.2.1
+	github.com/panmari/cuckoofilter v1.0.6
 	github.com/phuslu/lru v1.0.18
 	github.com/puzpuzpuz/xsync/v4 v4.5.0
 	github.com/redis/go-redis/v9 v9.24.1
 	github.com/redis/rueidis v1.0.80
 	github.com/segmentio/go-hll v1.0.1
+	github.com/seiflotfy/cuckoofilter v0.0.0-20240715131351-a2f2c23f1771
 	github.com/stretchr/testify v1.12.1
 	github.com/tidwall/btree v1.8.2
 	github.com/tidwall/rtree v1.10.0
@@ -33,25 +38,20 @@ require (
 )
 
 require (
-	github.com/DataDog/sketches-go v1.4.8 // indirect
-	github.com/caio/go-tdigest/v5 v5.0.0 // indirect
 	github.com/dgryski/go-metro v0.0.0-20250106013310-edb8663e5e33 // indirect
 	github.com/dustin/go-humanize v1.0.1 // indirect
 	github.com/go-logr/logr v1.4.4 // indirect
 	github.com/gofrs/flock v0.13.2 // indirect
-	github.com/influxdata/tdigest v0.0.1 // indirect
 	github.com/kamstrup/intmap v0.5.2 // indirect
 	github.com/kelindar/simd v1.2.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
-	github.com/panmari/cuckoofilter v1.0.6 // indirect
 	github.com/pkg/errors v0.8.0 // indirect
-	github.com/seiflotfy/cuckoofilter v0.0.0-20240715131351-a2f2c23f1771 // indirect
 	github.com/tidwall/geoindex v1.7.0 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	google.golang.org/protobuf v1.36.11 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
 	k8s.io/apimachinery v0.38.0 // indirect
 	k8s.io/klog/v2 v2.140.0 // indirect
 	k8s.io/utils v0.0.0-20260626114624-be93311217bd // indirect

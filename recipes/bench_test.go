@@ -28,14 +28,18 @@ func BenchmarkAllow(b *testing.B) {
 }
 
 func BenchmarkPushClaimAck(b *testing.B) {
-	queue := newQueue(b, newStore(b, 64<<20), 0)
-	for b.Loop() {
-		if _, err := queue.Push("job", 0); err != nil {
-			b.Fatal(err)
-		}
-		job, err := queue.TryClaim()
-		if removed, _ := queue.Ack(job.ID); !removed {
-			b.Fatal("the job is lost", err)
-		}
+	for _, waiting := range []int{0, 200, 20_000} {
+		b.Run("waiting="+strconv.Itoa(waiting), func(b *testing.B) {
+			queue := newQueue(b, newStore(b, 64<<20), 0)
+			for range waiting {
+				must(queue.Push("job", 0))
+			}
+			for b.Loop() {
+				must(queue.Push("job", 0))
+				if !must(queue.Ack(must(queue.TryClaim()).ID)) {
+					b.Fatal("the job is lost")
+				}
+			}
+		})
 	}
 }
