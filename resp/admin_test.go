@@ -59,6 +59,18 @@ func TestSlowLogTimesCommandsAndHidesPasswords(t *testing.T) {
 	})
 }
 
+func TestEveryCallIsTimed(t *testing.T) {
+	p := inMemory(t, resptest.NewServerWith(t, resptest.Options{Server: resp.Options{Debug: true}}))
+	for _, line := range []string{"DEBUG LOG a", "DEBUG SLEEP 0.04", "DEBUG LOG b", `EVAL "redis.call('GET','k')" 0`, "CLIENT ID"} {
+		p.do(line)
+	}
+	require.Regexp(t, `^\*\[debug \*\[calls :3 histogram_usec \*\[(:\d+ :\d )+:\d{5,} :3\]\]\]$`, p.do("LATENCY HISTOGRAM DEBUG nothing set"))
+	require.Regexp(t, `^\*\[get \*\[calls :1 .* client\|id \*\[calls :1 `, p.do("LATENCY HISTOGRAM get client"))
+	p.awaitInfo(`cmdstat_debug:calls=3,usec=\d{5,},.*`)
+	p.expect("CONFIG RESETSTAT", "+OK")
+	require.Regexp(t, `^\*\[config\|resetstat \*\[calls :1 histogram_usec \*\[:\d+ :1\]\]\]$`, p.do("LATENCY HISTOGRAM"))
+}
+
 func TestPauseHoldsBackWhatItNames(t *testing.T) {
 	eachTransport(t, resp.Options{}, func(t *testing.T, _ *resptest.Server, dial func() *peer) {
 		admin, p := dial(), dial()
@@ -100,9 +112,15 @@ func TestEveryWayToSaveHoldsEveryDatabase(t *testing.T) {
 	check("1")
 
 	p.expect("INCR n", ":2")
-	p.expect("BGSAVE", "+Background saving started")
+	p.send("BGSAVE", "SET n 0")
+	require.Equal(t, "+Background saving started +OK", p.read()+" "+p.read())
 	p.awaitInfo("rdb_bgsave_in_progress:0")
-	p.awaitInfo("rdb_changes_since_last_save:0")
+	p.awaitInfo("rdb_changes_since_last_save:1")
+	check("2")
+
+	p.send("MULTI", "BGSAVE", "SET n 2", "EXEC")
+	require.Equal(t, "+OK+QUEUED+QUEUED*[+Background saving scheduled +OK]", p.read()+p.read()+p.read()+p.read())
+	p.awaitInfo("rdb_bgsave_in_progress:0")
 	check("2")
 
 	require.Contains(t, p.do("SYNC"), "no replicas")

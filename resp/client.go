@@ -48,10 +48,12 @@ type client struct {
 
 	profile
 	counters                    []counter
-	start                       int    // of the running command's reply in call.Buf
-	sent                        int    // bytes of call.Buf that went out when the command blocked
-	lap                         uint64 // by the stopwatch, when the last command ended
-	readsEndMark, wantsSnapshot bool   // by REPLCONF
+	start                       int     // of the running command's reply in call.Buf
+	sent                        int     // bytes of call.Buf that went out when the command blocked
+	lap                         uint64  // by the stopwatch, when the last command ended
+	tick                        float64 // the stopwatch's, as of a recent command
+	counted                     uint    // calls, with those of scripts
+	readsEndMark, wantsSnapshot bool    // by REPLCONF
 	local                       bool
 	authed                      bool
 	quitting                    bool

@@ -2,7 +2,6 @@ package resp
 
 import (
 	"errors"
-	"time"
 
 	"github.com/inred-go/inred/internal/command"
 )
@@ -115,27 +114,19 @@ func (c *client) run(cmd *command.Command) {
 	if early {
 		c.announce(&c.call, cmd, args)
 	}
-	n := &c.counters[cmd.ID]
-	timed := n.calls.Load()%timedCalls == 0
-	var began time.Duration
-	if timed {
-		began = time.Since(c.born)
-	}
-	replyFrom := len(c.call.Buf)
+	began, replyFrom := c.lap, len(c.call.Buf)
 	err := c.call.Run(cmd)
 	if c.stopReading != nil {
 		c.resume()
 		if errors.Is(err, errGone) {
 			c.call.Buf, err = c.call.Buf[:c.start], nil
 		}
-	} else if timed {
-		n.nanos.Add(int64(time.Since(c.born) - began))
-		n.timed.Add(1)
+		began = c.lap // a wait does not count
 	}
 	// One reading for each command ends its lap, and starts the next one's.
 	now := c.server.slow.watch.now()
-	if lap := now - c.lap; lap >= c.server.slow.suspect.Load() {
-		c.noteSlow(cmd, args, lap)
+	if took := c.count(cmd, began, now, err); took.Microseconds() >= c.server.slow.suspect.Load() {
+		c.noteSlow(cmd, args, took)
 	}
 	if r := c.server.ranking.Load(); r != nil && r.running.Load() {
 		r.count(cmd, args, now-c.lap, len(c.call.Buf)-replyFrom)
@@ -144,29 +135,24 @@ func (c *client) run(cmd *command.Command) {
 	if !early && c.server.monitors.list.Load() != nil {
 		c.announce(&c.call, cmd, args)
 	}
-	n.calls.Add(1)
 	c.commands++
 	if err != nil {
-		n.failed.Add(1)
 		c.server.stats.failed(err)
 	}
 }
 
 // runNested runs a command for a script, under the same rules as the peer's own.
 func (c *client) runNested(call *command.Call, cmd *command.Command) error {
-	n := &c.counters[cmd.ID]
 	if err := c.permit(cmd, call.Args); err != nil {
-		n.rejected.Add(1)
+		c.counters[cmd.ID].rejected.Add(1)
 		return err
 	}
 	if c.tracking {
 		c.track(call, cmd)
 	}
+	began := c.server.slow.watch.now()
 	err := call.Run(cmd)
+	c.count(cmd, began, c.server.slow.watch.now(), err)
 	c.announce(call, cmd, call.Args)
-	n.calls.Add(1)
-	if err != nil {
-		n.failed.Add(1)
-	}
 	return err
 }

@@ -178,7 +178,7 @@ func (r *report) persistence() {
 	r.count("rdb_last_save_time", s.saves.last.Load())
 	r.text("rdb_last_bgsave_status", s.saves.status())
 	r.count("aof_enabled", oneIf(r.logged))
-	r.count("aof_rewrite_in_progress", oneIf(s.rewrites.running.Load() || (s.set.Log() != nil && s.set.Log().Rewriting())))
+	r.count("aof_rewrite_in_progress", oneIf(s.rewriting()))
 	r.text("aof_last_bgrewrite_status", s.rewrites.status())
 }
 
@@ -210,9 +210,8 @@ func (r *report) commands() {
 	cmds := r.server.table.All()
 	for id, u := range r.server.stats.usages() {
 		if u.calls+u.rejected > 0 {
-			each := float64(u.nanos) / 1e3 / float64(max(u.timed, 1))
-			r.text("cmdstat_"+cmds[id].Name, fmt.Sprintf("calls=%d,usec=%.0f,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
-				u.calls, each*float64(u.calls), each, u.rejected, u.failed))
+			r.text("cmdstat_"+cmds[id].Name, fmt.Sprintf("calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+				u.calls, u.nanos/1e3, ratio(u.nanos, u.calls)/1e3, u.rejected, u.failed))
 		}
 	}
 }

@@ -37,10 +37,15 @@ func (s *Server) LoadFile(ctx context.Context, path string) (inred.Progress, err
 
 // SaveFile is Store.SaveFile for all the databases, at one instant.
 func (s *Server) SaveFile(ctx context.Context, path string) (inred.Progress, error) {
+	return s.saveFile(ctx, path, nil)
+}
+
+// saveFile calls started, unless that is nil, at the instant that the file will show.
+func (s *Server) saveFile(ctx context.Context, path string, started func()) (inred.Progress, error) {
 	var p snapshot.Progress
 	err := observe.Of(bridge.Scope(s.store).Keyspace()).Save(&p, func() error {
 		return atomicfile.Write(path, func(w io.Writer) (err error) {
-			p, err = s.set.Save(ctx, w, snapshot.WriteOptions{})
+			p, err = s.set.Save(ctx, w, snapshot.WriteOptions{Started: started})
 			return err
 		})
 	})
@@ -51,7 +56,7 @@ const saveFlags = command.Admin | command.NoScript | command.NoAsyncLoading
 
 var saveSpecs = []command.Spec{
 	spec("save", 1, saveFlags|command.NoMulti|command.Waits, (*client).save),
-	spec("bgsave", -1, saveFlags, (*client).save),
+	spec("bgsave", -1, saveFlags|command.Waits, (*client).save),
 	spec("lastsave", 1, anytime|command.Fast, func(c *client, call *command.Call) error {
 		call.Int(c.server.saves.last.Load())
 		return nil
@@ -91,31 +96,50 @@ func (j *job) status() string {
 
 func (c *client) save(call *command.Call) error {
 	s, args := c.server, call.Args
+	background, rewriting := command.Is(args[0], "bgsave"), s.rewriting()
 	switch {
 	case len(args) > 2 || (len(args) == 2 && !command.Is(args[1], "schedule")):
 		return command.ErrSyntax
 	case s.opts.SaveFile == "":
 		return command.Error("ERR there is no file to save to. Set SaveFile in the server's options.")
+	case rewriting && background && len(args) == 1 && !c.multi:
+		return command.Error("ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.")
 	case s.saves.running.Swap(true):
 		return command.Error("ERR Background save already in progress")
 	}
-	save := func() error {
-		return s.saves.finish(s, "a save", func() error {
+	started, ended := make(chan struct{}), make(chan error, 1)
+	s.running.Go(func() {
+		ended <- s.saves.finish(s, "a save", func() error {
 			changes := s.stats.changes()
-			_, err := s.SaveFile(s.life, s.opts.SaveFile)
+			_, err := s.saveFile(s.life, s.opts.SaveFile, func() { close(started) })
 			if err == nil {
 				s.stats.saved.Add(changes)
 			}
 			return err
 		})
-	}
-	if command.Is(args[0], "save") {
+	})
+	switch {
+	case !background:
 		call.OK()
-		return save()
+		return <-ended
+	case rewriting || c.multi: // it has to wait for the rewrite, or for our own locks
+		call.Status("Background saving scheduled")
+		return nil
 	}
-	s.running.Go(func() { _ = save() }) // INFO and the logger tell of a failure
+	// What the client changes after this reply must not reach the file.
 	call.Status("Background saving started")
-	return nil
+	select {
+	case <-started:
+		return nil // INFO and the logger tell of a later failure
+	case err := <-ended:
+		return err
+	}
+}
+
+// rewriting reports whether the log is being rewritten, or is about to be.
+func (s *Server) rewriting() bool {
+	log := s.set.Log()
+	return s.rewrites.running.Load() || (log != nil && log.Rewriting())
 }
 
 func (c *client) rewriteLog(call *command.Call) error {
@@ -127,7 +151,7 @@ func (c *client) rewriteLog(call *command.Call) error {
 		return command.Error("ERR Background append only file rewriting already in progress")
 	}
 	s.running.Go(func() {
-		_ = s.rewrites.finish(s, "a rewrite", func() error { return log.Rewrite(s.life) }) // as for a save
+		_ = s.rewrites.finish(s, "a rewrite", func() error { return log.Rewrite(s.life) }) // INFO and the logger tell of a failure
 	})
 	call.Status("Background append only file rewriting started")
 	return nil

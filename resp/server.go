@@ -142,7 +142,7 @@ func families() []command.Family {
 		{Name: "connection", Specs: slices.Concat(sessionSpecs, clientSpecs)},
 		{Name: "transactions", Specs: transactionSpecs},
 		{Name: "pubsub", Specs: subscriptionSpecs},
-		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, hotKeySpecs, aclSpecs, saveSpecs, wholesaleSpecs())},
+		{Name: "server", Specs: slices.Concat(infoSpecs, catalogSpecs, debugSpecs, slowSpecs, latencySpecs, hotKeySpecs, aclSpecs, saveSpecs, wholesaleSpecs())},
 		{Name: "cluster", Specs: clusterSpecs},
 		{Name: "scripting", Specs: functionSpecs},
 	}

@@ -2,7 +2,6 @@ package resp
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -26,12 +25,6 @@ var slowSpecs = []command.Spec{
 		call.OK()
 	})),
 	help("slowlog", "GET [<count>]", "    Return the latest slow commands.", "LEN | RESET", "    Count or forget them."),
-	container("latency"),
-	spec("latency|latest", 2, adminFlags, locked((*slowLog).latest)),
-	spec("latency|history", 3, adminFlags, locked((*slowLog).history)),
-	spec("latency|reset", -2, adminFlags, locked((*slowLog).resetEvents)),
-	help("latency", "LATEST", "    Return the last spike of each event.", "HISTORY <event>", "    Return an event's spikes.",
-		"RESET [<event> ...]", "    Forget spikes."),
 }
 
 // A slowLog keeps what SLOWLOG and LATENCY tell.
@@ -39,7 +32,7 @@ type slowLog struct {
 	watch stopwatch
 	// In microseconds, entries and milliseconds, as CONFIG has them.
 	slowerThan, maxLen, spikeFrom atomic.Int64
-	suspect                       atomic.Uint64 // no quicker command can pass either threshold
+	suspect                       atomic.Int64 // the lower of the two thresholds, in microseconds
 
 	mu      sync.Mutex
 	entries []slowEntry // the oldest first
@@ -53,14 +46,8 @@ type slowEntry struct {
 	addr, name     string
 }
 
-// spikes are an event's worst milliseconds, for each second that had one.
-type spikes struct {
-	samples [][2]int64
-	worst   int64
-}
-
 // A stopwatch times commands by the processor's counter, which is far cheaper than
-// the clock, and compares the two only for a command that may have been slow.
+// the clock. The two are compared now and then, for the counter's rate.
 type stopwatch struct {
 	origin  time.Time
 	counter uint64 // at the origin
@@ -73,18 +60,12 @@ func (w *stopwatch) now() uint64 {
 	return ticks.Now()
 }
 
-// least returns how far now advances, at least, in some microseconds.
-func (w *stopwatch) least(micros int64) uint64 {
-	micros = min(micros, int64(time.Minute/time.Microsecond))
-	if ticks.Window == 0 {
-		return uint64(micros) * 1e3
-	}
-	return uint64(micros) * ticks.Window / uint64(ticks.WindowTime.Microseconds())
+// tick returns the nanoseconds for which one step of now stands.
+func (w *stopwatch) tick() float64 {
+	return float64(time.Since(w.origin)) / float64(max(w.now()-w.counter, 1))
 }
 
-func (w *stopwatch) duration(n uint64) time.Duration {
-	return time.Duration(float64(n) / float64(max(w.now()-w.counter, 1)) * float64(time.Since(w.origin)))
-}
+func (w *stopwatch) duration(n uint64) time.Duration { return time.Duration(float64(n) * w.tick()) }
 
 func (l *slowLog) init() {
 	l.watch = stopwatch{time.Now(), ticks.Now()}
@@ -105,7 +86,7 @@ func (l *slowLog) retune() {
 	if n := l.spikeFrom.Load(); n > 0 {
 		micros = min(micros, min(n, math.MaxInt32)*1e3)
 	}
-	l.suspect.Store(l.watch.least(micros))
+	l.suspect.Store(micros)
 }
 
 func (l *slowLog) setting(name string, value *atomic.Int64, least int64) command.Setting {
@@ -121,13 +102,13 @@ func (l *slowLog) setting(name string, value *atomic.Int64, least int64) command
 	return s
 }
 
-// noteSlow records a command that took so long by the stopwatch, if that is slow.
-func (c *client) noteSlow(cmd *command.Command, args []string, lap uint64) {
+// noteSlow records a command that took so long, if that is slow.
+func (c *client) noteSlow(cmd *command.Command, args []string, took time.Duration) {
 	l := &c.server.slow
-	if cmd.Flags&command.SkipSlowlog != 0 || lap > math.MaxInt64 { // the counters of two cores may differ
+	if cmd.Flags&command.SkipSlowlog != 0 {
 		return
 	}
-	took, at := l.watch.duration(lap), time.Now().Unix()
+	at := time.Now().Unix()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if n := l.slowerThan.Load(); n >= 0 && took.Microseconds() >= n {
@@ -141,21 +122,6 @@ func (c *client) noteSlow(cmd *command.Command, args []string, lap uint64) {
 			event = "fast-command"
 		}
 		l.addSpike(event, at, took.Milliseconds())
-	}
-}
-
-func (l *slowLog) addSpike(event string, at, millis int64) {
-	const kept = 160
-	s := l.events[event]
-	if s == nil {
-		s = new(spikes)
-		l.events[event] = s
-	}
-	s.worst = max(s.worst, millis)
-	if last := len(s.samples) - 1; last >= 0 && s.samples[last][0] == at {
-		s.samples[last][1] = max(s.samples[last][1], millis)
-	} else {
-		s.samples = append(s.samples[max(len(s.samples)+1-kept, 0):], [2]int64{at, millis})
 	}
 }
 
@@ -214,33 +180,4 @@ func ints(call *command.Call, items ...int64) {
 	for _, n := range items {
 		call.Int(n)
 	}
-}
-
-func (l *slowLog) latest(call *command.Call) {
-	call.Array(len(l.events))
-	for _, event := range slices.Sorted(maps.Keys(l.events)) {
-		s := l.events[event]
-		last := s.samples[len(s.samples)-1]
-		call.Array(4)
-		call.Bulk(event)
-		ints(call, last[0], last[1], s.worst)
-	}
-}
-
-func (l *slowLog) history(call *command.Call) {
-	var samples [][2]int64
-	if s := l.events[call.Args[2]]; s != nil {
-		samples = s.samples
-	}
-	call.Array(len(samples))
-	for _, sample := range samples {
-		call.Array(2)
-		ints(call, sample[:]...)
-	}
-}
-
-func (l *slowLog) resetEvents(call *command.Call) {
-	before, names := len(l.events), call.Args[2:]
-	maps.DeleteFunc(l.events, func(event string, _ *spikes) bool { return len(names) == 0 || slices.Contains(names, event) })
-	call.Int(int64(before - len(l.events)))
 }

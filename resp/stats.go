@@ -5,22 +5,38 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/inred-go/inred/internal/command"
 )
 
-const (
-	// timedCalls is how many calls share one reading of the clock, which can cost
-	// as much as a call.
-	timedCalls = 64
-	// maxErrorCodes bounds the codes counted, since scripts can make them up.
-	maxErrorCodes = 128
-)
+// maxErrorCodes bounds the codes counted, since scripts can make them up.
+const maxErrorCodes = 128
 
 // A counter counts the calls of one command.
 type counter struct {
-	calls, rejected, failed atomic.Int64
-	timed, nanos            atomic.Int64
+	rejected, failed atomic.Int64
+	calls            atomic.Pointer[histogram] // nil before the first
+}
+
+// count counts a call that began and ended at two readings of the stopwatch, and
+// returns how long it took.
+func (c *client) count(cmd *command.Command, began, ended uint64, err error) time.Duration {
+	const callsPerTick = 64 // since reading the clock can cost as much as a call
+	if c.counted%callsPerTick == 0 {
+		c.tick = c.server.slow.watch.tick()
+	}
+	c.counted++
+	took := time.Duration(float64(max(int64(ended-began), 0)) * c.tick) // the counters of two cores may differ
+	n := &c.counters[cmd.ID]
+	if n.calls.Load() == nil {
+		n.calls.CompareAndSwap(nil, new(histogram))
+	}
+	n.calls.Load().add(took)
+	if err != nil {
+		n.failed.Add(1)
+	}
+	return took
 }
 
 // stats are the figures of INFO that the server keeps.
@@ -66,7 +82,10 @@ func (s *stats) errorCounts() (total int64, byCode map[string]int64) {
 }
 
 // A usage is the sum of a command's counters.
-type usage struct{ calls, rejected, failed, timed, nanos int64 }
+type usage struct {
+	calls, rejected, failed, nanos int64
+	counts                         [buckets]int64
+}
 
 func (s *stats) usages() []usage {
 	s.mu.Lock()
@@ -75,11 +94,16 @@ func (s *stats) usages() []usage {
 	for _, stripe := range &s.stripes {
 		for id := range stripe {
 			n, sum := &stripe[id], &all[id]
-			sum.calls += n.calls.Load()
 			sum.rejected += n.rejected.Load()
 			sum.failed += n.failed.Load()
-			sum.timed += n.timed.Load()
-			sum.nanos += n.nanos.Load()
+			if h := n.calls.Load(); h != nil {
+				sum.nanos += h.nanos.Load()
+				for i := range h.counts {
+					count := h.counts[i].Load()
+					sum.counts[i] += count
+					sum.calls += count
+				}
+			}
 		}
 	}
 	return all
@@ -137,7 +161,10 @@ func (s *stats) reset() {
 	for _, stripe := range &s.stripes {
 		for id := range stripe {
 			n := &stripe[id]
-			zero(&n.calls, &n.rejected, &n.failed, &n.timed, &n.nanos)
+			zero(&n.rejected, &n.failed)
+			if n.calls.Load() != nil {
+				n.calls.Store(new(histogram))
+			}
 		}
 	}
 }
