@@ -2,9 +2,12 @@ package resp
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/hex"
 	"slices"
 	"strings"
 
+	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
 )
 
@@ -19,10 +22,35 @@ var aclSpecs = []command.Spec{
 	spec("acl|getuser", 3, adminFlags, (*client).getUser),
 	spec("acl|setuser", -3, adminFlags, (*client).setUser),
 	spec("acl|deluser", -3, adminFlags, (*client).deleteUsers),
+	spec("acl|log", -2, adminFlags, (*client).listDenials),
+	spec("acl|dryrun", -4, adminFlags, (*client).dryRun),
+	{Name: "acl|genpass", Arity: -2, Flags: sessionFlags, Run: generatePassword},
 	help("acl",
 		"WHOAMI | USERS | LIST | GETUSER <name>", "    Describe users.",
 		"SETUSER <name> [<rule> ...]", "    Create or change a user. Patterns and categories are refused.",
-		"DELUSER <name> [<name> ...]", "    Delete users, and close their connections."),
+		"DELUSER <name> [<name> ...]", "    Delete users, and close their connections.",
+		"LOG [<count> | RESET]", "    List or forget what has been refused.",
+		"DRYRUN <name> <command> [<arg> ...]", "    Tell whether a user may run a command.",
+		"GENPASS [<bits>]", "    Make a random password."),
+}
+
+func generatePassword(call *command.Call) error {
+	bits, ok := int64(256), true
+	if len(call.Args) == 3 {
+		bits, ok = number.ParseInt(call.Args[2])
+	}
+	switch {
+	case len(call.Args) > 3:
+		return unknownSubcommand(call.Args)
+	case !ok:
+		return command.ErrNotInteger
+	case bits < 1 || bits > 4096:
+		return command.Error("ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to 4096")
+	}
+	random := make([]byte, (bits+7)/8)
+	_, _ = rand.Read(random) // which never fails
+	call.Bulk(hex.EncodeToString(random)[:(bits+3)/4])
+	return nil
 }
 
 func listUsers(line func(*user) string) func(*client, *command.Call) error {

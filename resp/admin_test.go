@@ -51,11 +51,12 @@ func TestSlowLogTimesCommandsAndHidesPasswords(t *testing.T) {
 		require.Regexp(t, `:\d{5,7} \*\[DEBUG SLEEP 0.03\]`, log)
 		require.NotContains(t, log, "BLPOP")
 
-		p.expect("CONFIG SET slowlog-log-slower-than 0 slowlog-max-len 3 requirepass secret", "+OK")
+		p.expect("CONFIG SET slowlog-log-slower-than 0 slowlog-max-len 4 requirepass secret", "+OK")
 		p.expect("AUTH secret", "+OK")
 		p.do("HELLO 2 AUTH default secret")
+		p.do("ACL DRYRUN default ACL SETUSER ada >secret")
 		require.NotContains(t, p.do("SLOWLOG GET -1"), "secret")
-		p.expect("SLOWLOG LEN", ":3")
+		p.expect("SLOWLOG LEN", ":4")
 	})
 }
 
@@ -74,11 +75,13 @@ func TestEveryCallIsTimed(t *testing.T) {
 func TestPauseHoldsBackWhatItNames(t *testing.T) {
 	eachTransport(t, resp.Options{}, func(t *testing.T, _ *resptest.Server, dial func() *peer) {
 		admin, p := dial(), dial()
+		id := p.do("CLIENT ID")
 		admin.expect("CLIENT PAUSE 100000 WRITE", "+OK")
 		p.send("GET k", `EVAL "return redis.call('INCR','k')" 0`, "GET k")
 		require.Equal(t, "$-1", p.read())
 		admin.awaitInfo("blocked_clients:1")
 		admin.expect("GET k", "$-1")
+		admin.expect("CLIENT UNBLOCK "+id[1:], ":0")
 		admin.expect("CLIENT UNPAUSE", "+OK")
 		require.Equal(t, ":1 1", p.read()+" "+p.read())
 
@@ -166,6 +169,7 @@ func TestTrackingRedirects(t *testing.T) {
 		p.expect("SET b 1", "+OK")
 		require.Equal(t, ">[tracking-redir-broken "+id+"]", p.read())
 		require.Contains(t, p.do("CLIENT TRACKINGINFO"), "broken_redirect")
+		require.Contains(t, p.do("CLIENT INFO"), " flags=tR ")
 	})
 }
 
@@ -179,5 +183,5 @@ func TestAFlushFromGoReachesABroadcastClient(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, s.Store.FlushAll())
 	require.Equal(t, ">[invalidate *[a]] >[invalidate *[b]]", p.read()+" "+p.read())
-	p.expect("PING", "+PONG")
+	require.Contains(t, p.do("CLIENT INFO"), " flags=tB ")
 }

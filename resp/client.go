@@ -91,6 +91,7 @@ type profile struct {
 	unread                              int // of the input
 	inputBytes, replyBytes, queuedBytes int // that its buffers take
 	multi, resp3, tracking, monitoring  bool
+	sitting                             bool // out a pause
 }
 
 func (p *profile) subscribed() bool { return p.subscriptions != [3]int{} }

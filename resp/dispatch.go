@@ -27,7 +27,7 @@ func (c *client) dispatch(cmd *command.Command, err error) {
 	}
 	c.last, c.start, c.pushed = cmd, len(call.Buf), false
 	if err == nil {
-		err = c.permit(cmd, call.Args)
+		err = c.permit(call, cmd)
 	}
 	switch {
 	case err != nil:
@@ -66,12 +66,12 @@ func (c *client) silence() {
 }
 
 // permit says why the client may not run a command now, if so.
-func (c *client) permit(cmd *command.Command, args []string) error {
+func (c *client) permit(call *command.Call, cmd *command.Command) error {
 	if c.stranger() && cmd.Flags&command.NoAuth == 0 {
 		return command.Error("NOAUTH Authentication required.")
 	}
-	if err := c.user.forbids(cmd, args); err != nil {
-		return err
+	if err := c.user.forbids(cmd, call.Args); err != nil {
+		return c.enforce(call, err)
 	}
 	if c.subscriber != nil && c.subscribed() && !c.call.RESP3 && !suitsSubscriber(cmd) {
 		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", cmd.Name)
@@ -143,7 +143,7 @@ func (c *client) run(cmd *command.Command) {
 
 // runNested runs a command for a script, under the same rules as the peer's own.
 func (c *client) runNested(call *command.Call, cmd *command.Command) error {
-	if err := c.permit(cmd, call.Args); err != nil {
+	if err := c.permit(call, cmd); err != nil {
 		c.counters[cmd.ID].rejected.Add(1)
 		return err
 	}

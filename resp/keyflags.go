@@ -31,7 +31,7 @@ var keyUses = map[string]string{
 	"RW insert": `append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer
 		cf.add cf.addnx cf.insert cf.insertnx cf.loadchunk cf.reserve tdigest.add tdigest.create`,
 	"RW update": `expire expireat geoadd hexpire hexpireat hmset hpersist hpexpire hpexpireat hset hsetex lset persist pexpire
-		pexpireat setrange xack xadd xclaim xgroup|setid xnack xsetid zadd cf.compact`,
+		pexpireat setrange xack xadd xclaim xgroup|setid xnack xsetid xcfgset xidmprecord zadd cf.compact`,
 	"RW update delete": "xackdel",
 }
 

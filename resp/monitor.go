@@ -94,7 +94,7 @@ func redacted(cmd *command.Command, args []string) []string {
 		from = 1
 	case "acl|setuser":
 		from = 2
-	case "hello", "config|set":
+	case "hello", "config|set", "acl|dryrun", "command|getkeys", "command|getkeysandflags": // the last three quote a command
 		if i := slices.IndexFunc(args, namesSecret); i >= 0 {
 			from = i + 1
 		}
@@ -106,5 +106,5 @@ func redacted(cmd *command.Command, args []string) []string {
 }
 
 func namesSecret(arg string) bool {
-	return command.Is(arg, "auth") || command.Is(arg, "requirepass") || command.Is(arg, "masterauth")
+	return command.Is(arg, "auth") || command.Is(arg, "requirepass") || command.Is(arg, "masterauth") || command.Is(arg, "setuser")
 }

@@ -116,8 +116,9 @@ func (c *client) sitOut(cmd *command.Command) {
 		return
 	}
 	c.settle()
-	c.last, c.start = cmd, len(c.call.Buf)
+	c.last, c.start, c.sitting = cmd, len(c.call.Buf), true
 	c.block()
+	c.sitting = false
 	defer c.resume()
 	select {
 	case <-p.replaced:

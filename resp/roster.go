@@ -146,9 +146,11 @@ func (c *client) describeTo(text *strings.Builder) {
 	s := c.sight()
 	_, unix := c.conn.LocalAddr().(*net.UnixAddr)
 	var flags string
-	for i, set := range []bool{s.monitoring, s.subscribed(), s.multi, s.blocked, s.tracking, unix} {
+	m := c.tracker.mode.Load()
+	broadcast := m != nil && m.broadcast
+	for i, set := range []bool{s.monitoring, s.subscribed(), s.multi, s.blocked, s.tracking, c.redirectIsBroken(m), broadcast, unix} {
 		if set {
-			flags += "OPxbtU"[i : i+1]
+			flags += "OPxbtRBU"[i : i+1]
 		}
 	}
 	last, queued := "NULL", -1
@@ -168,7 +170,7 @@ func (c *client) describeTo(text *strings.Builder) {
 		s.unread, s.inputBytes-s.unread, s.queuedBytes, s.replyBytes, backlog,
 		clientBytes+s.inputBytes+s.replyBytes+s.queuedBytes+backlog, "rw"[:1+oneIf(backlog > 0)])
 	fmt.Fprintf(text, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-		last, s.user.name, c.tracker.mode.Load().redirectID(), protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
+		last, s.user.name, m.redirectID(), protocol(s.resp3), s.libName, s.libVersion, s.received, c.out.total(), s.commands)
 }
 
 var clientBytes = alloc.Sizeof[client]()
@@ -303,6 +305,6 @@ func (c *client) unblockOther(call *command.Call) error {
 		return command.ErrNotInteger
 	}
 	other := c.server.find(id)
-	call.Int(oneIf(other != nil && other.wake(cause)))
+	call.Int(oneIf(other != nil && !other.sight().sitting && other.wake(cause)))
 	return nil
 }

@@ -78,6 +78,7 @@ type Server struct {
 
 	users                           users
 	maxClients, maxRequest, maxBulk atomic.Int64
+	denials                         denialLog
 	notifier                        notifier
 	stats                           stats
 	slow                            slowLog

@@ -153,6 +153,11 @@ func (c *client) logIn(name, password string) error {
 	case r.open() && !c.local:
 		return errProtected
 	case !r.admits(password):
+		known := "(redacted)" // a name that is no user's may be a password in the wrong place
+		if u != nil {
+			known = u.name
+		}
+		c.logDenial(denial{known, "auth", "AUTH"}, "toplevel")
 		return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
 	}
 	c.user, c.authed = u, true

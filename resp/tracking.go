@@ -158,11 +158,15 @@ func (m *trackingMode) redirectID() int64 {
 	return m.redirect.id
 }
 
+func (c *client) redirectIsBroken(m *trackingMode) bool {
+	return m.redirectID() > 0 && c.server.find(m.redirect.id) == nil
+}
+
 func (c *client) trackingInfo(call *command.Call) error {
 	m, flags, prefixes := c.tracker.mode.Load(), []string{"off"}, []string(nil)
 	if m != nil {
 		flags, prefixes = []string{"on"}, m.prefixes
-		flipped, broken := c.tracker.flipped, m.redirect != nil && c.server.find(m.redirect.id) == nil
+		flipped, broken := c.tracker.flipped, c.redirectIsBroken(m)
 		names := strings.Fields("bcast optin caching-yes optout caching-no noloop broken_redirect")
 		for i, set := range []bool{m.broadcast, m.optIn, m.optIn && flipped, m.optOut, m.optOut && flipped, m.noLoop, broken} {
 			if set {
@@ -234,7 +238,7 @@ func (c *client) broadcasters() []*databases.Observer {
 	}
 	return []*databases.Observer{
 		observe(keyspace.Removals, func(key dbKey, change keyspace.Change) bool {
-			return change.Cause == keyspace.Deleted && !tally(key, -1)
+			return !tally(key, -1) && change.Cause == keyspace.Deleted // "del" also goes with other causes
 		}),
 		observe(keyspace.Events, func(key dbKey, change keyspace.Change) bool {
 			if change.Event == keyspace.EventDel {

@@ -171,7 +171,7 @@ func (c *client) exec(call *command.Call) (err error) {
 	for _, step := range c.tx.steps {
 		call.Args = step.args
 		if err := c.user.forbids(step.cmd, step.args); err != nil { // the rules have changed meanwhile
-			call.Error(err)
+			call.Error(c.enforce(call, err))
 		} else {
 			c.run(step.cmd)
 		}

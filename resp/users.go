@@ -229,11 +229,11 @@ func (u *user) forbids(cmd *command.Command, args []string) error {
 	usesChannel := strings.HasSuffix(cmd.Name, "publish") || (strings.HasSuffix(cmd.Name, "subscribe") && !strings.Contains(cmd.Name, "unsub"))
 	switch {
 	case !allowed:
-		return command.Errorf("NOPERM User %s has no permissions to run the '%s' command", u.name, cmd.Name)
+		return denial{u.name, "command", cmd.Name}
 	case !r.allKeys && len(cmd.Keys(args)) > 0:
-		return command.Error("NOPERM No permissions to access a key")
+		return denial{u.name, "key", cmd.Keys(args)[0]}
 	case !r.allChannels && usesChannel:
-		return command.Error("NOPERM No permissions to access a channel")
+		return denial{u.name, "channel", args[1]}
 	}
 	return nil
 }

@@ -89,7 +89,8 @@ func NewServerWith(t testing.TB, opts Options) *Server {
 }
 
 // Start is NewServerWith for TestMain, examples and other code that has no
-// testing.TB. The caller must Close the server. A method that would fail the test panics.
+// testing.TB. The caller must Close the server, and then its Store, which outlives it
+// for Restart. A method that would fail the test panics.
 func Start(opts Options) (_ *Server, err error) {
 	s := &Server{base: opts.Store.Now, opts: opts.Server, faults: map[string]fault{}}
 	if s.base == nil {

@@ -95,7 +95,7 @@ func formOf(cmd command) form {
 
 // describesServer holds the commands whose replies are about the implementation.
 var describesServer = wordSet(`dump info command command|count command|list command|docs client|id client|info client|list
-	memory|usage memory|stats memory|doctor object|freq object|idletime object|refcount role lastsave function|dump`)
+	memory|usage memory|stats memory|doctor object|freq object|idletime object|refcount role lastsave acl|genpass acl|log latency|histogram function|dump`)
 
 func instant(x exchange) reply {
 	x.step.at = millis(x.reply)
