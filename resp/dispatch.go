@@ -3,6 +3,7 @@ package resp
 import (
 	"errors"
 
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/command"
 )
 
@@ -75,6 +76,9 @@ func (c *client) permit(call *command.Call, cmd *command.Command) error {
 	}
 	if c.subscriber != nil && c.subscribed() && !c.call.RESP3 && !suitsSubscriber(cmd) {
 		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", cmd.Name)
+	}
+	if cmd.Flags&command.Write != 0 && c.server.set.Following() {
+		return inred.ErrReadOnly
 	}
 	if intercept := c.server.opts.Intercept; intercept != nil {
 		if err := intercept(cmd.Name); err != nil {

@@ -23,13 +23,7 @@ var infoSpecs = []command.Spec{
 	spec("monitor", 1, adminFlags, (*client).monitor),
 	spec("memory|stats", 2, command.AllKeys, (*client).memoryStats),
 	help("memory", "USAGE <key> [SAMPLES <count>]", "    Tell the bytes that a key and its value take.", "STATS", "    Tell the bytes that all keys and the process take."),
-	{Name: "role", Arity: 1, Flags: sessionFlags | command.Fast, Run: func(call *command.Call) error {
-		call.Array(3)
-		call.Bulk("master")
-		call.Int(0)
-		call.Array(0)
-		return nil
-	}},
+	spec("role", 1, sessionFlags|command.Fast, (*client).role),
 }
 
 // A report is the text of INFO in the making.
@@ -68,12 +62,7 @@ var sections = []struct {
 	{"Memory", (*report).memory},
 	{"Persistence", (*report).persistence},
 	{"Stats", (*report).totals},
-	{"Replication", func(r *report) {
-		r.text("role", "master")
-		r.count("connected_slaves", 0)
-		r.text("master_replid", r.server.id)
-		r.count("master_repl_offset", 0)
-	}},
+	{"Replication", (*report).replication},
 	{"CPU", func(r *report) {
 		if system, user, ok := processorTime(); ok {
 			r.text("used_cpu_sys", fmt.Sprintf("%.6f", system.Seconds()))

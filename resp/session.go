@@ -110,7 +110,7 @@ func (c *client) hello(call *command.Call) error {
 	call.Int(protocol(resp3))
 	call.Bulk("id")
 	call.Int(c.id)
-	bulks(call, "mode", c.server.mode(), "role", "master", "modules")
+	bulks(call, "mode", c.server.mode(), "role", c.server.role(), "modules")
 	call.Array(0)
 	return nil
 }

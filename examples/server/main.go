@@ -20,6 +20,7 @@ import (
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/examples/internal/page"
 	"github.com/inred-go/inred/inspect"
+	"github.com/inred-go/inred/replica"
 	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/script"
 )
@@ -28,6 +29,7 @@ type config struct {
 	addr, load string
 	dir        string
 	inspect    string
+	replica    replica.Options
 	fsync      aof.SyncPolicy
 	store      inred.Options
 	server     resp.Options
@@ -44,7 +46,9 @@ func main() {
 	flag.BoolVar(&c.server.Debug, "debug", true, "allow the DEBUG command")
 	flag.BoolVar(&c.server.Cluster, "cluster", false, "answer as a cluster of one node")
 	flag.StringVar(&c.inspect, "inspect", "", "`address` at which to serve a page that shows database 0, such as 127.0.0.1:6060")
+	flag.StringVar(&c.replica.Addr, "replicaof", "", "`host:port` of a Redis or Valkey server to serve a read-only copy of")
 	flag.Parse()
+	c.replica.Username, c.replica.Password = os.Getenv("INRED_PRIMARY_USER"), os.Getenv("INRED_PRIMARY_PASSWORD")
 	c.server.Password = os.Getenv("INRED_PASSWORD") // a flag would show in the list of processes
 	c.store.CountHits = true
 
@@ -56,7 +60,10 @@ func main() {
 	}
 }
 
-func open(c config) (*inred.Store, error) {
+func open(ctx context.Context, c config) (*inred.Store, error) {
+	if c.replica.Addr != "" {
+		return follow(ctx, c)
+	}
 	if c.dir == "" {
 		return inred.New(c.store)
 	}
@@ -67,9 +74,21 @@ func open(c config) (*inred.Store, error) {
 	return logged.Store, nil
 }
 
+func follow(ctx context.Context, c config) (*inred.Store, error) {
+	if c.dir != "" || c.load != "" || c.server.Cluster {
+		return nil, errors.New("-replicaof cannot be used with -dir, -load or -cluster")
+	}
+	c.replica.Store = c.store
+	follower, err := replica.Open(ctx, c.replica)
+	if err != nil {
+		return nil, err
+	}
+	return follower.Store, nil // closing it ends the link
+}
+
 // run serves until ctx ends.
 func run(ctx context.Context, c config, out io.Writer) (err error) {
-	store, err := open(c)
+	store, err := open(ctx, c)
 	if err != nil {
 		return err
 	}

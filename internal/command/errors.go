@@ -9,6 +9,7 @@ import (
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/bloom"
 	"github.com/inred-go/inred/hll"
+	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/types/str"
 	"github.com/inred-go/inred/stream"
 )
@@ -60,6 +61,7 @@ var wordings = []struct {
 	{inred.ErrOutOfRange, "ERR index out of range"},
 	{inred.ErrTooLarge, errTooLong},
 	{inred.ErrOutOfMemory, "OOM command not allowed when used memory > 'maxmemory'."},
+	{inred.ErrReadOnly, "READONLY You can't write against a read only replica."},
 	{inred.ErrChecksum, "ERR DUMP payload version or checksum are wrong"},
 	{inred.ErrCorrupt, "ERR Bad data format"},
 	{bitmap.ErrOffset, errBitOffset},
@@ -93,6 +95,8 @@ func Text(err error) string {
 	code := "ERR "
 	if errors.Is(err, inred.ErrNotDurable) || errors.Is(err, inred.ErrLogFailed) {
 		code = "MISCONF "
+	} else if errors.Is(err, databases.ErrStale) || errors.Is(err, databases.ErrStopped) {
+		code = "MASTERDOWN "
 	}
 	return code + strings.TrimPrefix(err.Error(), "inred: ")
 }

@@ -46,6 +46,7 @@ type Set struct {
 	turn      sync.Mutex
 	libraries atomic.Pointer[Libraries] // replaced by whoever has the turn
 	log       Log                       // settled before the set is shared
+	upstream  func() Upstream           // likewise; nil unless it is a replica
 
 	mu        sync.Mutex // taken after the turn; no database is made meanwhile
 	observers map[*Observer]struct{}
@@ -103,6 +104,9 @@ func (s *Set) Store(n int) (*inred.Store, error) {
 	}
 	if store := s.stores[n].Load(); store != nil {
 		return store, nil
+	}
+	if s.Following() {
+		return nil, errFollowing
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -40,3 +40,6 @@ func (a *Arena) Int(n int64) string {
 
 // Reset reuses the last block. No earlier copy may be read after it.
 func (a *Arena) Reset() { a.block = a.block[:0] }
+
+// Size returns the bytes of the last block.
+func (a *Arena) Size() int { return cap(a.block) }

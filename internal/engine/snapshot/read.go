@@ -33,7 +33,7 @@ type ReadOptions struct {
 // Read loads a file into an empty keyspace, all at once or not at all. Siblings
 // take their keys in turn, once the whole file has proved sound.
 func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOptions) (Progress, error) {
-	l := loader{meter: meter{report: opts.Progress}, scope: ks.Scope(), values: value.Decoder(new(ks.Settings().Limits))}
+	l := newLoader(ks, opts.DB, opts.Evict, opts.Progress)
 	if n, err := l.scope.Len(); err != nil {
 		return Progress{}, err
 	} else if n > 0 {
@@ -46,11 +46,7 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 			opts.Skip(err)
 		}
 	}
-	l.file, l.evicts = rdb.NewReader(contextReader{ctx, src}, options), opts.Evict
-	l.numbers, l.stages = []int{opts.DB}, []*keyspace.Stage{ks.Stage(opts.Evict)}
-	l.horizon = l.stages[0].Horizon()
-	err := l.fill(ctx)
-	l.Bytes = l.file.Offset()
+	err := l.load(ctx, src, options)
 	if err != nil {
 		return l.Progress, err
 	}
@@ -74,6 +70,29 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 	return l.Progress, err
 }
 
+// CopyOptions shape a replica's load. The functions are those of rdb.Options.
+type CopyOptions struct {
+	DB       int
+	Size     int64 // of the file, if known
+	Keep     func(key string) bool
+	Lacks    func(key string, why error)
+	Aux      func(name, value string)
+	Progress func(Progress)
+}
+
+// Copy loads one database of a file into a stage, to replace the keys of a keyspace.
+func Copy(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts CopyOptions) (*keyspace.Stage, error) {
+	l := newLoader(ks, opts.DB, false, opts.Progress)
+	l.partial = opts.Keep != nil
+	options := rdb.Options{Decode: l.values, DB: opts.DB, Size: opts.Size, Raw: true, Keep: opts.Keep, Lacks: opts.Lacks, Aux: opts.Aux}
+	if err := l.load(ctx, src, options); err != nil {
+		return nil, err
+	}
+	l.Keys = int64(l.stages[0].Len())
+	l.tell()
+	return l.stages[0], nil
+}
+
 // A contextReader lets a load stop within a large value or a slow source.
 type contextReader struct {
 	ctx context.Context
@@ -94,9 +113,34 @@ type loader struct {
 	file    *rdb.Reader
 	horizon int64
 	evicts  bool
+	partial bool  // only some keys are kept, so the file's count says nothing
 	numbers []int // of the databases that the stages are for
 	stages  []*keyspace.Stage
 	ahead   *rdb.Record // that starts the next batch, being of another database
+}
+
+func newLoader(ks *keyspace.Keyspace, db int, evicts bool, report func(Progress)) *loader {
+	stage := ks.Stage(evicts)
+	return &loader{
+		meter: meter{report: report}, scope: ks.Scope(), values: value.Decoder(new(ks.Settings().Limits)),
+		horizon: stage.Horizon(), evicts: evicts, numbers: []int{db}, stages: []*keyspace.Stage{stage},
+	}
+}
+
+// load reads a whole file into the stages.
+func (l *loader) load(ctx context.Context, src io.Reader, options rdb.Options) error {
+	l.file = rdb.NewReader(contextReader{ctx, src}, options)
+	err := l.fill(ctx)
+	l.Bytes = l.file.Offset()
+	return err
+}
+
+// keysHint returns about how many keys the present database will give, or zero.
+func (l *loader) keysHint() int64 {
+	if l.partial {
+		return 0
+	}
+	return int64(l.file.KeysHint())
 }
 
 // stageFor returns the stage of a database.
@@ -150,7 +194,7 @@ func (l *loader) fill(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		l.Keys, l.Total = l.Keys+int64(len(b.keys)+len(b.raw)), int64(l.file.KeysHint())
+		l.Keys, l.Total = l.Keys+int64(len(b.keys)+len(b.raw)), l.keysHint()
 		full <- b
 		if err := l.tick(ctx, l.file.Offset()); err != nil || !more {
 			return err
@@ -189,7 +233,7 @@ func (l *loader) read(b *batch) (more bool, _ error) {
 				break
 			}
 			db = l.file.DB()
-			b.stage, b.total = l.stageFor(db), int64(l.file.KeysHint())
+			b.stage, b.total = l.stageFor(db), l.keysHint()
 		}
 		switch {
 		case err == io.EOF: //nolint:errorlint // only the bare error is a sound end

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/inred-go/inred/internal/base/number"
@@ -30,6 +31,14 @@ type Options struct {
 	// Raw leaves compact collections unchecked, for [Record.Decode] to finish on
 	// any goroutine.
 	Raw bool
+
+	// Keep, unless nil, says which keys of the database to read.
+	Keep func(key string) bool
+	// Lacks, unless nil, takes the place of Skip. It is told of each key that would be
+	// read but for its type, and other unsupported content is passed over.
+	Lacks func(key string, why error)
+	// Aux, unless nil, is given each auxiliary field.
+	Aux func(name, value string)
 }
 
 // Reader reads the records of a file, one at a time.
@@ -41,7 +50,8 @@ type Reader struct {
 	db      uint64
 	keys    uint64
 	record  Record
-	keyed   bool // record.Key names what is being read
+	keyed   bool  // record.Key names what is being read
+	lack    error // the last unsupported content, for Options.Lacks
 	done    error
 }
 
@@ -50,7 +60,9 @@ type Reader struct {
 func NewReader(src io.Reader, o Options) *Reader {
 	r := &Reader{options: o}
 	r.in.src = src
-	if o.Skip != nil {
+	if o.Lacks != nil {
+		r.in.skip = func(err error) { r.lack = err }
+	} else if o.Skip != nil {
 		r.in.skip = func(err error) { o.Skip(r.locate(err)) }
 	}
 	return r
@@ -140,10 +152,11 @@ func (r *Reader) step() bool {
 		case opFreq:
 			rec.Freq, rec.HasFreq = r.in.Byte(), true
 		case opAux:
-			if r.in.Text() == auxExtension {
+			name := r.in.Text()
+			if name == auxExtension {
 				return r.extensionKey()
 			}
-			r.in.Blob()
+			r.aux(name)
 		case opEnd:
 			r.trailer()
 			return false
@@ -155,6 +168,15 @@ func (r *Reader) step() bool {
 		}
 	}
 	return false
+}
+
+func (r *Reader) aux(name string) {
+	if r.options.Aux == nil {
+		r.in.Blob()
+		return
+	}
+	name = strings.Clone(name) // the next read ends the view
+	r.options.Aux(name, string(r.in.Blob()))
 }
 
 // deadlineOf keeps zero free to mean none, which in a file is -1.
@@ -203,12 +225,15 @@ func (r *Reader) key(kind Type) bool {
 	switch {
 	case kind == TypeString:
 		rec.Data = r.in.Text()
-	case r.options.Raw && kind.isWhole() && r.reads():
+	case r.options.Raw && kind.isWhole() && (r.reads() || r.options.Lacks != nil):
 		rec.Data = view.String(r.in.Blob())
 		rec.raw, rec.end = kind, r.in.offset()
 	default:
 		rec.Object = r.in.object(kind, r.options.Decode)
 		if rec.Object == nil {
+			if r.options.Lacks != nil && kind.isForeign() && r.in.err == nil && r.wanted() {
+				r.options.Lacks(rec.Key, r.lack)
+			}
 			return false
 		}
 	}
@@ -224,9 +249,11 @@ func (r *Reader) extensionKey() bool {
 
 func (r *Reader) wanted() bool {
 	if r.reads() {
-		return true
+		return r.options.Keep == nil || r.options.Keep(r.record.Key)
 	}
-	r.in.Foreign(fmt.Sprint("a key in database ", r.db))
+	if r.options.Lacks == nil {
+		r.in.Foreign(fmt.Sprint("a key in database ", r.db))
+	}
 	return false
 }
 

@@ -15,13 +15,16 @@ func (d *Decoder) object(t Type, decode DecodeFunc) Object {
 	switch {
 	case d.valkey && t > TypeHashTTLDraft:
 		d.fail(unsupported(fmt.Sprint("Valkey's type ", t)))
-	case t == TypeModule || t == TypeModuleUnframed || t >= TypeArray:
+	case t.isForeign():
 		d.skipValue(t)
 	default:
 		return decode(d, t)
 	}
 	return nil
 }
+
+// isForeign reports whether a type has no place here.
+func (t Type) isForeign() bool { return t == TypeModule || t == TypeModuleUnframed || t >= TypeArray }
 
 // isWhole reports whether a type is one string that holds a structure as we keep it.
 func (t Type) isWhole() bool {
