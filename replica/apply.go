@@ -64,7 +64,9 @@ func (f *follower) plan() plan {
 		case s.effect == deletes:
 			for _, key := range s.keys {
 				delete(p.unknown, key)
-				p.deleted = append(p.deleted, key)
+				if isSkipped(key) {
+					p.deleted = append(p.deleted, key)
+				}
 			}
 		default:
 			s.runs = false

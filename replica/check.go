@@ -108,18 +108,17 @@ func (l *link) begin(c *check, server *client) error {
 	}
 	r.mu.Lock()
 	l.checks = append(l.checks, c)
-	r.status.PrimaryOffset = max(r.status.PrimaryOffset, c.offset)
 	r.mu.Unlock()
-	l.advance(0)
+	l.advance(0, c.offset)
 	return nil
 }
 
-// advance notes that the Store shows the stream up to an offset, and ends the checks that this meets.
-func (l *link) advance(offset int64) {
+// advance notes how far the Store and the primary have come at least, and ends the checks that are met.
+func (l *link) advance(shown, written int64) {
 	r := l.replica
 	r.mu.Lock()
 	s := &r.status
-	s.Offset, s.PrimaryOffset = max(s.Offset, offset), max(s.PrimaryOffset, offset)
+	s.Offset, s.PrimaryOffset = max(s.Offset, shown), max(s.PrimaryOffset, written)
 	n := 0
 	for n < len(l.checks) && l.checks[n].offset <= s.Offset {
 		n++

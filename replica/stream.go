@@ -53,7 +53,7 @@ type feed struct {
 
 func newFollower(r *Replica) *follower {
 	table := command.NewTable()
-	return &follower{replica: r, table: table, rules: makeRules(table), call: command.Call{Tx: new(inred.Tx)}}
+	return &follower{replica: r, table: table, rules: makeRules(table), call: command.Call{Tx: new(inred.Tx), Replayed: true}}
 }
 
 // shown returns the offset up to which the Store has every write.
@@ -91,7 +91,7 @@ func (f *follower) stream(l *link) (err error) {
 // publish tells how far the Store has come.
 func (f *follower) publish() {
 	shown := f.shown()
-	f.link.advance(shown)
+	f.link.advance(shown, f.read.offset)
 	if f.ackAt != 0 && f.ackAt <= shown {
 		f.ackAt = 0
 		f.link.answerGetAck()

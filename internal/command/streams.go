@@ -91,7 +91,10 @@ func (o *trimOptions) read(p *parser) bool {
 	return true
 }
 
-func (o *trimOptions) finish(p *parser, optional bool) stream.Trim {
+func (o *trimOptions) finish(c *Call, p *parser, optional bool) stream.Trim {
+	if c.Replayed && !o.Approx { // Redis makes a trim exact, and leaves its LIMIT in
+		o.limited = false
+	}
 	p.check(o.bounded || o.limit == 0, "ERR syntax error, LIMIT cannot be used without specifying a trimming strategy")
 	p.check(o.bounded || optional, "ERR syntax error, XTRIM must be called with a trimming strategy")
 	p.check(o.Approx || !o.limited, "ERR syntax error, LIMIT cannot be used without the special ~ option")
@@ -121,7 +124,7 @@ func xAdd(c *Call) error {
 		}
 		p.check(args.Producer == "" || id == "*" || c.Replayed, "ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs")
 	}
-	if args.Trim = trim.finish(&p, true); len(p.rest) == 0 || len(p.rest)%2 == 1 {
+	if args.Trim = trim.finish(c, &p, true); len(p.rest) == 0 || len(p.rest)%2 == 1 {
 		p.fail(c.wrongArity())
 	}
 	if err := cmp.Or(p.err, zeroID); err != nil {
@@ -147,7 +150,7 @@ func xTrim(c *Call) error {
 	for p.more() {
 		p.check(o.read(&p), ErrSyntax)
 	}
-	trim := o.finish(&p, false)
+	trim := o.finish(c, &p, false)
 	if p.err != nil {
 		return p.err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,8 @@ const timeout = time.Minute
 type Server struct {
 	Socket string // path of its unix socket
 	Dir    string // where it reads and writes its files
+	Addr   string // its TCP address, if it came from Listen
+	Kill   func() // ends the process at once
 
 	t    testing.TB
 	conn net.Conn
@@ -32,20 +35,24 @@ type Server struct {
 // test ends. It skips the test if there is none.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	program, err := exec.LookPath("redis-server")
-	if err != nil {
-		t.Skip("redis-server is not installed")
-	}
+	return Redis.start(t, append([]string{"--port", "0"}, args...))
+}
+
+func (p Program) start(t testing.TB, args []string) *Server {
+	t.Helper()
+	program := p.path(t)
 	// t.TempDir can be longer than a socket's path may be.
 	dir, err := os.MkdirTemp("", "redis")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 
 	s := &Server{Socket: filepath.Join(dir, "s"), Dir: dir, t: t}
-	cmd := exec.Command(program, append([]string{
-		"--port", "0", "--unixsocket", s.Socket, "--dir", dir,
-		"--save", "", "--enable-debug-command", "yes",
-	}, args...)...)
+	first := []string{"--save", "", "--enable-debug-command", "yes"}
+	if slices.Contains(args, "--sentinel") { // which must have a file to write its state to
+		first = []string{filepath.Join(dir, "sentinel.conf")}
+		require.NoError(t, os.WriteFile(first[0], nil, 0o600))
+	}
+	cmd := exec.Command(program, slices.Concat(first, []string{"--unixsocket", s.Socket, "--dir", dir}, args)...)
 	var log bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &log, &log
 	require.NoError(t, cmd.Start())
@@ -54,10 +61,11 @@ func Start(t testing.TB, args ...string) *Server {
 		_ = cmd.Wait()
 		close(exited)
 	}()
-	t.Cleanup(func() {
+	s.Kill = func() {
 		_ = cmd.Process.Kill()
 		<-exited
-	})
+	}
+	t.Cleanup(s.Kill)
 
 	for deadline := time.After(timeout); !s.ready(); {
 		select {

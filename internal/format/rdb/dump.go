@@ -58,7 +58,7 @@ func (d *Decoder) dumped(decode DecodeFunc) Value {
 			return Value{Data: d.Text()}
 		case opKeyMeta:
 			d.skipKeyMeta()
-			if d.err == nil && !d.Accept([]byte{opKeyMeta}) {
+			if d.err == nil && !d.Accept([]byte{opKeyMeta}) { // it comes once, before the value
 				return d.dumped(decode)
 			}
 		default:
