@@ -33,20 +33,16 @@ func (l *link) monitor() error {
 	interval := r.opts.checkInterval()
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	var located time.Time
 	var c *check // kept through a failure, so that its callers go on waiting
 	for {
 		r.mu.Lock()
-		wanted := c == nil && l.requested != nil
+		wanted := c != nil || l.requested != nil
 		if c == nil {
 			c, l.requested = cmp.Or(l.requested, newCheck()), nil
 		}
 		r.mu.Unlock()
-		if wanted || time.Since(located) >= time.Second {
-			located = time.Now()
-			if l.isSuperseded(interval) {
-				return errMoved
-			}
+		if wanted && l.isSuperseded(interval) { // the caller may have written to a new primary already
+			return errMoved
 		}
 		err := l.begin(c, &server)
 		if errors.Is(err, errMoved) || errors.Is(err, errShuttingDown) || err != nil && !r.isOpen() && !isTemporary(err) {
@@ -66,16 +62,6 @@ func (l *link) monitor() error {
 			return l.ctx.Err()
 		}
 	}
-}
-
-// isSuperseded reports whether the sentinels have named another primary. The old
-// one may go on answering for many seconds.
-func (l *link) isSuperseded(patience time.Duration) bool {
-	if l.replica.sentinels == nil {
-		return false
-	}
-	at, err := l.replica.sentinels.locate(l.ctx, patience)
-	return err == nil && at.addr != l.addr && at.epoch >= l.epoch
 }
 
 // begin asks for a check's offset, and leaves it to be ended by whoever reaches that.

@@ -9,7 +9,7 @@ import (
 )
 
 // harmless are commands that a Store lacks, and that change nothing which it holds.
-var harmless = []string{"function", "script", "xcfgset", "xidmprecord"}
+var harmless = []string{"function", "script"}
 
 // A keySpec is what the server says of a command's keys.
 type keySpec struct {

@@ -2,7 +2,9 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,6 +45,14 @@ func (r *Replica) runLink(f *follower) (err error) {
 			err = fmt.Errorf("following %s: %w", l.addr, err)
 		}
 	}()
+	l.addr = r.opts.Addr
+	if r.sentinels != nil {
+		const patience = 5 * time.Second
+		if l.location, err = r.sentinels.locate(l.ctx, patience); err != nil {
+			return err
+		}
+		helpers.Go(func() { l.end(l.watchSentinels()) })
+	}
 	if err := l.connect(); err != nil {
 		return err
 	}
@@ -60,20 +70,13 @@ func (r *Replica) runLink(f *follower) (err error) {
 	return f.stream(l)
 }
 
-// connect finds the server, logs in, and makes sure that it can be followed.
+// connect logs in, and makes sure that the server can be followed.
 func (l *link) connect() (err error) {
-	const sentinelPatience = 5 * time.Second
 	r, opts := l.replica, &l.replica.opts
-	l.addr = opts.Addr
-	if r.sentinels != nil {
-		if l.location, err = r.sentinels.locate(l.ctx, sentinelPatience); err != nil {
-			return err
-		}
-	}
 	r.update(func(s *Status) { s.Primary = l.addr })
 	l.server = endpoint{opts, l.addr, opts.Username, opts.Password}
 	if l.conn, err = l.server.dial(l.ctx); err != nil {
-		if r.sentinels != nil && !isRefused(err) {
+		if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && r.sentinels != nil {
 			return fmt.Errorf("%w, or soon will: %w", errMoved, err)
 		}
 		return err

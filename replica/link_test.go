@@ -124,16 +124,21 @@ func TestWaitCountsOnlyWhoAsks(t *testing.T) {
 	})
 }
 
+// sendAndLeave sends a command whose reply will not come.
+func sendAndLeave(t *testing.T, server *redistest.Server, command string) {
+	conn, err := net.Dial("unix", server.Socket)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	_, err = conn.Write([]byte(command + "\r\n"))
+	require.NoError(t, err)
+}
+
 func TestAShutdownDoesNotWaitForUs(t *testing.T) {
 	onEach(t, func(t *testing.T, program redistest.Program) {
 		primary := startPrimary(t, program, "--shutdown-timeout", "3600")
 		r := open(t, Options{Addr: primary.Addr, MaxStaleness: time.Second})
 		write(t, primary, script("SET k v")...)
-		conn, err := net.Dial("unix", primary.Socket)
-		require.NoError(t, err)
-		defer conn.Close()
-		_, err = conn.Write([]byte("SHUTDOWN\r\n"))
-		require.NoError(t, err)
+		sendAndLeave(t, primary, "SHUTDOWN")
 		await(t, "the server to exit", func() bool {
 			_, err := os.Stat(primary.Socket)
 			return err != nil
@@ -199,9 +204,10 @@ func TestSentinelFailovers(t *testing.T) {
 				return slices.Contains(about.Strings(), third.Info("run_id"))
 			})
 		})
-		second.Kill()
+		sendAndLeave(t, second, "DEBUG SLEEP 3600") // it hangs, with its connections open
 		await(t, "the promotion", named(third))
 		third = third.Another()
+		await(t, "the replica to move by itself", func() bool { return r.Status().Primary == third.Addr })
 		write(t, third, script("SET after 2")...)
 		requireEqual(t, third, r)
 		assert.Positive(t, r.Status().Resumes)

@@ -59,7 +59,7 @@ func (f *follower) decode(key string, payload reply, deadline int64) fetched {
 		return fetched{}
 	}
 	scope := f.replica.ks.Scope()
-	v, err := rdb.ParseCopiedDump(view.Bytes(payload.text), value.Decoder(scope.Limits()))
+	v, err := rdb.ParseDump(view.Bytes(payload.text), value.Decoder(scope.Limits()))
 	if err != nil {
 		return fetched{lack: err}
 	}

@@ -170,7 +170,7 @@ func TestTypesThatAStoreLacksAreNamed(t *testing.T) {
 	requireSkipped("FLUSHALL")
 }
 
-func TestIdempotentProducersAreThePrimarysBusiness(t *testing.T) {
+func TestIdempotentProducers(t *testing.T) {
 	t.Parallel()
 	primary := startPrimary(t, redistest.Redis)
 	if primary.Do("XADD", "k:x", "IDMP", "p-1", "i-1", "*", "a", "1").Kind == redistest.Error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -147,10 +148,8 @@ func TestTransactionsStayWholeThroughCuts(t *testing.T) {
 		defer watchBalance(t, r, "a", "b")()
 		for round := range int64(8) {
 			net.budget.Store(2000 + 37*round)
-			for range 100 {
-				write(t, primary, append(script("MULTI; INCR a; RPUSH l x; DECR b; EXEC"),
-					[]string{"EVAL", "redis.call('incr', 'a') redis.call('decr', 'b')", "0"})...)
-			}
+			write(t, primary, slices.Repeat(append(script("MULTI; INCR a; RPUSH l x; DECR b; EXEC"),
+				[]string{"EVAL", "redis.call('incr', 'a') redis.call('decr', 'b')", "0"}), 100)...)
 			require.NoError(t, r.CatchUp(soon(t)))
 		}
 		requireEqual(t, primary, r)
@@ -186,9 +185,7 @@ func TestANewCopyReplacesTheOldAtOnce(t *testing.T) {
 		defer watchBalance(t, r, "a", "b")()
 		net.cut()
 		write(t, primary, script("MSET a 2 b -2; DEL gone; DEBUG POPULATE 3000")...)
-		for range 100 {
-			write(t, primary, []string{"SET", "long", fmt.Sprintf("%9000d", 1)})
-		}
+		write(t, primary, slices.Repeat([][]string{{"SET", "long", fmt.Sprintf("%9000d", 1)}}, 100)...)
 		net.budget.Store(30_000) // the first try ends within the snapshot
 		net.mend()
 		require.NoError(t, r.CatchUp(soon(t)))

@@ -27,7 +27,7 @@ type sentinels struct {
 
 type sentinel struct {
 	client
-	busy   atomic.Bool // a goroutine is using the client
+	turn   chan struct{} // is full while a goroutine uses the client
 	latest atomic.Pointer[answer]
 }
 
@@ -39,7 +39,7 @@ type answer struct {
 func newSentinels(life context.Context, opts *Options, running *sync.WaitGroup) *sentinels {
 	s := &sentinels{name: opts.Sentinel.Name, life: life, running: running}
 	for _, addr := range opts.Sentinel.Addrs {
-		one := &sentinel{client: client{endpoint: endpoint{opts, addr, opts.Sentinel.Username, opts.Sentinel.Password}}}
+		one := &sentinel{client: client{endpoint: endpoint{opts, addr, opts.Sentinel.Username, opts.Sentinel.Password}}, turn: make(chan struct{}, 1)}
 		one.latest.Store(&answer{err: errors.New("no answer")})
 		s.each = append(s.each, one)
 	}
@@ -47,24 +47,25 @@ func newSentinels(life context.Context, opts *Options, running *sync.WaitGroup) 
 }
 
 // locate returns the newest location that any sentinel has told of. It waits
-// for a majority, or until ctx ends; later answers count the next time.
+// for a majority while its patience lasts; later answers count the next time.
 func (s *sentinels) locate(ctx context.Context, patience time.Duration) (location, error) {
-	answered, asked := make(chan bool, len(s.each)), 0
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	answered := make(chan bool, len(s.each))
 	for _, one := range s.each {
-		if one.busy.Swap(true) {
-			continue
-		}
-		asked++
 		s.running.Go(func() {
+			select {
+			case one.turn <- struct{}{}:
+			case <-ctx.Done():
+				return
+			}
 			at, err := one.ask(s.life, s.name)
 			one.latest.Store(&answer{at, err})
-			one.busy.Store(false)
+			<-one.turn
 			answered <- err == nil
 		})
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for needed := len(s.each)/2 + 1; needed > 0 && asked > 0 && ctx.Err() == nil; asked-- {
+	for needed, left := len(s.each)/2+1, len(s.each); needed > 0 && left > 0 && ctx.Err() == nil; left-- {
 		select {
 		case ok := <-answered:
 			if ok {
@@ -104,4 +105,29 @@ func (s *sentinel) ask(ctx context.Context, name string) (at location, _ error) 
 	}
 	at.addr = net.JoinHostPort(replies.item(1).item(0).text, replies.item(1).item(1).text)
 	return at, nil
+}
+
+// watchSentinels returns once there is another primary. The old one may hang, or
+// go on answering for many seconds, so the link itself would not tell.
+func (l *link) watchSentinels() error {
+	const interval = 500 * time.Millisecond
+	for {
+		select {
+		case <-time.After(interval):
+		case <-l.ctx.Done():
+			return l.ctx.Err()
+		}
+		if l.isSuperseded(interval) {
+			return errMoved
+		}
+	}
+}
+
+// isSuperseded reports whether the sentinels have named another primary.
+func (l *link) isSuperseded(patience time.Duration) bool {
+	if l.replica.sentinels == nil {
+		return false
+	}
+	at, err := l.replica.sentinels.locate(l.ctx, patience)
+	return err == nil && at.addr != l.addr && at.epoch >= l.epoch
 }

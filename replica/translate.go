@@ -67,7 +67,6 @@ func makeRules(table *command.Table) []rule {
 		"swapdb":           {translate: (*follower).translateSwap},
 		"flushdb flushall": {translate: (*follower).translateFlush},
 		"publish spublish": {translate: (*follower).translatePublish},
-		"xadd":             {translate: (*follower).translateXAdd},
 	} {
 		for name := range strings.FieldsSeq(names) {
 			rules[table.Lookup(name).ID] = r
@@ -79,7 +78,7 @@ func makeRules(table *command.Table) []rule {
 // translate adds the step, if any, for one of the primary's commands.
 func (f *follower) translate(args []string) error {
 	cmd, err := f.table.Resolve(args)
-	if err != nil || cmd.Flags&command.Module != 0 { // our filters are not those of Redis's module
+	if err != nil || cmd.Flags&command.Module != 0 { // our sketches have other layouts than the modules'
 		return f.translateForeign(args)
 	}
 	if special := f.rules[cmd.ID].translate; special != nil {
@@ -175,27 +174,6 @@ func (f *follower) translateFlush(cmd *command.Command, args []string) error {
 func (f *follower) translatePublish(cmd *command.Command, args []string) error {
 	f.add(step{cmd: cmd, args: args})
 	return nil
-}
-
-// translateXAdd drops the options with which the primary detects repeats. Only a
-// writer needs them.
-func (f *follower) translateXAdd(cmd *command.Command, args []string) error {
-	for i := 2; i+1 < len(args); i++ {
-		switch {
-		case command.Is(args[i], "minid"):
-			i++
-			if args[i] == "=" {
-				i++
-			}
-		case strings.Contains(args[i], "-"): // the entry's ID, which its fields follow
-			return f.translatePlain(cmd, args)
-		case command.Is(args[i], "idmpauto") && i+2 < len(args):
-			return f.translatePlain(cmd, slices.Concat(args[:i], args[i+2:]))
-		case command.Is(args[i], "idmp") && i+3 < len(args):
-			return f.translatePlain(cmd, slices.Concat(args[:i], args[i+3:]))
-		}
-	}
-	return f.translatePlain(cmd, args)
 }
 
 func narrowDel(args []string, keeps func(string) bool) []string {

@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/replica"
+	"github.com/inred-go/inred/test/redistest"
 )
 
 // start runs the command until stop, and returns its address.
@@ -56,6 +58,25 @@ func TestLoadThenRestartFromTheLog(t *testing.T) {
 		stop()
 	}
 	require.ErrorContains(t, run(t.Context(), config{load: file, dir: dir}, io.Discard), "loading")
+}
+
+func TestReplicaOf(t *testing.T) {
+	primary := redistest.Redis.Listen(t, "--repl-diskless-sync-delay", "0")
+	primary.Do("SET", "k", "v")
+	c := config{replica: replica.Options{Addr: primary.Addr}}
+	addr, stop := start(t, c)
+	defer stop()
+	conn, err := net.Dial("tcp", addr)
+	require.NoError(t, err)
+	client := redistest.Over(t, conn)
+	assert.Equal(t, "v", client.Do("EVAL", "return redis.call('get', 'k')", "0").Text)
+	assert.Regexp(t, "^READONLY ", client.Do("SET", "k", "w").Text)
+	assert.Regexp(t, "^READONLY ", client.Do("EVAL", "return redis.call('del', 'k')", "0").Text)
+	assert.Equal(t, "slave", client.Info("role"))
+	assert.Equal(t, primary.Port(), client.Do("ROLE").Strings()[2])
+
+	c.dir = t.TempDir()
+	require.ErrorContains(t, run(t.Context(), c, io.Discard), "-replicaof")
 }
 
 func TestRedisCLI(t *testing.T) {

@@ -19,26 +19,10 @@ func NewEncoder(size int) *Encoder {
 // other error is what Redis calls a bad data format. As in Redis, a checksum
 // of zero means that none was computed.
 func ParseDump(payload []byte, decode DecodeFunc) (Value, error) {
-	return parseDump(payload, decode, nil)
-}
-
-// ParseCopiedDump is ParseDump for a replica. It passes over what only comes with
-// a value, such as a stream's idempotent producers.
-func ParseCopiedDump(payload []byte, decode DecodeFunc) (Value, error) {
-	var lack error
-	v, err := parseDump(payload, decode, func(what error) { lack = what })
-	if err != nil && lack != nil {
-		return v, lack
-	}
-	return v, err
-}
-
-func parseDump(payload []byte, decode DecodeFunc, skip func(error)) (Value, error) {
 	d, err := openPayload(payload)
 	if err != nil {
 		return Value{}, err
 	}
-	d.skip = skip
 	v := d.dumped(decode)
 	if d.err != nil {
 		return Value{}, d.err
@@ -58,9 +42,6 @@ func (d *Decoder) dumped(decode DecodeFunc) Value {
 			return Value{Data: d.Text()}
 		case opKeyMeta:
 			d.skipKeyMeta()
-			if d.err == nil && !d.Accept([]byte{opKeyMeta}) { // it comes once, before the value
-				return d.dumped(decode)
-			}
 		default:
 			rec.Object = d.object(t, decode)
 		}
