@@ -1,17 +1,22 @@
 package inred
 
 import (
+	"fmt"
+
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/types/str"
 )
 
+var errBitOffset = fmt.Errorf("%w: a bit offset is from 0 to 2^32-1; for 64-bit IDs use package github.com/inred-go/inred/sparse", ErrOutOfRange)
+
 // SetBit sets or clears a bit of a key's string, which grows to hold it, and
-// returns what the bit was. An offset of 2^32 or more is ErrOutOfRange.
+// returns what the bit was. An offset of 2^32 or more is ErrOutOfRange;
+// package sparse has bitmaps for such numbers.
 func (c *commands) SetBit(key string, offset int64, bit bool) (bool, error) {
 	size, err := bitmap.BytesNeeded(offset)
 	if err != nil {
-		return false, ErrOutOfRange
+		return false, errBitOffset
 	}
 	return str.SetBit(&c.scope, key, offset, size, bit)
 }

@@ -3,6 +3,7 @@ module github.com/inred-go/inred
 go 1.27.0
 
 require (
+	github.com/RoaringBitmap/roaring/v2 v2.37.0
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/gofrs/flock v0.13.2
@@ -12,4 +13,8 @@ require (
 	golang.org/x/sys v0.51.0
 )
 
-require go.yaml.in/yaml/v3 v3.0.6 // indirect
+require (
+	github.com/bits-and-blooms/bitset v1.24.4 // indirect
+	github.com/mschoch/smat v0.2.0 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+)

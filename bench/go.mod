@@ -4,6 +4,7 @@ go 1.27.0
 
 require (
 	github.com/DataDog/sketches-go v1.4.8
+	github.com/RoaringBitmap/roaring/v2 v2.37.0
 	github.com/Yiling-J/theine-go v0.6.3
 	github.com/axiomhq/hyperloglog v0.3.0
 	github.com/bits-and-blooms/bitset v1.30.0
@@ -32,6 +33,7 @@ require (
 	github.com/stretchr/testify v1.12.1
 	github.com/tidwall/btree v1.8.2
 	github.com/tidwall/rtree v1.10.0
+	github.com/tylertreat/BoomFilters v0.0.0-20251001182300-5b3723cc64ae
 	github.com/viccon/sturdyc v1.1.5
 	golang.org/x/time v0.16.0
 	k8s.io/client-go v0.38.0
@@ -45,6 +47,7 @@ require (
 	github.com/kamstrup/intmap v0.5.2 // indirect
 	github.com/kelindar/simd v1.2.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
+	github.com/mschoch/smat v0.2.0 // indirect
 	github.com/pkg/errors v0.8.0 // indirect
 	github.com/tidwall/geoindex v1.7.0 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect

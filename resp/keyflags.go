@@ -25,7 +25,7 @@ var keyUses = map[string]string{
 	"RW access insert / RO access": "cms.merge pfmerge tdigest.merge",
 	"RW access update": `bitfield decr decrby eval evalsha fcall getex getset hgetex hincrby hincrbyfloat incr incrby incrbyfloat
 		increx move setbit zincrby bf.add bf.insert bf.madd bf.reserve
-		cms.incrby cms.initbydim cms.initbyprob topk.add topk.incrby topk.reserve`,
+		cms.incrby cms.initbydim cms.initbyprob topk.add topk.incrby topk.reserve sparse.add sparse.addrange sparse.rem sparse.remrange`,
 	"RW delete": `cf.del tdigest.reset delex hdel lrem ltrim srem xautoclaim xdel xdelex xgroup|delconsumer xgroup|destroy xtrim zrem
 		zremrangebylex zremrangebyrank zremrangebyscore`,
 	"RW insert": `append hsetnx linsert lpush lpushx pfadd rpush rpushx sadd xgroup|create xgroup|createconsumer

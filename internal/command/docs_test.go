@@ -22,7 +22,7 @@ const (
 )
 
 var headings = map[string]string{
-	"topk": "Top-k sketches", "cms": "Count-min sketches",
+	"topk": "Top-k sketches", "cms": "Count-min sketches", "sparse": "Sparse bitmaps, if the program imports package sparse",
 	"string": "Strings", "generic": "Keys", "hash": "Hashes", "list": "Lists", "set": "Sets",
 	"sorted-set": "Sorted sets", "stream": "Streams", "bitmap": "Bitmaps", "hyperloglog": "HyperLogLogs",
 	"tdigest": "T-digests", "cf": "Cuckoo filters",

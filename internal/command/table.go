@@ -29,6 +29,7 @@ func families() []Family {
 		{"tdigest", tdigestSpecs},
 		{"topk", topKSpecs},
 		{"cms", countMinSpecs},
+		{"sparse", sparseSpecs},
 		{"pubsub", pubSubSpecs},
 		{"server", slices.Concat(serverSpecs, configSpecs)},
 		{"connection", connectionSpecs},

@@ -329,6 +329,7 @@ func TestResultsThatAnArgumentSizesAreRefused(t *testing.T) {
 		require.ErrorIs(t, errorOf(s.SetRange("raw", offset, "x")), inred.ErrTooLarge)
 	}
 	require.ErrorIs(t, errorOf(s.SetBit("raw", 1<<32, true)), inred.ErrOutOfRange)
+	require.ErrorContains(t, errorOf(s.SetBit("raw", 1<<32, true)), "inred/sparse")
 	require.ErrorIs(t, s.BFReserve("filter", bloom.Options{Capacity: 1e18}), inred.ErrTooLarge)
 	keys, next, err := s.Scan(0, inred.ScanArgs{Count: math.MaxInt})
 	require.ElementsMatch(t, sampleKeys, must(keys, err))
