@@ -24,7 +24,12 @@ func (c *commands) CMSInitByProb(key string, errorRate, probability float64) err
 
 // CMSIncrBy adds to the counts of items, and returns their new estimates.
 func (c *commands) CMSIncrBy(key string, items ...Increment) ([]int64, error) {
-	return frequency.IncrBy(&c.scope, make([]int64, len(items)), key, view.As[types.Increment](items))
+	return c.cmsIncrBy(make([]int64, len(items)), key, items)
+}
+
+// cmsIncrBy lets CMSIncrBy be inlined, so that a short result is not allocated.
+func (c *commands) cmsIncrBy(counts []int64, key string, items []Increment) ([]int64, error) {
+	return frequency.IncrBy(&c.scope, counts, key, view.As[types.Increment](items))
 }
 
 // CMSQuery estimates how often each item was counted. No estimate is too low.

@@ -32,12 +32,17 @@ func (c *commands) TopKReserveWithOptions(key string, opts topk.Options) error {
 // TopKAdd counts each item once, and returns for each the item that it expelled
 // from the top, if any.
 func (c *commands) TopKAdd(key string, items ...string) ([]Maybe[string], error) {
-	return maybes(top.Add(&c.scope, key, items))
+	return c.topKAdd(make([]Maybe[string], len(items)), key, items)
+}
+
+// topKAdd lets TopKAdd be inlined, so that a short result is not allocated.
+func (c *commands) topKAdd(expelled []Maybe[string], key string, items []string) ([]Maybe[string], error) {
+	return maybes(top.Add(&c.scope, view.As[types.Maybe[string]](expelled), key, items))
 }
 
 // TopKIncrBy is TopKAdd with a count, from 0 to 100,000, for each item.
 func (c *commands) TopKIncrBy(key string, items ...Increment) ([]Maybe[string], error) {
-	return maybes(top.IncrBy(&c.scope, key, view.As[types.Increment](items)))
+	return maybes(top.IncrBy(&c.scope, make([]types.Maybe[string], len(items)), key, view.As[types.Increment](items)))
 }
 
 // TopKQuery reports for each item whether it is in the top.

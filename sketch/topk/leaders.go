@@ -7,7 +7,10 @@ import (
 	"github.com/inred-go/inred/internal/base/alloc"
 )
 
-const slotBits = 64 - countBits // enough for MaxK
+const (
+	slotBits = 64 - countBits // enough for MaxK
+	slotMask = 1<<slotBits - 1
+)
 
 // leaders are the top items, with a hash index to find one by name and a
 // tournament tree to find the lowest.
@@ -68,7 +71,7 @@ func (l *leaders) floor() uint64 { return l.tree[1] >> slotBits }
 // more than limit.
 func (l *leaders) lowest(limit uint64) int {
 	for l.floor() <= limit {
-		i := int(l.tree[1] & (1<<slotBits - 1))
+		i := int(l.tree[1] & slotMask)
 		if l.slots[i].Count == l.floor() {
 			return i
 		}

@@ -1,7 +1,6 @@
 package topk
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"sync"
@@ -132,11 +131,15 @@ func (s *Sketch) Count(item string) uint64 {
 // List returns the top items, the most frequent first.
 func (s *Sketch) List() []Item {
 	t := s.read()
-	items := make([]Item, t.used)
-	for i := range items {
-		items[i] = t.slots[i].Item
+	order := make([]uint64, 0, 128) // integers sort several times as fast as items
+	for i := range t.used {
+		order = append(order, (MaxCount-t.slots[i].Count)<<slotBits|uint64(i))
 	}
-	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(b.Count, a.Count) })
+	slices.Sort(order)
+	items := make([]Item, len(order))
+	for i, key := range order {
+		items[i] = t.slots[key&slotMask].Item
+	}
 	return items
 }
 

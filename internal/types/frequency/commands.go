@@ -47,16 +47,16 @@ func IncrBy(s *keyspace.Scope, counts []int64, key string, items []types.Increme
 	if len(items) == 0 {
 		return nil, sketch.ErrNoItems
 	}
-	return s.Edit(key, Kind, 0, keyspace.ErrNotFound, func(k *keyspace.Key, c Sketch) ([]int64, error) {
+	_, err := s.Edit(key, Kind, 0, keyspace.ErrNotFound, func(k *keyspace.Key, c Sketch) (none types.None, _ error) {
 		room := int64(countmin.MaxTotal - c.Total())
 		for _, item := range items {
 			switch {
 			case item.By < 0:
-				return nil, errNegative
+				return none, errNegative
 			case item.By > room:
-				return nil, errOverflow
+				return none, errOverflow
 			case len(item.Item) > keyspace.MaxString:
-				return nil, keyspace.ErrTooLarge
+				return none, keyspace.ErrTooLarge
 			}
 			room -= item.By
 		}
@@ -65,8 +65,9 @@ func IncrBy(s *keyspace.Scope, counts []int64, key string, items []types.Increme
 			counts[i] = int64(c.AddN(item.Item, uint64(item.By)))
 			log.Text(item.Item).Int(item.By)
 		}
-		return counts, nil
+		return none, nil
 	})
+	return sketch.Filled(counts, err)
 }
 
 // Query fills in each item's estimate.

@@ -49,44 +49,46 @@ func growth(sum int, item string) int {
 	return types.ClampSize(int64(sum) + int64(alloc.Bytes(len(item))))
 }
 
-// Add counts each item once, and returns which it expelled.
-func Add(s *keyspace.Scope, key string, items []string) ([]types.Maybe[string], error) {
+// Add counts each item once, and fills in which it expelled.
+func Add(s *keyspace.Scope, expelled []types.Maybe[string], key string, items []string) ([]types.Maybe[string], error) {
 	if len(items) == 0 {
 		return nil, sketch.ErrNoItems
 	}
-	expelled, room := make([]types.Maybe[string], len(items)), 0
+	room := 0
 	for _, item := range items {
 		room = growth(room, item)
 	}
-	return s.Edit(key, Kind, room, keyspace.ErrNotFound, func(k *keyspace.Key, t Sketch) ([]types.Maybe[string], error) {
+	_, err := s.Edit(key, Kind, room, keyspace.ErrNotFound, func(k *keyspace.Key, t Sketch) (none types.None, _ error) {
 		for i, item := range items {
 			expelled[i].Value, expelled[i].Found = t.Add(item)
 		}
 		k.Changed("topk.add").Log("TOPK.ADD").Text(items...)
-		return expelled, nil
+		return none, nil
 	})
+	return sketch.Filled(expelled, err)
 }
 
 // IncrBy is Add with a count for each item.
-func IncrBy(s *keyspace.Scope, key string, items []types.Increment) ([]types.Maybe[string], error) {
+func IncrBy(s *keyspace.Scope, expelled []types.Maybe[string], key string, items []types.Increment) ([]types.Maybe[string], error) {
 	if len(items) == 0 {
 		return nil, sketch.ErrNoItems
 	}
-	expelled, room := make([]types.Maybe[string], len(items)), 0
+	room := 0
 	for _, item := range items {
 		if item.By < 0 || item.By > MaxIncrement {
 			return nil, errIncrement
 		}
 		room = growth(room, item.Item)
 	}
-	return s.Edit(key, Kind, room, keyspace.ErrNotFound, func(k *keyspace.Key, t Sketch) ([]types.Maybe[string], error) {
+	_, err := s.Edit(key, Kind, room, keyspace.ErrNotFound, func(k *keyspace.Key, t Sketch) (none types.None, _ error) {
 		log := k.Changed("topk.incrby").Log("TOPK.INCRBY")
 		for i, item := range items {
 			expelled[i].Value, expelled[i].Found = t.AddN(item.Item, uint64(item.By))
 			log.Text(item.Item).Int(item.By)
 		}
-		return expelled, nil
+		return none, nil
 	})
+	return sketch.Filled(expelled, err)
 }
 
 // Query fills in whether each item is in the top.

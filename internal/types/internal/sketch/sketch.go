@@ -68,10 +68,19 @@ func CreateAs(s *keyspace.Scope, key string, kind *value.Kind, size int, create 
 
 // Ask puts one question to a key's sketch for each item, and fills in the answers.
 func Ask[P value.Object, R any](s *keyspace.Scope, answers []R, key string, items []string, question func(P, string) R) ([]R, error) {
-	return s.ViewObject(key, keyspace.ErrNotFound, func(o P) ([]R, error) {
+	return Filled(answers, types.Only(s.ViewObject(key, keyspace.ErrNotFound, func(o P) (none types.None, _ error) {
 		for i, item := range items {
 			answers[i] = question(o, item)
 		}
-		return answers, nil
-	})
+		return none, nil
+	})))
+}
+
+// Filled returns the answers that a command filled in, unless it failed. Returned
+// through the engine instead, they could not stay on the caller's stack.
+func Filled[R any](answers []R, err error) ([]R, error) {
+	if err != nil {
+		return nil, err
+	}
+	return answers, nil
 }
