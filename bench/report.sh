@@ -37,6 +37,8 @@ measure intset 'Contains$|Intersect' 50ms 3 ./intset
 measure bitmap 'Count|And' 50ms 3 ./bitmap
 measure hll 'Add|Count|Merge' 50ms 3 ./hll
 measure bloom './n=10000000/rate=0.00?1$' 100ms 3 ./bloom
+measure tdigest . 100ms 3 ./tdigest
+measure cuckoo . 30ms 3 ./cuckoo
 measure geo . 100ms 3 ./geo
 measure recipes . 80ms 3 ./recipes
 measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
@@ -67,6 +69,8 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	show 'Bitmap' bitmap
 	show 'HyperLogLog' hll
 	show 'Bloom filter' bloom
+	show 'T-digest' tdigest
+	show 'Cuckoo filter' cuckoo
 	show 'Places' geo
 	show 'Locks, limits and jobs' recipes
 } >.results/figures.md

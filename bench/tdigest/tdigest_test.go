@@ -6,12 +6,15 @@ import (
 	"runtime"
 	"slices"
 	"sort"
+	"sync"
 	"testing"
 
 	"github.com/DataDog/sketches-go/ddsketch"
 	caio "github.com/caio/go-tdigest/v5"
 	influx "github.com/influxdata/tdigest"
+	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/sketch/tdigest"
 	"github.com/inred-go/inred/test/heaptest"
 )
@@ -107,6 +110,39 @@ func BenchmarkAddThenQuantile(b *testing.B) {
 			s.quantile(0.99)
 		}
 	})
+}
+
+// BenchmarkShared has all processors use one key of a Store, or one rival behind a lock.
+func BenchmarkShared(b *testing.B) {
+	store, err := inred.New(inred.Options{})
+	require.NoError(b, err)
+	defer store.Close()
+	require.NoError(b, store.TDigestCreate("latency"))
+	values := latencies(1<<16, 1)
+	for _, impl := range impls {
+		var mu sync.Mutex
+		rival := impl.make()
+		s := sketch{
+			func(v float64) error { mu.Lock(); defer mu.Unlock(); return rival.add(v) },
+			func(q float64) float64 { mu.Lock(); defer mu.Unlock(); return rival.quantile(q) },
+		}
+		if impl.name == "inred" {
+			s.add = func(v float64) error { return store.TDigestAdd("latency", v) }
+			s.quantile = func(q float64) float64 { answers, _ := store.TDigestQuantile("latency", q); return answers[0] }
+		}
+		filled(b, s, values)
+		run := func(op string, step func(i int)) {
+			b.Run("op="+op+"/impl="+impl.name, func(b *testing.B) {
+				b.RunParallel(func(pb *testing.PB) {
+					for i := 0; pb.Next(); i++ {
+						step(i)
+					}
+				})
+			})
+		}
+		run("add", func(i int) { _ = s.add(values[i&(1<<16-1)]) })
+		run("quantile", func(i int) { s.quantile(asked[i&3]) })
+	}
 }
 
 // BenchmarkError reports the worst error in rank at p99 and p99.9 over ten streams,

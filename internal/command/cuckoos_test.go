@@ -1,6 +1,7 @@
 package command
 
 import (
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -88,4 +89,24 @@ func TestCuckooFilterIsUnchangedByARefusedLayer(t *testing.T) {
 	}
 	assert.NotContains(t, c.play("cf.insert f items"+items.String()), "-")
 	assert.Contains(t, c.play("cf.info f"), "filters\r\n:3\r\n")
+}
+
+// The fixtures pin the frames of both kinds in a snapshot. Their packages have more.
+func TestStoredCuckooFilterAndDigest(t *testing.T) {
+	for _, kind := range []struct{ file, make, ask, want string }{
+		{"testdata/cuckoo.dump", "cf.insert k capacity 4 items a a b c d", "cf.count copy a", ":2\r\n"},
+		{"testdata/tdigest.dump", "tdigest.create k; tdigest.add k 1 2; tdigest.merge k 1 k; tdigest.add k 3", "tdigest.rank copy 3", "*1\r\n:4\r\n"},
+	} {
+		c, store := newCall(t, inred.Options{})
+		if *update {
+			c.play(kind.make)
+			payload, err := store.Dump("k")
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(kind.file, payload, 0o644))
+		}
+		payload, err := os.ReadFile(kind.file)
+		require.NoError(t, err)
+		require.NoError(t, store.Restore("copy", payload, inred.RestoreArgs{}))
+		assert.Equal(t, kind.want, c.play(kind.ask))
+	}
 }

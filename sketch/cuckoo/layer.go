@@ -140,15 +140,19 @@ func (l *layer) displace(hash, fp uint64, moves int) bool {
 // shiftOne looks among the first slots of a full bucket for a fingerprint whose
 // other bucket has room. It moves that one there, and puts fp in its place.
 func (l *layer) shiftOne(bucket, fp uint64) bool {
-	for slot := bucket; slot < bucket+min(l.bucketBits, 64); slot += l.slotBits {
-		resident := l.from(slot) & l.slotMask
-		if free, ok := l.find(l.other(bucket, resident), 0); ok {
-			l.swap(free, resident)
-			l.swap(slot, fp)
-			return true
-		}
+	// No branch waits for a bucket, so they all load at once. The last word of each is the last to fill.
+	residents, lastWord, movable := l.from(bucket), (l.bucketBits-1)&^63, uint64(0)
+	for at, end := uint64(0), min(l.bucketBits, 64); at < end; at += l.slotBits {
+		room := l.matches(l.other(bucket, residents>>(at%64)&l.slotMask)+lastWord, 0)
+		movable |= (room | -room) >> 63 << (at % 64)
 	}
-	return false
+	if movable == 0 {
+		return false
+	}
+	resident := l.swap(bucket+uint64(bits.TrailingZeros64(movable)), fp)
+	free, _ := l.find(l.other(bucket, resident), 0)
+	l.swap(free, resident)
+	return true
 }
 
 // copies counts the slots of a bucket that hold fp.

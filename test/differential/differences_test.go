@@ -49,6 +49,8 @@ var differences = []difference{
 	{"Places", "GEOADD g 180 85.05112878 a\nGEORADIUS g -180 85.05112878 1 km", geography},
 	{"HyperLogLogs", "PFADD p a\nAPPEND p a\nPFADD p b", damagedSketch},
 	{"Bloom filters", "", nil},
+	{"Cuckoo filters", "", nil},
+	{"T-digests", "", nil},
 	{"Trimming with `ACKED`", "CONFIG SET stream-node-max-entries 2\nXADD x 1 a b\nXADD x 2 a b\nXADD x 3 a b\nXGROUP CREATE x g 0\n" +
 		"XREADGROUP GROUP g ann STREAMS x >\nXACK x g 3\nXTRIM x MAXLEN 2 ACKED", ackedTrim},
 	{"Dumps", "", dumps},
