@@ -66,10 +66,7 @@ func (c *commands) CFExists(key, item string) (bool, error) {
 func (c *commands) CFMExists(key string, items ...string) ([]bool, error) {
 	results := make([]bool, len(items))
 	return results, only(c.scope.ViewObject(key, nil, func(f cuckoos.Filter) ([]bool, error) {
-		for i, item := range items {
-			results[i] = f.Contains(item)
-		}
-		return results, nil
+		return f.ContainsBatch(results[:0], items), nil
 	}))
 }
 

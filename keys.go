@@ -233,7 +233,7 @@ func (c *commands) SortStore(dst, key string, args SortArgs) (int, error) {
 }
 
 // Dump returns a key's value, without its TTL, in the form that Restore and
-// Redis's RESTORE take. Only Restore takes a Bloom filter or a Go value.
+// Redis's RESTORE take. Only Restore takes a Go value, or a type that Redis has in a module.
 func (c *commands) Dump(key string) ([]byte, error) { return anykey.Dump(&c.scope, key) }
 
 // RestoreArgs are the options of RESTORE.

@@ -10,6 +10,7 @@ import (
 	seiflotfy "github.com/seiflotfy/cuckoofilter"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/sketch/cuckoo"
 )
 
@@ -64,6 +65,27 @@ func (k keys) pass(op func([]byte) bool) (yes int) {
 	return yes
 }
 
+// lookUp is pass for lookups, 64 at a time if the filter can do that.
+func (k keys) lookUp(f filter) (yes int) {
+	o, ok := f.(ours)
+	if !ok {
+		return k.pass(f.Lookup)
+	}
+	batch, results := make([]string, 0, 64), make([]bool, 0, 64)
+	for i, n := 0, len(k.ends)-1; i < n; i++ {
+		batch = append(batch, view.String(k.bytes[k.ends[i]:k.ends[i+1]]))
+		if len(batch) == cap(batch) || i == n-1 {
+			for _, found := range o.ContainsBatch(results, batch) {
+				if found {
+					yes++
+				}
+			}
+			batch = batch[:0]
+		}
+	}
+	return yes
+}
+
 // BenchmarkFilter fills 90% of the slots, asks for those keys and as many others,
 // and removes them. Each figure is for one key.
 func BenchmarkFilter(b *testing.B) {
@@ -102,6 +124,7 @@ func BenchmarkFilter(b *testing.B) {
 				}
 				run("add", func() int { return present.pass(f.Insert) }, func() { f, full = newFilter(impl, pair.bits, slots), true })
 				run("hit", func() int { return present.pass(f.Lookup) }, fill)
+				run("batch", func() int { return present.lookUp(f) }, fill)
 				run("miss", func() int { return absent.pass(f.Lookup) }, fill)
 				run("remove", func() int { full = false; return present.pass(f.Delete) }, fill)
 			}

@@ -141,6 +141,20 @@ func TestCopiesOfOneKeyTakeLittleMemory(t *testing.T) {
 	}
 }
 
+func TestBatchAgreesWithSingleKeys(t *testing.T) {
+	var keys []string
+	for i := range 50 {
+		keys = append(keys, key(3*i))
+	}
+	for _, f := range []*Filter{{}, filled(t, Options{Capacity: 8}, 90), filled(t, Options{Capacity: 1 << 18, BucketSize: 8}, 90)} {
+		want := []bool{true}
+		for _, k := range keys {
+			want = append(want, f.Contains(k))
+		}
+		assert.Equal(t, want, f.ContainsBatch([]bool{true}, keys))
+	}
+}
+
 func TestBadOptions(t *testing.T) {
 	for o, want := range map[Options]error{
 		{Capacity: -1}: ErrInvalid, {Capacity: 3}: ErrInvalid, {BucketSize: 256}: ErrInvalid, {BucketSize: -1}: ErrInvalid,
