@@ -14,6 +14,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/internal/databases"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/engine/snapshot"
 	"github.com/inred-go/inred/internal/format/rdb"
 )
@@ -159,6 +160,9 @@ func (r *replayer) apply(call *command.Call, args []string, db *int64) error {
 		if len(args) > 1 && command.Is(args[0], "function") {
 			return call.Session.ChangeLibraries(func(all databases.Libraries) error { return editLibraries(all, args[1], args[2:]) })
 		}
+		if len(args) == 2 && command.Is(args[0], "echo") {
+			return define(call.Session, int(*db), args[1])
+		}
 		return err
 	}
 	if n := int(*db); n != call.DB && cmd.Name != "flushall" {
@@ -168,6 +172,19 @@ func (r *replayer) apply(call *command.Call, args []string, db *int64) error {
 	}
 	call.Args, call.Buf = args, call.Buf[:0]
 	return call.Run(cmd)
+}
+
+// define replays an ECHO, which may hold the definition of an index.
+func define(session *databases.Session, db int, arg string) error {
+	name, definition, ok := keyspace.ParseDefinition(arg)
+	if !ok {
+		return nil
+	}
+	scope, err := session.Scope(db)
+	if err != nil {
+		return err
+	}
+	return scope.Define(name, definition)
 }
 
 // editLibraries replays a subcommand of FUNCTION.

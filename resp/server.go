@@ -45,6 +45,8 @@ type Options struct {
 
 	// Scripts adds EVAL and its kin. Package script has an engine.
 	Scripts ScriptEngine
+	// Search adds FT.SEARCH and its kin. Set it to ft.New().
+	Search SearchEngine
 	// Cluster makes the server answer as a cluster in which it has every slot.
 	Cluster bool
 	// SaveFile is where SAVE and BGSAVE write. Without it they are refused.
@@ -63,6 +65,12 @@ type Options struct {
 // is an interface so that a program without scripts links no interpreter.
 type ScriptEngine interface {
 	Commands() command.Family
+}
+
+// A SearchEngine serves indexes for a Server. Only package ft implements it; it
+// is an interface so that a program without indexes does not link package search.
+type SearchEngine interface {
+	SearchCommands() command.Family
 }
 
 // A Server serves a Store as database 0, and fifteen more that are made on first
@@ -112,8 +120,15 @@ func NewServer(store *inred.Store, opts Options) (*Server, error) {
 		store: store, set: set, hub: &bridge.Scope(store).Keyspace().Hub, table: plainTable(), opts: opts, started: time.Now(),
 		clients: map[int64]*client{}, listeners: map[*net.Listener]struct{}{},
 	}
+	var optional []command.Family
 	if opts.Scripts != nil {
-		s.table = command.NewTable(append(families(), opts.Scripts.Commands())...)
+		optional = append(optional, opts.Scripts.Commands())
+	}
+	if opts.Search != nil {
+		optional = append(optional, opts.Search.SearchCommands())
+	}
+	if optional != nil {
+		s.table = command.NewTable(append(families(), optional...)...)
 	}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.slow.init()

@@ -232,6 +232,8 @@ func (u *user) forbids(cmd *command.Command, args []string) error {
 		return denial{u.name, "command", cmd.Name}
 	case !r.allKeys && len(cmd.Keys(args)) > 0:
 		return denial{u.name, "key", cmd.Keys(args)[0]}
+	case !r.allKeys && cmd.Family == "search": // whose answers are keys and their values
+		return denial{u.name, "key", "*"}
 	case !r.allChannels && usesChannel:
 		return denial{u.name, "channel", args[1]}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/inred-go/inred/inspect"
 	"github.com/inred-go/inred/replica"
 	"github.com/inred-go/inred/resp"
+	"github.com/inred-go/inred/resp/ft"
 	"github.com/inred-go/inred/script"
 )
 
@@ -96,6 +97,7 @@ func run(ctx context.Context, c config, out io.Writer) (err error) {
 	if c.server.Scripts, err = script.New(store, script.Options{Logger: slog.Default()}); err != nil {
 		return err
 	}
+	c.server.Search = ft.New()
 	server, err := resp.NewServer(store, c.server)
 	if err != nil {
 		return err

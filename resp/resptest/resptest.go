@@ -25,6 +25,7 @@ import (
 	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/resp"
+	"github.com/inred-go/inred/resp/ft"
 	"github.com/inred-go/inred/script"
 )
 
@@ -121,6 +122,9 @@ func Start(opts Options) (_ *Server, err error) {
 		s.opts.Scripts = opts.Scripts(s.Store)
 	} else if s.opts.Scripts == nil {
 		s.opts.Scripts, _ = script.New(s.Store, script.Options{}) // sound options
+	}
+	if s.opts.Search == nil {
+		s.opts.Search = ft.New()
 	}
 	if err := s.start(); err != nil {
 		return nil, err

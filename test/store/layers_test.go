@@ -28,7 +28,7 @@ var layers = []string{
 	"internal/engine internal/bridge",
 	"internal/types internal/observe",
 	".",
-	"cache recipes sparse",
+	"cache recipes search sparse",
 	"internal/databases",
 	"inspect",
 	"internal/command",

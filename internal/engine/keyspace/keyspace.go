@@ -94,6 +94,10 @@ type Keyspace struct {
 	Databases atomic.Value
 	// Inspector belongs to package inspect.
 	Inspector atomic.Value
+	// Search belongs to package search.
+	Search sync.Map
+
+	definitions atomic.Pointer[map[string]string] // replaced under all locks
 }
 
 // A shard's first cache line is all that a hit reads, and few writes change it.

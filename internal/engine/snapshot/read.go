@@ -40,6 +40,8 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 		return Progress{}, keyspace.ErrNotEmpty
 	}
 	options := rdb.Options{Decode: l.values, DB: opts.DB, Databases: opts.Databases, Library: opts.Library, Size: opts.Size, Raw: true}
+	var indexes []rdb.Index
+	options.Index = func(x rdb.Index) { indexes = append(indexes, x) }
 	if opts.Skip != nil {
 		options.Skip = func(err error) {
 			l.Skipped++
@@ -61,13 +63,28 @@ func Read(ctx context.Context, ks *keyspace.Keyspace, src io.Reader, opts ReadOp
 	if ctx.Err() != nil {
 		return l.Progress, ctx.Err()
 	}
+	own := ks
 	err = ks.Adopt(ctx, l.stages[0], Log)
 	for i := 1; i < len(l.stages) && err == nil; i++ {
 		if ks, err = opts.Sibling(l.numbers[i]); err == nil {
 			err = ks.Adopt(ctx, l.stages[i], Log)
 		}
 	}
+	for i := 0; i < len(indexes) && err == nil; i++ {
+		err = define(own, indexes[i], &opts)
+	}
 	return l.Progress, err
+}
+
+// define adds an index from a file. One of that name that the program has made stays.
+func define(ks *keyspace.Keyspace, x rdb.Index, opts *ReadOptions) (err error) {
+	if x.DB != opts.DB {
+		if ks, err = opts.Sibling(x.DB); err != nil {
+			return err
+		}
+	}
+	scope := ks.Scope()
+	return scope.DefineNew(x.Name, x.Definition)
 }
 
 // CopyOptions shape a replica's load. The functions are those of rdb.Options.

@@ -93,6 +93,7 @@ func WriteAll(ctx context.Context, snaps []*keyspace.Snapshot, libraries []strin
 		if db > 0 {
 			w.Select(db, int(snap.Keys), int(snap.Expiring))
 		}
+		w.Indexes(snap.Defined())
 		if err := writeKeys(ctx, snap, w, &m); err != nil {
 			return m.Progress, err
 		}

@@ -17,6 +17,7 @@
 // What version 10 has no place for goes in auxiliary fields, which Redis skips:
 //
 //	fa "inred-key"    kind, deadline, key and bytes of an extension
+//	fa "inred-index"  name and definition of an index of the selected database
 //	fa "inred-active" after a stream: when each consumer was last active
 //	fa "inred-window", "inred-receipts"  after that: what it remembers of idempotent producers
 //

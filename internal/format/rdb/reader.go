@@ -26,6 +26,8 @@ type Options struct {
 	// Library, unless nil, is given the source of each library of functions.
 	// Otherwise those are unsupported content.
 	Library func(code string)
+	// Index, unless nil, is given the definition of each index.
+	Index func(Index)
 	// Size is the length of the file if known, for [Reader.KeysHint].
 	Size int64
 	// Raw leaves compact collections unchecked, for [Record.Decode] to finish on
@@ -152,11 +154,14 @@ func (r *Reader) step() bool {
 		case opFreq:
 			rec.Freq, rec.HasFreq = r.in.Byte(), true
 		case opAux:
-			name := r.in.Text()
-			if name == auxExtension {
+			switch name := r.in.Text(); name {
+			case auxExtension:
 				return r.extensionKey()
+			case auxIndex:
+				r.index()
+			default:
+				r.aux(name)
 			}
-			r.aux(name)
 		case opEnd:
 			r.trailer()
 			return false

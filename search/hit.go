@@ -1,0 +1,126 @@
+package search
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/inred-go/inred/internal/base/pack"
+	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types/hash"
+)
+
+// A Hit is a hash that matches, with the fields that Options asked for. Later
+// writes do not change it.
+type Hit struct {
+	Key string
+	// Score is the BM25 score of the query's words. In a search that is sorted by a
+	// Place, it is the distance in metres.
+	Score float64
+
+	fields string // names and values in turn, as the entries of a listpack
+}
+
+// Get returns the value of one of the hit's fields, or "".
+func (h Hit) Get(field string) string {
+	b := view.Bytes(h.fields)
+	for at := 0; at < len(b); at = pack.Next(b, at) {
+		var name pack.Value
+		name, at = pack.Read(b, at)
+		if name.View() == field {
+			v, _ := pack.Read(b, at)
+			return v.View()
+		}
+	}
+	return ""
+}
+
+// All yields the hit's fields and their values. Those that the hash lacks are left out.
+func (h Hit) All() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		var name, v pack.Value
+		for b, at := view.Bytes(h.fields), 0; at < len(b); {
+			name, at = pack.Read(b, at)
+			v, at = pack.Read(b, at)
+			if !yield(name.View(), v.View()) {
+				return
+			}
+		}
+	}
+}
+
+// Len returns the number of the hit's fields.
+func (h Hit) Len() int { return pack.Count(view.Bytes(h.fields)) / 2 }
+
+// fetch gives hits their fields. A flat hash is read as the index found it. Any other
+// is read from the store, provided that it still matches.
+func (r *run) fetch(hits []Hit, opts *Options) error {
+	var copies []byte
+	var values []value
+	for i, found := range r.records {
+		start := len(copies)
+		if form, flat := found.entry.Flat(hash.Kind); flat {
+			r.scope.Use(found.entry)
+			if opts.AllFields {
+				hits[i].fields = form[pack.HeaderLen : len(form)-1]
+				continue
+			}
+			values = slices.Grow(values[:0], len(opts.Fields))[:len(opts.Fields)]
+			hash.PickFlat(values, form, opts.Fields)
+			for j, v := range values {
+				if v.Found {
+					copies = appendField(copies, opts.Fields[j], v.Value)
+				}
+			}
+		} else {
+			var err error
+			if copies, err = r.appendLarge(copies, found, opts); err != nil {
+				return err
+			}
+		}
+		hits[i].fields = view.String(copies[start:])
+		if i == 0 { // the others are likely to be of its size
+			copies = make([]byte, 0, min(len(copies)*len(hits), maxShared))
+		} else if len(copies) >= maxShared {
+			copies = nil
+		}
+	}
+	return nil
+}
+
+// maxShared is about the most memory that the fields of one hit share with others.
+const maxShared = 16 << 10
+
+func appendField(b []byte, field string, v pack.Value) []byte {
+	name, at := pack.Parse(field), len(b)
+	b = append(b, make([]byte, name.Size()+v.Size())...)
+	at += pack.Put(b[at:], name)
+	pack.Put(b[at:], v)
+	return b
+}
+
+func (r *run) appendLarge(b []byte, found record, opts *Options) ([]byte, error) {
+	return r.scope.View(found.entry.Name(), func(e *keyspace.Entry) ([]byte, error) {
+		if e == nil || e.Kind() != hash.Kind {
+			return nil, errStale
+		}
+		h, _ := hash.Reader.Of(e) // it is a hash
+		for i, name := range r.index.names {
+			if text, ok := h.Get(name); found.kept.values[i] != (value{Value: pack.Parse(text), Found: ok}) {
+				return nil, errStale
+			}
+		}
+		if opts.AllFields {
+			for pair := range slices.Chunk(h.Pairs(), 2) {
+				b = appendField(b, pair[0], pack.Parse(pair[1]))
+			}
+			return b, nil
+		}
+		for _, name := range opts.Fields {
+			if text, ok := h.Get(name); ok {
+				b = appendField(b, name, pack.Parse(text))
+			}
+		}
+		return b, nil
+	})
+}
