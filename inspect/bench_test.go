@@ -32,7 +32,9 @@ func BenchmarkOverhead(b *testing.B) {
 			must(0, s.Set(key, "a value"))
 		}
 		rand.Shuffle(n, func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
-		must(s.HSet("large", keys[:1<<10]...))
+		for _, key := range keys[:1<<10] {
+			must(s.HSet("large", key, "a value"))
+		}
 		for _, call := range []struct {
 			name string
 			do   func(key string)
