@@ -13,6 +13,7 @@ import (
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/observe"
 )
 
 // A Replica is a Store that follows a server. Its writes return inred.ErrReadOnly.
@@ -74,6 +75,7 @@ func newReplica(opts Options) (*Replica, error) {
 	}
 	set, _ := databases.Of(store)
 	set.Follow(r.upstream)
+	observe.Of(ks).Replica.Store(new(r.observed))
 	return r, errors.Join(ks.Follow(), ks.Listen(&keyspace.Listener{Closed: func() { r.stop(inred.ErrClosed) }}))
 }
 
