@@ -16,7 +16,7 @@ import (
 // one fetch may call for another, and so on without end.
 const maxFetches = 4
 
-// errStepFailed means that nothing was applied, because a step turned out to need a repair.
+// errStepFailed means that a commit did not end, because a step turned out to need a repair.
 var errStepFailed = errors.New("a step has failed")
 
 // apply puts the steps that have been read into the Store as one change. If some
@@ -73,7 +73,7 @@ func (f *follower) plan() plan {
 			staysSkipped := s.effect == retimes || s.effect == foreign
 			for _, key := range s.written {
 				if !staysSkipped || !isSkipped(key) || slices.Contains(p.deleted, key) {
-					p.lose(key, s.after)
+					p.lose(key, s.after.offset)
 				}
 			}
 		}
@@ -124,17 +124,17 @@ func (f *follower) change(p *plan, values map[string]fetched) error {
 	if err != nil {
 		return err
 	}
-	several := len(f.steps)+len(values) > 1
-	if several {
-		batch.KeepUndo() // a single command that fails changes nothing
+	undoable := len(values) > 0 || !f.isDivisible(p)
+	if undoable {
+		batch.KeepUndo()
 	}
-	err = f.run(batch)
+	err = f.run(batch, undoable)
 	for key, v := range values {
 		if err == nil {
 			err = v.store(&batch, key)
 		}
 	}
-	if err != nil && several {
+	if err != nil && undoable {
 		return batch.Abort(err)
 	}
 	if err := batch.End(err); err != nil {
@@ -146,13 +146,21 @@ func (f *follower) change(p *plan, values map[string]fetched) error {
 	return nil
 }
 
+// isDivisible reports whether a commit may stop before any step. It then needs no
+// undo, because a command that fails changes nothing.
+func (f *follower) isDivisible(p *plan) bool {
+	for i := 1; i < len(f.steps); i++ {
+		if f.steps[i].after == f.steps[i-1].after {
+			return false
+		}
+	}
+	return !p.flushed && len(f.unknown)+len(p.deleted) == 0 && !slices.ContainsFunc(f.steps, func(s step) bool { return !s.runs })
+}
+
 // lockNames returns the keys that a commit uses, or nil for all.
 func (f *follower) lockNames(p *plan, values map[string]fetched) []string {
-	switch {
-	case p.flushed:
+	if p.flushed {
 		return nil
-	case len(f.steps) == 1 && len(values) == 0 && len(f.steps[0].keys) > 0:
-		return f.steps[0].keys
 	}
 	start := len(f.words)
 	for i := range f.steps {
@@ -167,7 +175,7 @@ func (f *follower) lockNames(p *plan, values map[string]fetched) []string {
 
 // run runs the planned steps. The primary has run each of them, so one that fails
 // here uses something that a Store lacks, and is marked for a repair.
-func (f *follower) run(batch keyspace.Scope) (err error) {
+func (f *follower) run(batch keyspace.Scope, undoable bool) (err error) {
 	*bridge.Scope(f.call.Tx) = batch
 	for i := range f.steps {
 		s := &f.steps[i]
@@ -175,8 +183,13 @@ func (f *follower) run(batch keyspace.Scope) (err error) {
 			continue
 		}
 		f.call.Args, f.call.Buf = s.args, f.call.Buf[:0]
-		if f.call.Run(s.cmd) != nil {
-			s.effect, err = obscures, errStepFailed
+		if f.call.Run(s.cmd) == nil {
+			continue
+		}
+		s.effect, err = obscures, errStepFailed
+		if !undoable { // so the earlier steps stand
+			f.applied, f.steps, f.owned = s.after, f.steps[i:], max(f.owned-i, 0)
+			break
 		}
 	}
 	if cap(f.call.Buf) > 64<<10 {

@@ -3,6 +3,7 @@ package replica
 import (
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/command"
 	"github.com/inred-go/inred/test/redistest"
 )
 
@@ -142,37 +144,51 @@ func BenchmarkStream(b *testing.B) {
 	}
 }
 
-// BenchmarkLag sends 50,000 writes a second for three seconds, ten at a time. The
-// last of each ten is timed from before it is sent until it changes the Store.
+// BenchmarkLag sends 50,000 writes a second for three seconds, without waiting for
+// replies. The last of each burst is timed from before it is sent until it changes
+// the Store, so the figure includes the primary's own delay.
 func BenchmarkLag(b *testing.B) {
-	const rate, burst, writes = 50_000, 10, 150_000
+	const rate, writes = 50_000, 150_000
 	primary, l := startPrimary(b, redistest.Redis), loads()[1]
-	sent, lags := make(chan time.Time, writes), []time.Duration{}
+	sent, lags := make(chan time.Time, writes), make([]time.Duration, 0, writes)
 	primary.Do("SET", "last", "first")
 	r := open(b, Options{Addr: primary.Addr, Store: inred.Options{OnRemove: func(removal inred.Removal) {
 		if removal.Key == "last" {
 			lags = append(lags, time.Since(<-sent))
 		}
 	}}})
-	var took time.Duration
+	conn, err := net.Dial("tcp", primary.Addr)
+	require.NoError(b, err)
+	defer conn.Close()
+	encode := func(dst []byte, args ...string) []byte {
+		w := command.Writer{Buf: dst}
+		w.Strings(args)
+		return w.Buf
+	}
+	requests, ends := []byte(nil), []int{0}
+	for i := range writes {
+		requests = encode(requests, l.make(i)[0]...)
+		ends = append(ends, len(requests))
+	}
+	burst, took := encode(nil, "CLIENT", "REPLY", "OFF"), time.Duration(0)
 	for b.Loop() {
 		began := time.Now()
-		for i := 0; i < writes; i += burst {
-			var commands [][]string
-			for j := range burst - 1 {
-				commands = append(commands, l.make(i/burst*(burst-1)+j)...)
-			}
-			time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / rate)))
+		for done := 0; done < writes; time.Sleep(200 * time.Microsecond) {
+			due := min(int(time.Since(began)*rate/time.Second), writes)
+			burst = encode(append(burst, requests[ends[done]:ends[due]]...), "SET", "last", fmt.Sprint("at ", time.Since(began)))
 			sent <- time.Now()
-			primary.Pipeline(append(commands, []string{"SET", "last", fmt.Sprint("v", i)}))
+			_, err := conn.Write(burst)
+			require.NoError(b, err)
+			burst, done = burst[:0], due
 		}
 		took += time.Since(began)
 	}
-	require.NoError(b, r.CatchUp(b.Context()))
-	require.Len(b, lags, b.N*writes/burst)
+	await(b, "the last write", func() bool { return len(sent) == 0 })
+	require.NoError(b, r.Close())
 	slices.Sort(lags)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(b.N*writes)/took.Seconds(), "writes/s")
+	b.ReportMetric(float64(len(lags)), "bursts")
 	for name, share := range map[string]float64{"p50": 0.5, "p99": 0.99, "p99.9": 0.999} {
 		b.ReportMetric(float64(lags[int(share*float64(len(lags)))].Microseconds()), name+"-µs")
 	}

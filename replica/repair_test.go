@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,6 +85,29 @@ func TestARepairKeepsItsTransactionWhole(t *testing.T) {
 		requireEqual(t, primary, r)
 		assert.Positive(t, r.Status().Repairs)
 	})
+}
+
+func TestACommandThatFailsHereIsRepaired(t *testing.T) {
+	t.Parallel()
+	primary := startPrimary(t, redistest.Redis)
+	write(t, primary, script("MSET a 0 b 0; RPUSH l x")...)
+	var cutOnce sync.Once
+	r := open(t, Options{Addr: primary.Addr})
+	defer watchBalance(t, r, "a", "b")()
+	counts := slices.Repeat(script("INCR n"), 100)
+	// Redis cuts this index to 32 bits, and a Store refuses it.
+	for _, failing := range []string{"LSET l 4294967296 y; RPUSH l z", "MULTI; INCR a; LSET l 4294967296 w; RPUSH l z; DECR b; EXEC"} {
+		write(t, primary, slices.Concat(counts, script(failing), counts)...)
+		requireEqual(t, primary, r)
+	}
+	assert.EqualValues(t, 2, r.Status().Repairs)
+
+	// The link is cut between the failure and the repair.
+	other := open(t, Options{Addr: primary.Addr, Dial: beforeSending("DUMP", func() {
+		cutOnce.Do(func() { primary.Another().Do("CLIENT", "KILL", "TYPE", "replica") })
+	})})
+	write(t, primary, slices.Concat(counts, script("LSET l 4294967296 v"), slices.Repeat(counts, 50))...)
+	requireEqual(t, primary, other)
 }
 
 func TestRepairsWithoutEndDoNotStallTheStream(t *testing.T) {

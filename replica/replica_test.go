@@ -181,7 +181,10 @@ func TestANewCopyReplacesTheOldAtOnce(t *testing.T) {
 	onEach(t, func(t *testing.T, program redistest.Program) {
 		primary, net := startPrimary(t, program, "--repl-backlog-size", "16kb"), new(network)
 		write(t, primary, script("MSET a 1 b -1 gone 1")...)
-		r := open(t, Options{Addr: primary.Addr, Dial: net.dial})
+		var gone atomic.Bool
+		r := open(t, Options{Addr: primary.Addr, Dial: net.dial, Store: inred.Options{OnRemove: func(removal inred.Removal) {
+			gone.CompareAndSwap(false, removal.Key == "gone" && removal.Cause == inred.Deleted)
+		}}})
 		defer watchBalance(t, r, "a", "b")()
 		net.cut()
 		write(t, primary, script("MSET a 2 b -2; DEL gone; DEBUG POPULATE 3000")...)
@@ -194,6 +197,7 @@ func TestANewCopyReplacesTheOldAtOnce(t *testing.T) {
 		keys, err := r.DBSize()
 		require.NoError(t, err)
 		assert.Equal(t, 3003, keys)
+		await(t, "OnRemove", gone.Load)
 		assert.EqualValues(t, 2, r.Status().Copies)
 	})
 }
@@ -290,6 +294,17 @@ func TestMessagesAndEventsReachSubscribers(t *testing.T) {
 	got := reader.Pipeline(script("PING; PING"))
 	assert.Equal(t, []string{"__keyevent@0__:set", "k"}, got[0].Strings()[2:])
 	assert.Equal(t, []string{"news", "hello"}, got[1].Strings()[2:])
+}
+
+func TestABlockedReaderWakes(t *testing.T) {
+	t.Parallel()
+	primary := startPrimary(t, redistest.Redis)
+	r := open(t, Options{Addr: primary.Addr})
+	reader, woken := serve(t, r), make(chan redistest.Reply, 1)
+	go func() { woken <- reader.Do("XREAD", "BLOCK", "30000", "STREAMS", "x", "0") }()
+	time.Sleep(20 * time.Millisecond) // it passes either way, and usually blocks first
+	write(t, primary, script("XADD x 1 a b")...)
+	assert.Len(t, (<-woken).Items, 1)
 }
 
 func TestClosingTheStoreEndsTheLink(t *testing.T) {

@@ -74,7 +74,7 @@ func (f *follower) stream(l *link) (err error) {
 	}
 	for err == nil {
 		if len(f.unknown) == 0 {
-			err = f.readTransaction()
+			err = f.readGroup()
 		}
 		if err == nil {
 			err = f.apply()
@@ -96,6 +96,17 @@ func (f *follower) publish() {
 		f.ackAt = 0
 		f.link.answerGetAck()
 	}
+}
+
+// readGroup reads a transaction and, if there is a backlog, a few more. When their
+// keys are locked together, the cache misses of finding them overlap.
+func (f *follower) readGroup() error {
+	const most, backlog = 16, 1 << 10
+	err := f.readTransaction()
+	for n := 1; n < most && err == nil && f.parser.Pending() > backlog; n++ {
+		err = f.readTransaction()
+	}
+	return err
 }
 
 // readTransaction adds the steps of the next command, or of all from MULTI to EXEC.
@@ -126,12 +137,8 @@ func (f *follower) readTransaction() error {
 	}
 }
 
-// next returns the next command, which is valid until the next call.
+// next returns the next command. Its slice is valid until the next call.
 func (f *follower) next() ([]string, error) {
-	for ; f.owned < len(f.steps); f.owned++ {
-		s := &f.steps[f.owned]
-		s.args, s.keys, s.written = f.own(s.args), f.own(s.keys), f.own(s.written)
-	}
 	for {
 		args, err := f.parser.Next()
 		if err != nil {
@@ -141,18 +148,23 @@ func (f *follower) next() ([]string, error) {
 			return args, nil
 		}
 		f.publish()
+		f.ownSteps()
 		if err := f.parser.Fill(f.link.conn.in); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (f *feed) own(views []string) []string {
-	start := len(f.words)
-	for _, s := range views {
-		f.words = append(f.words, f.text.Copy(s))
+// ownSteps copies the steps' strings out of the parser's buffer.
+func (f *feed) ownSteps() {
+	for _, s := range f.steps[f.owned:] {
+		for _, views := range [...][]string{s.args, s.keys, s.written} {
+			for i, view := range views {
+				views[i] = f.text.Copy(view)
+			}
+		}
 	}
-	return f.words[start:]
+	f.owned = len(f.steps)
 }
 
 // forget drops the steps, and any large buffers that they took.

@@ -17,8 +17,8 @@ type step struct {
 	args    []string
 	keys    []string // that it reads or writes
 	written []string
-	after   int64 // the offset at which its transaction starts
-	runs    bool  // as last planned
+	after   position // where its transaction starts
+	runs    bool     // as last planned
 }
 
 // An effect is the way in which a step bears on keys whose value is not known here.
@@ -95,7 +95,9 @@ func (f *follower) isOurDB(arg string) bool {
 }
 
 func (f *follower) add(s step) {
-	s.after = f.read.offset
+	start := len(f.words)
+	f.words = append(f.words, s.args...)
+	s.args, s.after = f.words[start:], f.read
 	f.steps = append(f.steps, s)
 }
 
