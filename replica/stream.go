@@ -102,11 +102,15 @@ func (f *follower) publish() {
 // keys are locked together, the cache misses of finding them overlap.
 func (f *follower) readGroup() error {
 	const most, backlog = 16, 1 << 10
-	err := f.readTransaction()
-	for n := 1; n < most && err == nil && f.parser.Pending() > backlog; n++ {
-		err = f.readTransaction()
+	for range most {
+		before := len(f.steps)
+		err := f.readTransaction()
+		// Several steps that belong together need an undo log, which is quick only for a few keys.
+		if err != nil || len(f.steps) > before+1 || f.parser.Pending() < backlog {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // readTransaction adds the steps of the next command, or of all from MULTI to EXEC.
