@@ -35,6 +35,8 @@ measure sortedset '(Insert|Delete|Update|Rank)/./scores=distinct' 40000x 3 ./sor
 measure list 'Queue|Stack$|Drain|Find' 100ms 3 ./list
 measure intset 'Contains$|Intersect' 50ms 3 ./intset
 measure bitmap 'Count|And' 50ms 3 ./bitmap
+measure counting . 100ms 3 ./counting
+measure sparse . 100ms 3 ./sparse
 measure hll 'Add|Count|Merge' 50ms 3 ./hll
 measure bloom './n=10000000/rate=0.00?1$' 100ms 3 ./bloom
 measure tdigest . 100ms 3 ./tdigest
@@ -67,6 +69,8 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	show 'Lists' list
 	show 'Integer set' intset
 	show 'Bitmap' bitmap
+	show 'Top-k and count-min' counting
+	show 'Sparse bitmaps in a Store, beside the bare library' sparse
 	show 'HyperLogLog' hll
 	show 'Bloom filter' bloom
 	show 'T-digest' tdigest

@@ -132,7 +132,17 @@ func growth(ids []uint64) int {
 
 // Contains reports whether id is a member.
 func (s Bitmaps) Contains(key string, id uint64) (bool, error) {
-	return s.scope.ViewObject(key, nil, func(b *bitmap) (bool, error) { return b.contains(id), nil })
+	reading, err := s.scope.Read(key) // ViewObject's closure would show in so short a call
+	if reading.Entry == nil {
+		return false, err
+	}
+	b, ok := reading.Entry.Object().(*bitmap)
+	found := ok && b.contains(id)
+	reading.End()
+	if !ok {
+		return false, inred.ErrWrongType
+	}
+	return found, nil
 }
 
 // Count returns the number of members, in constant time.

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -328,6 +329,35 @@ func TestLogAndSaveRebuildTheBitmaps(t *testing.T) {
 		require.Positive(t, must(store.TTL("a")))
 	}
 	require.NoError(t, store.Close())
+}
+
+// Each transaction moves a member, so every reader and every save must count the same.
+func TestReadsAndSavesBesideWrites(t *testing.T) {
+	const n = 2000
+	store, bits := newStore(t, inred.Options{}), roaring64.New()
+	for i := range uint64(n) {
+		bits.Add(i << 31)
+	}
+	require.NoError(t, In(store).Set("a", bits))
+	var others sync.WaitGroup
+	for range 2 {
+		others.Go(func() {
+			for range 5 {
+				var file bytes.Buffer
+				must(store.Save(&file))
+				loaded := newStore(t, inred.Options{})
+				must(loaded.Load(&file))
+				assert.EqualValues(t, n, must(In(loaded).Count("a")))
+				assert.EqualValues(t, n, must(In(store).Combine(Or, "a", "a")).GetCardinality())
+			}
+		})
+	}
+	for i := range uint64(300) {
+		require.NoError(t, store.Atomic([]string{"a"}, func(tx *inred.Tx) error {
+			return errors.Join(errorOf(In(tx).Remove("a", i*6<<31)), errorOf(In(tx).Add("a", i<<20+1)))
+		}))
+	}
+	others.Wait()
 }
 
 // writeFixture made testdata/log: first its snapshot, and again its commands. It

@@ -24,6 +24,7 @@ import (
 	"github.com/inred-go/inred/resp"
 	"github.com/inred-go/inred/resp/ft"
 	"github.com/inred-go/inred/script"
+	_ "github.com/inred-go/inred/sparse" // for SPARSE.*
 )
 
 type config struct {

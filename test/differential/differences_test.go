@@ -48,6 +48,8 @@ var differences = []difference{
 	{"Ranges by member", "", mixedScores},
 	{"Places", "GEOADD g 180 85.05112878 a\nGEORADIUS g -180 85.05112878 1 km", geography},
 	{"HyperLogLogs", "PFADD p a\nAPPEND p a\nPFADD p b", damagedSketch},
+	{"Top-k", "", nil},
+	{"Count-min", "", nil},
 	{"Bloom filters", "", nil},
 	{"Cuckoo filters", "", nil},
 	{"T-digests", "", nil},
