@@ -69,7 +69,7 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	show 'Lists' list
 	show 'Integer set' intset
 	show 'Bitmap' bitmap
-	show 'Top-k and count-min' counting
+	show 'Top-k and count-min' counting -units 'ns/op,hit%,excess'
 	show 'Sparse bitmaps in a Store, beside the bare library' sparse
 	show 'HyperLogLog' hll
 	show 'Bloom filter' bloom
