@@ -1,6 +1,6 @@
 // Package inred is Redis's data structures as a store inside your process:
 // strings, hashes, lists, sets, sorted sets, streams, bitmaps, HyperLogLogs,
-// Bloom filters and places, with TTLs and one memory bound.
+// places, filters and other sketches, with TTLs and one memory bound.
 //
 //	s, err := inred.New(inred.Options{MaxMemory: 256 << 20})
 //	if err != nil {
@@ -37,7 +37,8 @@
 //   - Lists: [Store.LPush], [Store.BLPop], [Store.Sort]
 //   - Sets: [Store.SAdd], [Store.SInter]
 //   - Sorted sets: [Store.ZAdd], [Range]
-//   - Bitmaps and sketches: [Store.SetBit], [Store.PFAdd], [Store.BFAdd]
+//   - Bitmaps, distinct counts and filters: [Store.SetBit], [Store.PFAdd], [Store.BFAdd], [Store.CFAdd]
+//   - Top items, frequencies and quantiles: [Store.TopKAdd], [Store.CMSIncrBy], [Store.TDigestAdd]
 //   - Places: [Store.GeoSearch]
 //   - Streams: [Store.XAdd], [Store.XReadGroup]
 //   - Messages and events: [Store.Subscribe], [Store.Events]
