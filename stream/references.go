@@ -102,11 +102,20 @@ func (s *Stream) AckDelete(group string, mode RefMode, ids ...ID) []Removal {
 // trimEach is trim for the modes that must look at each entry.
 func (s *Stream) trimEach(t Trim) int {
 	budget, before, maxDeleted := s.trimBudget(t), s.length, s.maxDeleted
+	var master ID // of the block in hand
+	var begun, last bool
 	for from, more := s.first, true; more && before-s.length < budget; {
 		var r row
 		c := s.seek(from)
 		if !c.next(&r) || (t.byLength() && s.length <= t.MaxLen) || (!t.byLength() && !r.id.less(t.MinID)) {
 			break
+		}
+		if !begun || c.block().master != master {
+			if last {
+				break
+			}
+			// As in Redis, a block that could make the stream short enough is the last to be tried.
+			master, begun, last = c.block().master, true, t.byLength() && s.length-c.live < t.MaxLen
 		}
 		if t.Mode == Acked && s.unread(r.id) { // and so is all that follows
 			break

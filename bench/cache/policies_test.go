@@ -6,7 +6,6 @@ import (
 	"github.com/Yiling-J/theine-go"
 	"github.com/dgraph-io/ristretto/v2"
 	"github.com/maypok86/otter/v2"
-	"github.com/opencoff/go-sieve"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/evict/evicttest"
@@ -19,15 +18,7 @@ var policies = []impl{
 	{"otter", openOtter},
 	{"theine", openTheine},
 	{"ristretto", openRistretto},
-	{"sieve", func(c config) cache {
-		s := sieve.New[string, string](c.bound)
-		return cache{
-			get:    func(key string) bool { _, ok := s.Get(key); return ok },
-			set:    func(key, value string) { s.Add(key, value) },
-			settle: nothing,
-			close:  nothing,
-		}
-	}},
+	{"sieve", openSieve},
 	{"LRU", func(c config) cache { return openLRU(c.bound, func(string) int { return 1 }) }},
 }
 

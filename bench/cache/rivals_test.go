@@ -10,6 +10,7 @@ import (
 	"github.com/dgraph-io/ristretto/v2"
 	"github.com/maypok86/otter/v2"
 	"github.com/maypok86/otter/v2/stats"
+	"github.com/opencoff/go-sieve"
 	"github.com/phuslu/lru"
 	"github.com/puzpuzpuz/xsync/v4"
 
@@ -56,7 +57,7 @@ var impls = []impl{
 	{"freecache", openFreecache},
 }
 
-var withFloor = append(slices.Clip(impls), impl{"xsync", openXsync})
+var withFloor = append(slices.Clip(impls), impl{"sieve", openSieve}, impl{"xsync", openXsync})
 
 func check(err error) {
 	if err != nil {
@@ -156,6 +157,16 @@ func openPhuslu(c config) cache {
 }
 
 // openXsync is the floor: a concurrent map with no bound and no TTL.
+func openSieve(c config) cache {
+	s := sieve.New[string, string](c.bound)
+	return cache{
+		get:    func(key string) bool { _, ok := s.Get(key); return ok },
+		set:    func(key, value string) { s.Add(key, value) },
+		settle: nothing,
+		close:  nothing,
+	}
+}
+
 func openXsync(config) cache {
 	m := xsync.NewMap[string, string]()
 	return cache{get: func(key string) bool { _, ok := m.Load(key); return ok }, set: m.Store, settle: nothing, close: nothing}
@@ -183,6 +194,9 @@ func openFreecache(c config) cache {
 func (im impl) fits(c config) bool {
 	if c.listen || im.name == "xsync" {
 		return im.name == "inred" || im.name == "otter" || (im.name == "xsync" && c.roomy && c.ttl == 0)
+	}
+	if im.name == "sieve" {
+		return c.ttl == 0
 	}
 	// It refuses an entry of more than 1/1024 of its size.
 	return im.name != "freecache" || (freecacheSize(c) >= freecacheFloor && c.bound > 1024)

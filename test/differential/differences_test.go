@@ -53,8 +53,6 @@ var differences = []difference{
 	{"Bloom filters", "", nil},
 	{"Cuckoo filters", "", nil},
 	{"T-digests", "", nil},
-	{"Trimming with `ACKED`", "CONFIG SET stream-node-max-entries 2\nXADD x 1 a b\nXADD x 2 a b\nXADD x 3 a b\nXGROUP CREATE x g 0\n" +
-		"XREADGROUP GROUP g ann STREAMS x >\nXACK x g 3\nXTRIM x MAXLEN 2 ACKED", ackedTrim},
 	{"Dumps", "", dumps},
 	{"Size limits", "SADD s a\nSRANDMEMBER s -1048577", nil},
 }
@@ -63,7 +61,6 @@ var differences = []difference{
 var usualExcuses = map[string]int{
 	"Order and chance": 40, "Server details": 1, "String encodings": 20, "Other encodings": 60, "Idle time": 10, "Dead keys": 70,
 	"Events": 90, "Odd arguments": 10, "Floats": 10, "Ranges by member": 1, "Places": 50, "HyperLogLogs": 2, "Dumps": 5,
-	"Trimming with `ACKED`": 2,
 }
 
 // mayDiffer holds the commands that stay out of scripts, where no excuse would know them.
@@ -239,14 +236,6 @@ func oddArguments(m *mismatch) verdict {
 		parted.when(strings.Contains(m.want, `"entries-added" :-`) && strings.Contains(m.has, `"entries-added" :9223372036854775807`)),
 		harmless.when(among([]step{m.step}, "pubsub|shardchannels") && m.want == "*[]" && m.has == `*[""]`),
 		harmless.when(m.is("xinfo|groups", "xinfo|stream") && unknownLag.ReplaceAllString(m.want, "") == unknownLag.ReplaceAllString(m.has, "")))
-}
-
-// ackedTrim recognises a trim that has removed more here.
-func ackedTrim(m *mismatch) verdict {
-	trims := func(cmd command) bool { return cmd.name() == "xtrim" && cmd.has("acked") && cmd.has("maxlen") }
-	want, wantErr := strconv.Atoi(strings.TrimPrefix(m.want, ":"))
-	has, hasErr := strconv.Atoi(strings.TrimPrefix(m.has, ":"))
-	return parted.when(trims(m.cmd) && wantErr == nil && hasErr == nil && has > want)
 }
 
 // misread reports whether Redis took a command, or one in a script, for another.

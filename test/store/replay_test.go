@@ -24,7 +24,8 @@ func writeAtRandom(s *inred.Store, r *rand.Rand, step int) {
 	who, count := pick(r, "ann", "bob"), int64(r.IntN(9))
 	expiry := pick(r, inred.Expiry{}, inred.Expiry{Keep: true}, inred.Expiry{Persist: true},
 		inred.Expiry{TTL: time.Duration(1+r.IntN(90)) * time.Second}, inred.Expiry{At: time.UnixMilli(1)})
-	trim := pick(r, stream.Trim{}, stream.Trim{}, stream.Trim{MaxLen: 8, Approx: r.IntN(2) == 0}, stream.Trim{MinID: id()})
+	trim := pick(r, stream.Trim{}, stream.Trim{}, stream.Trim{MaxLen: 8, Approx: r.IntN(2) == 0}, stream.Trim{MinID: id()},
+		stream.Trim{MaxLen: 4, Mode: stream.Acked})
 	switch r.IntN(22) {
 	case 0, 1, 2:
 		_, _ = s.XAddArgs("stream", inred.XAddArgs{AddOptions: stream.AddOptions{ID: stream.ID{Ms: uint64(step)}, Trim: trim}}, word(), word())

@@ -53,12 +53,36 @@ func (x *Stream) add(k *keyspace.Key, m Message, opts stream.AddOptions, fields 
 }
 
 func reportTrim(k *keyspace.Key, x *Stream, mode stream.RefMode, trimmed int) {
-	if trimmed > 0 {
-		log := k.Changed("xtrim").Log("XTRIM").Text("MAXLEN").Int(int64(x.Len()))
-		if mode != stream.KeepRef {
-			log.Text(mode.String())
+	if trimmed == 0 {
+		return
+	}
+	switch log := k.Changed("xtrim").Log("XTRIM"); {
+	case log == nil:
+	case mode == stream.KeepRef:
+		log.Text("MAXLEN").Int(int64(x.Len()))
+	case mode == stream.DelRef:
+		log.Text("MAXLEN").Int(int64(x.Len())).Text(mode.String())
+	default: // where a trim by length stops would depend on the blocks
+		if id, ok := x.firstNotPending(); ok {
+			log.Text("MINID", id.String(), mode.String())
+		} else {
+			log.Text("MAXLEN", "0", mode.String())
 		}
 	}
+}
+
+// firstNotPending returns the first entry that is pending in no group.
+func (x *Stream) firstNotPending() (stream.ID, bool) {
+	groups := x.Groups()
+	for e := range x.All() {
+		if !slices.ContainsFunc(groups, func(g stream.GroupInfo) bool {
+			_, pending := x.PendingEntry(time.Time{}, g.Name, e.ID)
+			return pending
+		}) {
+			return e.ID, true
+		}
+	}
+	return stream.ID{}, false
 }
 
 // XTrim removes the oldest entries, and returns how many.
