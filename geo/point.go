@@ -52,6 +52,8 @@ func FromScore(score float64) Point {
 	var hash uint64
 	if score > 0 && score < 1<<64 {
 		hash = uint64(score)
+	} else if score < 0 && score >= -1<<63 { // wraps, as in Redis on x86
+		hash = uint64(int64(score))
 	}
 	return Point{centre(squeeze(hash>>1), MaxLongitude), centre(squeeze(hash), MaxLatitude)}
 }

@@ -22,14 +22,15 @@ func commandNames(t *testing.T) []string {
 // redis-server lacks, so that nothing here can check it.
 func isRedisBloom(name string) bool { return strings.Contains(name, ".") }
 
-// notAtRandom holds the commands that end a connection, stall a server or write
-// its files. The dialogues and tests of package resp have them.
-var notAtRandom = wordSet("quit debug monitor sync replconf save bgsave bgrewriteaof")
+// notAtRandom holds the commands that end a connection, stall a server, write its
+// files or answer from samples. The dialogues and tests of package resp have them.
+var notAtRandom = wordSet("quit debug monitor sync replconf save bgsave bgrewriteaof hotkeys")
 
 func TestEveryCommandHasARule(t *testing.T) {
 	g := loadGrammar(t)
 	for _, name := range commandNames(t) {
-		if !isRedisBloom(name) && !notAtRandom[name] {
+		family, _, _ := strings.Cut(name, "|")
+		if !isRedisBloom(name) && !notAtRandom[family] {
 			assert.True(t, g.commands[name], "%s has no rule in grammar.txt", name)
 		}
 	}
