@@ -2,7 +2,6 @@ package sparse_test
 
 import (
 	"fmt"
-	"log"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/sparse"
@@ -11,18 +10,20 @@ import (
 func Example() {
 	s, err := inred.New(inred.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer s.Close()
 
 	players := sparse.In(s)
-	players.Add("monday", 76561197960287930, 76561197960287931)
-	players.Add("tuesday", 76561197960287931, 76561198000000000)
+	fmt.Println(players.Add("monday", 76561197960287930, 76561197960287931))
+	fmt.Println(players.Add("tuesday", 76561197960287931, 76561198000000000))
 	fmt.Println(players.CombineInto("returned", sparse.And, "monday", "tuesday"))
 	for id, err := range players.All("returned") {
 		fmt.Println(id, err)
 	}
 	// Output:
+	// 2 <nil>
+	// 2 <nil>
 	// 1 <nil>
 	// 76561197960287931 <nil>
 }
@@ -30,11 +31,13 @@ func Example() {
 func ExampleIn() {
 	s, err := inred.New(inred.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer s.Close()
 
-	sparse.In(s).AddRange("free", 1000, 1999)
+	if _, err := sparse.In(s).AddRange("free", 1000, 1999); err != nil {
+		panic(err)
+	}
 	err = s.Atomic([]string{"free", "taken"}, func(tx *inred.Tx) error {
 		seats := sparse.In(tx)
 		seat, err := seats.Min("free")
@@ -48,7 +51,7 @@ func ExampleIn() {
 		return err
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(sparse.In(s).Range("free", 0, 5000, 2))
 	// Output: [1001 1002] <nil>
