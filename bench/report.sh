@@ -43,6 +43,7 @@ measure tdigest . 100ms 3 ./tdigest
 measure cuckoo . 30ms 3 ./cuckoo
 measure geo . 100ms 3 ./geo
 measure recipes . 80ms 3 ./recipes
+measure search . 200ms 1 ./search
 measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
 grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one table, not one a package
 
@@ -77,5 +78,6 @@ grep -v '^pkg:' .results/structures.txt >.results/all-structures.txt # for one t
 	show 'Cuckoo filter' cuckoo
 	show 'Places' geo
 	show 'Locks, limits and jobs' recipes
+	show 'Search' search -best buntdb,memdb,bleve
 } >.results/figures.md
 mv .results/figures.md ../docs/figures.md

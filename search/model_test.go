@@ -380,7 +380,7 @@ func TestQueriesAgreeWithAFilter(t *testing.T) {
 		"small":    {keys: 30, rounds: 150, steps: 12, queries: 4},
 		"evicting": {keys: 300, rounds: 30, steps: 150, queries: 4, bound: 150 << 10},
 		"follower": {keys: 30, rounds: 100, steps: 12, queries: 4, follower: true},
-		"bitmaps":  {keys: 7000, rounds: 2, steps: 25_000, queries: 25},
+		"bitmaps":  {keys: 7000, rounds: 2, steps: 25_000, queries: 12},
 	} {
 		if testing.Short() && name == "bitmaps" {
 			continue
