@@ -48,8 +48,8 @@ func (r record) pick(dst []value, names []string, first int) {
 		copy(dst, r.kept.values[first:])
 		return
 	}
-	form, _ := r.entry.Flat(hash.Kind)
-	hash.PickFlat(dst, form, names[first:first+len(dst)])
+	fields, _ := hash.FlatFields(r.entry)
+	hash.PickFlat(dst, fields, names[first:first+len(dst)])
 }
 
 // A change is a key's new state. It does not depend on the key's lock.

@@ -52,30 +52,58 @@ func (h Hit) All() iter.Seq2[string, string] {
 // Len returns the number of the hit's fields.
 func (h Hit) Len() int { return pack.Count(view.Bytes(h.fields)) / 2 }
 
-// fetch gives hits their fields. A flat hash is read as the index found it. Any other
-// is read from the store, provided that it still matches.
-func (r *run) fetch(hits []Hit, opts *Options) error {
+// A largeHit is one whose hash changes in place, so that only the store may read it.
+type largeHit struct {
+	at   int
+	kept *kept
+}
+
+// hits returns those of r.chosen. If any fields are wanted, that of a flat hash has
+// them all, and the others are left in r.large.
+func (r *run) hits(opts *Options) []Hit {
+	empty(&r.large)
+	hits, withFields := opts.Reuse, opts.AllFields || len(opts.Fields) > 0
+	if cap(hits) < len(r.chosen) {
+		hits = make([]Hit, len(r.chosen))
+	}
+	hits = hits[:len(r.chosen)]
+	for i, id := range r.chosen {
+		e := r.entries.at(id)
+		hit := &hits[i]
+		hit.Key, hit.Score, hit.fields = e.Name(), 0, ""
+		if !withFields {
+			continue
+		}
+		if fields, flat := hash.FlatFields(e); flat {
+			hit.fields = fields
+			r.scope.Use(e)
+		} else {
+			r.large = append(r.large, largeHit{i, r.kept.at(id)})
+		}
+	}
+	return hits
+}
+
+// fetch reads the fields of the large hits, and leaves the others with just those wanted.
+func (r *run) fetch(hits []Hit, opts *Options) (err error) {
 	var copies []byte
-	var values []value
-	for i, found := range r.records {
+	large, values := r.large, make([]value, len(opts.Fields))
+	for i := range hits {
 		start := len(copies)
-		if form, flat := found.entry.Flat(hash.Kind); flat {
-			r.scope.Use(found.entry)
-			if opts.AllFields {
-				hits[i].fields = form[pack.HeaderLen : len(form)-1]
-				continue
+		switch {
+		case len(large) > 0 && large[0].at == i:
+			if copies, err = r.appendLarge(copies, hits[i].Key, large[0].kept, opts); err != nil {
+				return err
 			}
-			values = slices.Grow(values[:0], len(opts.Fields))[:len(opts.Fields)]
-			hash.PickFlat(values, form, opts.Fields)
+			large = large[1:]
+		case opts.AllFields:
+			continue
+		default:
+			hash.PickFlat(values, hits[i].fields, opts.Fields)
 			for j, v := range values {
 				if v.Found {
 					copies = appendField(copies, opts.Fields[j], v.Value)
 				}
-			}
-		} else {
-			var err error
-			if copies, err = r.appendLarge(copies, found, opts); err != nil {
-				return err
 			}
 		}
 		hits[i].fields = view.String(copies[start:])
@@ -99,14 +127,15 @@ func appendField(b []byte, field string, v pack.Value) []byte {
 	return b
 }
 
-func (r *run) appendLarge(b []byte, found record, opts *Options) ([]byte, error) {
-	return r.scope.View(found.entry.Name(), func(e *keyspace.Entry) ([]byte, error) {
+// appendLarge fails if the hash no longer has the values with which it matched.
+func (r *run) appendLarge(b []byte, key string, matched *kept, opts *Options) ([]byte, error) {
+	return r.scope.View(key, func(e *keyspace.Entry) ([]byte, error) {
 		if e == nil || e.Kind() != hash.Kind {
 			return nil, errStale
 		}
 		h, _ := hash.Reader.Of(e) // it is a hash
 		for i, name := range r.index.names {
-			if text, ok := h.Get(name); found.kept.values[i] != (value{Value: pack.Parse(text), Found: ok}) {
+			if text, ok := h.Get(name); matched.values[i] != (value{Value: pack.Parse(text), Found: ok}) {
 				return nil, errStale
 			}
 		}

@@ -284,6 +284,7 @@ func (w *world) check(queries int) {
 		t.opts.Descending = t.opts.SortBy != "" && w.IntN(2) == 0
 		t.all = must(w.index.Search(t.Query, t.opts))
 		t.opts.Offset, t.opts.Limit, t.opts.Total, t.opts.AllFields = w.IntN(3)*w.IntN(9), 1+w.IntN(12), true, true
+		t.opts.Reuse = slices.Repeat([]search.Hit{{Key: "old", Score: 1}}, w.IntN(12))
 		t.page, t.count = must(w.index.Search(t.Query, t.opts)), must(w.index.Count(t.Query))
 		t.counts = must(w.index.CountBy(t.Query, t.countField))
 	}
@@ -321,7 +322,8 @@ func (t trial) judge(tb *testing.T, hashes map[string]hash) {
 	require.Equal(tb, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(all)), about)
 	require.Equal(tb, [2]int{len(want), len(want)}, [2]int{t.count, t.page.Total}, about)
 	require.Equal(tb, all[min(t.opts.Offset, len(all)):min(t.opts.Offset+t.opts.Limit, len(all))], keysOf(t.page), about)
-	for _, hit := range t.page.Hits {
+	for i, hit := range t.page.Hits {
+		require.Equal(tb, t.all.Hits[t.opts.Offset+i].Score, hit.Score, about)
 		require.Equal(tb, hashes[hit.Key], maps.Collect(hit.All()), about)
 	}
 	require.True(tb, slices.IsSortedFunc(t.all.Hits, func(a, b search.Hit) int { return t.compare(a, b, hashes) }), about)

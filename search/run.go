@@ -22,10 +22,10 @@ type run struct {
 	asked []node // one: its matches, dead or alive
 	dead  []node // none or one: the hashes that are dead but not yet collected
 
-	gone    map[string]bool // keys whose fields are all dead, which a replica keeps
-	chosen  []uint32
-	best    []ranked
-	records []record
+	gone   map[string]bool // keys whose fields are all dead, which a replica keeps
+	chosen []uint32
+	best   []ranked
+	large  []largeHit
 }
 
 var runs = sync.Pool{New: func() any { return new(run) }}
@@ -38,7 +38,7 @@ func (x *Index) newRun() *run {
 
 func (r *run) release() {
 	r.index, r.scope, r.gone = nil, keyspace.Scope{}, nil
-	empty(&r.records)
+	empty(&r.large)
 	runs.Put(r)
 }
 

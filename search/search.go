@@ -25,6 +25,9 @@ type Options struct {
 	AllFields bool
 	// Total asks for Page.Total.
 	Total bool
+	// Reuse, if it has room, is overwritten with the hits. The last Page.Hits will
+	// do. That spares a search its one allocation.
+	Reuse []Hit
 }
 
 // A Page is the answer to a search.
@@ -65,9 +68,8 @@ func (x *Index) Search(q Query, opts Options) (Page, error) {
 }
 
 func (r *run) search(q *Query, opts *Options) (Page, error) {
-	withFields := opts.AllFields || len(opts.Fields) > 0
-	page, err := r.find(q, opts, withFields)
-	if err == nil && withFields {
+	page, err := r.find(q, opts)
+	if err == nil && (len(r.large) > 0 || len(opts.Fields) > 0 && !opts.AllFields) {
 		err = r.fetch(page.Hits, opts)
 	}
 	if err != nil {
@@ -77,7 +79,7 @@ func (r *run) search(q *Query, opts *Options) (Page, error) {
 }
 
 // find is the part of a search that needs only the index.
-func (r *run) find(q *Query, opts *Options, withRecords bool) (page Page, err error) {
+func (r *run) find(q *Query, opts *Options) (page Page, err error) {
 	if err := r.begin(q); err != nil {
 		return page, err
 	}
@@ -87,15 +89,7 @@ func (r *run) find(q *Query, opts *Options, withRecords bool) (page Page, err er
 		return page, r.err
 	}
 	r.choose(&o, opts.Offset, opts.Offset+min(cmp.Or(opts.Limit, math.MaxInt), math.MaxInt-opts.Offset))
-	// In two loops, so that the cache misses of each overlap.
-	empty(&r.records)
-	for _, id := range r.chosen {
-		r.records = append(r.records, record{entry: r.entries.at(id)})
-	}
-	page.Hits = make([]Hit, len(r.chosen))
-	for i := range page.Hits {
-		page.Hits[i].Key = r.records[i].entry.Name()
-	}
+	page.Hits = r.hits(opts)
 	switch {
 	case o.field != nil && o.field.Kind == Place:
 		for i, id := range r.chosen {
@@ -105,9 +99,6 @@ func (r *run) find(q *Query, opts *Options, withRecords bool) (page Page, err er
 		for i, id := range r.chosen {
 			page.Hits[i].Score = r.score(id)
 		}
-	}
-	for i := 0; withRecords && r.kept.made > 0 && i < len(r.chosen); i++ {
-		r.records[i].kept = r.kept.at(r.chosen[i])
 	}
 	if opts.Total {
 		page.Total = r.total()

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/search"
 	"github.com/inred-go/inred/test/heaptest"
 )
 
@@ -52,6 +53,11 @@ func usersOf(n int) []*user {
 }
 
 func load(impl string, n int) fixture {
+	if impl == "inred-reuse" { // as the rivals' pages, which stay on the stack, cost no allocation
+		twin := *load("inred", n).table.(*ours)
+		twin.reuse = make([]search.Hit, pageSize)
+		return fixture{table: &twin}
+	}
 	users := usersOf(n)
 	return once(fmt.Sprint(impl, n), func() (f fixture) {
 		before := heaptest.Live()
@@ -116,7 +122,7 @@ func each(b *testing.B, impls []string, run func(b *testing.B, f fixture, n int)
 func BenchmarkQuery(b *testing.B) {
 	for _, q := range queries {
 		b.Run("q="+q.name, func(b *testing.B) {
-			each(b, []string{"inred", "buntdb", "memdb"}, func(b *testing.B, f fixture, n int) {
+			each(b, []string{"inred", "inred-reuse", "buntdb", "memdb"}, func(b *testing.B, f fixture, n int) {
 				probes := probesOf(n)
 				for i := 0; b.Loop(); i++ {
 					q.run(f.table, &probes[i%len(probes)])

@@ -44,6 +44,7 @@ type table interface {
 type ours struct {
 	store *inred.Store
 	index *search.Index
+	reuse []search.Hit
 }
 
 var userSchema = search.Schema{Name: "users", Prefixes: []string{"user:"}, Fields: []search.Field{
@@ -66,7 +67,7 @@ func (o *ours) put(u *user) {
 }
 
 func (o *ours) find(q search.Query, sortBy string) int {
-	return len(must(o.index.Search(q, search.Options{SortBy: sortBy, Limit: pageSize, AllFields: true})).Hits)
+	return len(must(o.index.Search(q, search.Options{SortBy: sortBy, Limit: pageSize, AllFields: true, Reuse: o.reuse})).Hits)
 }
 
 func (o *ours) byEmail(email string) int { return o.find(search.Is("email", email), "") }

@@ -3,6 +3,7 @@ package hash
 import (
 	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
 // A Picked is the value of a field that may be missing. It never changes.
@@ -11,12 +12,22 @@ type Picked struct {
 	Found bool
 }
 
-// PickFlat puts the value of each of some fields of a flat hash in dst. It reads
-// the hash once, and allocates nothing.
-func PickFlat(dst []Picked, form string, fields []string) {
+// FlatFields returns the fields and values of a flat hash in turn, as the entries
+// of a listpack. They never change.
+func FlatFields(e *keyspace.Entry) (string, bool) {
+	form, ok := e.Flat(Kind)
+	if !ok {
+		return "", false
+	}
+	return form[pack.HeaderLen : len(form)-1], true
+}
+
+// PickFlat puts the value of each of some fields in dst, given what FlatFields
+// returns. It reads the hash once.
+func PickFlat(dst []Picked, flat string, fields []string) {
 	clear(dst)
-	b := view.Bytes(form)
-	for at, left := pack.HeaderLen, len(fields); left > 0 && at < len(b)-1; at = pack.Next(b, at) {
+	b := view.Bytes(flat)
+	for at, left := 0, len(fields); left > 0 && at < len(b); at = pack.Next(b, at) {
 		var field pack.Value
 		field, at = pack.Read(b, at)
 		name := field.View()
