@@ -125,7 +125,10 @@ func (b *bitmap) settle(i int) {
 func (b *bitmap) add(id uint64) bool {
 	i := b.find(id)
 	p := b.pages[i]
-	if !b.versions.Empty() && !p.bits.Contains(id) {
+	if !b.versions.Empty() {
+		if p.bits.Contains(id) { // the library might still re-encode a page that a save has measured
+			return false
+		}
 		b.save(p)
 	}
 	// Members that arrive in order fill one page after another, and none is cut.
@@ -149,7 +152,10 @@ func (b *bitmap) add(id uint64) bool {
 func (b *bitmap) remove(id uint64) bool {
 	i := b.find(id)
 	p := b.pages[i]
-	if !b.versions.Empty() && p.bits.Contains(id) {
+	if !b.versions.Empty() {
+		if !p.bits.Contains(id) { // as in add
+			return false
+		}
 		b.save(p)
 	}
 	if !p.bits.CheckedRemove(id) {

@@ -289,6 +289,30 @@ func TestVersionsAgreeWithCopies(t *testing.T) {
 	}
 }
 
+func TestAWriteThatChangesNothingLeavesASaveWhole(t *testing.T) {
+	const far = 1 << 60
+	for name, write := range map[string]func(Bitmaps) (int, error){
+		"add":    func(s Bitmaps) (int, error) { return s.Add("a", far) },
+		"remove": func(s Bitmaps) (int, error) { return s.Remove("a", far+5) },
+	} {
+		s := In(newStore(t, inred.Options{}))
+		for i := range uint64(1000) {
+			must(s.Add("a", i<<32))
+		}
+		must(s.AddRange("a", far, far+100_000))
+		must(s.RemoveRange("a", far+1, far+100_000)) // leaves a run that an array would hold in less
+		v := must(s.scope.ViewObject("a", nil, func(b *bitmap) (value.Version, error) { return b.Version(), nil }))
+		e := rdb.NewEncoder(0)
+		for v.Encode(e) {
+			require.Zero(t, must(write(s)))
+		}
+		read, err := rdb.ParseDump(e.Dump(), value.Decoder(nil))
+		if assert.NoError(t, err, name) {
+			requireHolds(t, s, "a", read.Object.(*bitmap).whole())
+		}
+	}
+}
+
 func TestRollbackCostsWhatChanged(t *testing.T) {
 	store, bits := newStore(t, inred.Options{}), roaring64.New()
 	for i := range uint64(20_000) {
