@@ -41,8 +41,9 @@ type Lease struct {
 	fence       int64
 	ttl         time.Duration
 
-	first    *Lease       // the lease that this one re-entered, or nil
-	holders  atomic.Int32 // of a first lease: itself and those that re-entered, until released
+	first    *Lease                    // the lease that this one re-entered, or nil
+	holders  atomic.Int32              // of a first lease: itself and those that re-entered, until released
+	promised atomic.Pointer[time.Time] // of a first lease: the latest end that one of those asked for
 	released atomic.Bool
 }
 
@@ -68,10 +69,18 @@ func (l *Locker) take(ctx context.Context, lock string, ttl time.Duration) (*Lea
 // who wait are served in no particular order.
 //
 // If ctx comes from a Do that holds the lock, Acquire re-enters at once: the lease
-// has the same token, fencing number and ttl, and the last release frees the lock.
+// has the same token and fencing number, lasts at least ttl, and the last release
+// frees the lock.
 func (l *Locker) Acquire(ctx context.Context, lock string, ttl time.Duration) (*Lease, error) {
 	lease, _, err := l.acquire(ctx, lock, ttl)
-	return lease, err
+	if err != nil || ttl <= lease.ttl {
+		return lease, err
+	}
+	if err := lease.prolong(ctx, ttl); err != nil {
+		_ = lease.Release() // or else it ends by itself
+		return nil, err
+	}
+	return lease, nil
 }
 
 // acquire also returns a time from which the lease surely lasts its ttl.
@@ -114,7 +123,7 @@ func (l *Locker) reenter(ctx context.Context, lock string) (*Lease, error) {
 		if first.lock != lock || first.holders.Load() == 0 {
 			continue
 		}
-		err := l.backend.Renew(ctx, lock, first.token, first.ttl)
+		err := first.keep(ctx, l.backend)
 		switch {
 		case err == nil && first.addHolder():
 			return &Lease{backend: l.backend, lock: lock, token: first.token, fence: first.fence, ttl: first.ttl, first: first}, nil
@@ -148,10 +157,9 @@ func (l *Locker) Do(ctx context.Context, lock string, ttl time.Duration, fn func
 		return err
 	}
 	outer, _ := ctx.Value(holdingKey{}).(*holding)
-	ctx = context.WithValue(ctx, holdingKey{}, &holding{cmp.Or(lease.first, lease), outer})
-	ctx, renewal := keepRenewing(ctx, from, lease.ttl, func(ctx context.Context) error {
-		return l.backend.Renew(ctx, lock, lease.token, lease.ttl)
-	})
+	first := cmp.Or(lease.first, lease)
+	ctx = context.WithValue(ctx, holdingKey{}, &holding{first, outer})
+	ctx, renewal := keepRenewing(ctx, from, lease.ttl, func(ctx context.Context) error { return first.keep(ctx, l.backend) })
 	defer func() {
 		if lost := cmp.Or(renewal.stop(), lease.Release()); lost != nil {
 			err = errors.Join(err, lost)
@@ -171,7 +179,7 @@ func (l *Lease) Token() string { return l.token }
 func (l *Lease) Fence() int64 { return l.fence }
 
 // Renew makes the lease end ttl from now, or returns ErrLeaseLost. A lease that
-// has re-entered gets no less than the ttl on which Do counts.
+// has re-entered never shortens the time on which the other holders count.
 func (l *Lease) Renew(ttl time.Duration) error {
 	switch {
 	case ttl <= 0:
@@ -179,9 +187,33 @@ func (l *Lease) Renew(ttl time.Duration) error {
 	case l.first != nil && l.released.Load():
 		return ErrLeaseLost
 	case l.first != nil:
-		ttl = max(ttl, l.ttl)
+		return l.prolong(context.Background(), ttl)
 	}
 	return l.backend.Renew(context.Background(), l.lock, l.token, ttl)
+}
+
+// prolong makes a lease that has re-entered last at least ttl, whoever renews it next.
+func (l *Lease) prolong(ctx context.Context, ttl time.Duration) error {
+	end, promised := time.Now().Add(ttl), &l.first.promised
+	for old := promised.Load(); old == nil || old.Before(end); old = promised.Load() {
+		promised.CompareAndSwap(old, &end)
+	}
+	return l.first.keep(ctx, l.backend)
+}
+
+// keep renews a first lease for its ttl, or to the end that was promised if that is
+// later. It repeats a renewal that may have overtaken a newer promise.
+func (l *Lease) keep(ctx context.Context, backend LockBackend) error {
+	for {
+		ttl, end := l.ttl, l.promised.Load()
+		if end != nil {
+			ttl = max(ttl, time.Until(*end))
+		}
+		err := backend.Renew(ctx, l.lock, l.token, ttl)
+		if err != nil || l.promised.Load() == end {
+			return err
+		}
+	}
 }
 
 // Release frees the lock. If the lease has ended it returns ErrLeaseLost, and

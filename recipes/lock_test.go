@@ -199,6 +199,26 @@ func TestDoReenters(t *testing.T) {
 	})
 }
 
+func TestAReenteredLeaseLastsAsLongAsItAsked(t *testing.T) {
+	for _, first := range []time.Duration{time.Hour, time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			locker := newLocker(t, newStore(t, 0))
+			require.NoError(t, locker.Do(t.Context(), "a", time.Second, func(ctx context.Context, _ int64) error {
+				if lease := must(locker.Acquire(ctx, "a", first)); first < time.Hour {
+					assert.NoError(t, lease.Renew(time.Hour))
+				}
+				time.Sleep(time.Minute)
+				return locker.Do(ctx, "a", time.Second, func(context.Context, int64) error { return nil })
+			}))
+			time.Sleep(59 * time.Minute)
+			_, err := locker.TryAcquire("a", time.Second)
+			require.ErrorIs(t, err, recipes.ErrLocked)
+			time.Sleep(time.Second)
+			must(locker.TryAcquire("a", time.Second))
+		})
+	}
+}
+
 // unreliable grants every lock, and renews as it is told.
 type unreliable struct {
 	recipes.LockBackend
