@@ -244,9 +244,10 @@ func TestAMoveThatWaitsForASlowReaderHoldsUpNoOtherKey(t *testing.T) {
 
 func TestBitOpOfLargeValues(t *testing.T) {
 	const size = 3 << 20
-	s := newStore(t, inred.Options{})
+	s := newStore(t, inred.Options{CountHits: true})
 	must(0, s.Set("ones", strings.Repeat("\xff", size)))
 	must(s.SetBit("few", 8*size+3, true))
 	require.Equal(t, size+1, must(s.BitOp(bitmap.Xor, "few", "ones", "few")))
+	require.EqualValues(t, 2, s.Stats().Hits)
 	require.Equal(t, strings.Repeat("\xff", size)+"\x10", must(s.Get("few")))
 }

@@ -56,7 +56,7 @@ func BitOp(s *keyspace.Scope, op bitmap.Op, dst string, keys []string) (int, err
 	const briefBytes = 4 << 20 // about a millisecond's work
 	var long bool
 	size, err := s.EditMany(append(append(make([]string, 0, fewKeys), dst), keys...), func(batch keyspace.Scope) (int, error) {
-		sources, size, err := bitmapsAt(&batch, make([]bitmap.Bitmap, 0, fewKeys), keys)
+		sources, size, err := bitmapsAt(&batch, make([]bitmap.Bitmap, 0, fewKeys), keys, keyspace.Read)
 		long = int64(size)*int64(len(keys)) > briefBytes && !s.InBatch()
 		if err != nil || long {
 			return 0, err
@@ -73,7 +73,7 @@ func BitOp(s *keyspace.Scope, op bitmap.Op, dst string, keys []string) (int, err
 		return size, err
 	}
 	return s.GatherInto(dst, keys, func(held keyspace.Scope) (int, error) {
-		sources, size, err := bitmapsAt(&held, nil, keys)
+		sources, size, err := bitmapsAt(&held, nil, keys, keyspace.Inspect) // the reads have been counted
 		if err != nil {
 			return 0, err
 		}
@@ -91,9 +91,9 @@ func BitOp(s *keyspace.Scope, op bitmap.Op, dst string, keys []string) (int, err
 }
 
 // bitmapsAt appends the strings of a batch's keys, and returns the length of the longest.
-func bitmapsAt(batch *keyspace.Scope, dst []bitmap.Bitmap, keys []string) (_ []bitmap.Bitmap, size int, err error) {
+func bitmapsAt(batch *keyspace.Scope, dst []bitmap.Bitmap, keys []string, mode keyspace.Mode) (_ []bitmap.Bitmap, size int, err error) {
 	for _, key := range keys {
-		text, err := batch.Lookup(key, keyspace.Read).View()
+		text, err := batch.Lookup(key, mode).View()
 		if err != nil {
 			return nil, 0, err
 		}
