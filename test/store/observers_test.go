@@ -94,3 +94,19 @@ func TestSlowCallsAreReported(t *testing.T) {
 	must(scope.View("list", func(*keyspace.Entry) (int, error) { return 0, nap() }))
 	require.Subset(t, keys, []string{"held", "list"})
 }
+
+func TestASlowReadIsReportedOnceItHasEnded(t *testing.T) {
+	s := newStore(t, inred.Options{})
+	must(s.RPush("list", "a"))
+	scope, reading, reports := bridge.Scope(s), false, 0
+	scope.Keyspace().TimeCalls(0, func(keyspace.SlowCall) {
+		require.False(t, reading, "a writer of the key would wait for this goroutine")
+		reports++
+	})
+	reading = true
+	must(scope.View("list", func(*keyspace.Entry) (int, error) {
+		reading = false
+		return 0, nil
+	}))
+	require.Equal(t, 1, reports)
+}

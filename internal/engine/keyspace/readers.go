@@ -62,14 +62,6 @@ func (s *readerSlot) leave(e *Entry) {
 	}
 }
 
-// timed starts the stopwatch of a reading that has a slot, if calls are being timed.
-func (r Reading) timed(c *config) Reading {
-	if c.timer != nil {
-		r.slot.stopwatch.start(c.timer)
-	}
-	return r
-}
-
 // Read is the first half of View, for values that are not strings. The caller
 // must End the reading.
 func (s *Scope) Read(name string) (Reading, error) { return s.read(s.ks.hash(name), name) }
@@ -88,7 +80,10 @@ func (s *Scope) read(hash uint64, name string) (Reading, error) {
 	}
 	r := Reading{Entry: e, slot: claimSlot(e, first, slotsPerGroup)}
 	if r.slot != nil && e.cell().readers.Load()&groupBit(first) != 0 {
-		return r.timed(s.ks.config.Load()), nil
+		if t := s.ks.config.Load().timer; t != nil {
+			r.slot.stopwatch.start(t)
+		}
+		return r, nil
 	}
 	r.End()
 	return s.readLocked(hash, name, Inspect, first) // the read has been counted
@@ -114,7 +109,7 @@ func (s *Scope) readLocked(hash uint64, name string, mode Mode, first uint) (Rea
 			r.slot = claimSlot(r.Entry, first, slotsPerGroup)
 			if r.slot != nil {
 				r.Entry.cell().readers.Or(groupBit(first))
-				r = r.timed(k.config)
+				r.slot.stopwatch, k.stopwatch = k.stopwatch, stopwatch{} // the call goes on until End
 				return r, k.Close(nil)
 			}
 		}
