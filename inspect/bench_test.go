@@ -25,7 +25,7 @@ func names(n int) []string {
 // BenchmarkOverhead reports how much longer a call takes with an Inspector: the
 // median over pairs of runs on one store, with one and without.
 func BenchmarkOverhead(b *testing.B) {
-	const run = 150 * time.Millisecond
+	const run = 100 * time.Millisecond
 	for _, n := range []int{1 << 10, 1 << 20} {
 		s, keys := newStore(b, inred.Options{}), names(n)
 		for _, key := range keys {
@@ -145,8 +145,8 @@ func BenchmarkPage(b *testing.B) {
 		wg.Wait()
 		return slowest
 	}
-	var page, write, control time.Duration
-	var writes []float64
+	var page time.Duration
+	var writes, controls []float64
 	pages, untilWhole := 0, 0
 	for b.Loop() {
 		var took time.Duration
@@ -155,19 +155,21 @@ func BenchmarkPage(b *testing.B) {
 			serve(in, "/")
 			took = time.Since(start)
 		})
-		page, write, writes, pages = max(page, took), max(write, slowest), append(writes, slowest.Seconds()*1e3), pages+1
+		page, writes, pages = max(page, took), append(writes, slowest.Seconds()*1e3), pages+1
 		if untilWhole == 0 && !in.overview.walks["*"].shown.Sampled {
 			untilWhole = pages
 		}
-		control = max(control, slowestWrite(func() {
+		control := slowestWrite(func() {
 			for start := time.Now(); time.Since(start) < took; {
 				runtime.KeepAlive(start)
 			}
-		}))
+		})
+		controls = append(controls, control.Seconds()*1e3)
 	}
 	b.ReportMetric(page.Seconds()*1e3, "max-page-ms")
-	b.ReportMetric(write.Seconds()*1e3, "max-write-ms")
+	b.ReportMetric(slices.Max(writes), "max-write-ms")
 	b.ReportMetric(median(writes), "usual-max-write-ms")
-	b.ReportMetric(control.Seconds()*1e3, "control-ms")
+	b.ReportMetric(slices.Max(controls), "max-control-ms")
+	b.ReportMetric(median(controls), "usual-max-control-ms")
 	b.ReportMetric(float64(untilWhole), "pages-to-count")
 }

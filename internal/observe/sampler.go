@@ -19,12 +19,12 @@ const (
 	idlePeriod = 10 * time.Second
 
 	quota     = 256 // samples that a period aims for
-	maxStride = 128
+	maxStride = 32
 
-	// Each use of a key costs a few nanoseconds while the tap is open, sampled or
+	// Each use of a key costs tens of nanoseconds while the tap is open, sampled or
 	// not. So only this many a second find it open, after a burst of maxCredit.
 	creditPerSecond = quota * maxStride * float64(time.Second/period)
-	maxCredit       = 1 << 20
+	maxCredit       = 1 << 18
 )
 
 // A Use is one sampled use of a key.
