@@ -171,5 +171,5 @@ func BenchmarkPage(b *testing.B) {
 	b.ReportMetric(median(writes), "usual-max-write-ms")
 	b.ReportMetric(slices.Max(controls), "max-control-ms")
 	b.ReportMetric(median(controls), "usual-max-control-ms")
-	b.ReportMetric(float64(untilWhole), "pages-to-count")
+	b.ReportMetric(float64(untilWhole), "pages-to-count") // zero if no walk was finished
 }
