@@ -131,7 +131,9 @@ func TestPrefixesAreBounded(t *testing.T) {
 		require.NoError(t, s.Set(fmt.Sprintf("%d:x", i), ""))
 	}
 	fill(s, "common:", 500, 0)
-	prefixes := must(New(s, Options{}).Report(t.Context())).Contents.Prefixes
+	in := New(s, Options{})
+	in.overview.stint = time.Hour
+	prefixes := must(in.Report(t.Context())).Contents.Prefixes
 	assert.Len(t, prefixes, listed)
 	assert.Subset(t, keysOf(prefixes), map[Name]int64{"common:": 500, "": 2*maxPrefixes - (listed - 2)})
 }

@@ -21,8 +21,8 @@ type Options struct {
 	// ShowValues lets a search show the beginnings of values.
 	ShowValues bool
 	// SlowerThan is the time from which a call counts as slow. The default is a
-	// millisecond. A negative one times no calls, which saves each write two
-	// readings of the processor's counter.
+	// millisecond. A negative one times no calls, which saves most writes, and
+	// reads of large collections, two readings of the processor's counter.
 	SlowerThan time.Duration
 }
 
