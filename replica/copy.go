@@ -95,7 +95,7 @@ func (m *markedReader) Read(p []byte) (int, error) {
 	if m.ended {
 		return 0, io.EOF
 	}
-	if _, err := m.in.Peek(markLen); err == io.EOF { //nolint:errorlint // a reader returns it bare
+	if _, err := m.in.Peek(markLen); err == io.EOF {
 		return 0, io.ErrUnexpectedEOF
 	} else if err != nil {
 		return 0, err

@@ -110,7 +110,7 @@ func forbidden(name string, err error) error {
 
 // synchronize asks to go on from the follower's offset, and takes a full copy if it must.
 func (l *link) synchronize(f *follower) error {
-	// No listening port is given. Sentinel and FAILOVER then have no way to reach us.
+	// We announce no port, so Sentinel finds us down and never promotes us.
 	if _, err := l.conn.do("REPLCONF", "capa", "eof", "capa", "psync2"); err != nil {
 		return forbidden("REPLCONF", err)
 	}

@@ -147,8 +147,8 @@ func TestAShutdownDoesNotWaitForUs(t *testing.T) {
 	})
 }
 
-func startSecondary(t testing.TB, program redistest.Program, primary *redistest.Server, args ...string) *redistest.Server {
-	secondary := startPrimary(t, program, append(args, "--replicaof", "127.0.0.1", primary.Port())...)
+func startSecondary(t testing.TB, program redistest.Program, primary *redistest.Server) *redistest.Server {
+	secondary := startPrimary(t, program, "--replicaof", "127.0.0.1", primary.Port())
 	await(t, "the server to follow", func() bool { return secondary.Info("master_link_status") == "up" })
 	return secondary
 }
