@@ -33,7 +33,8 @@ func (s *Sketch) Checkpoint() *Checkpoint {
 
 // saveCounters precedes a change to a hash's counters.
 func (t *state) saveCounters(h uint64) {
-	for row, at := 0, 0; row < len(t.counters); row += t.Width {
+	for row := 0; row < len(t.counters); row += t.Width {
+		var at int
 		at, h = column(h, t.Width)
 		t.save(row + at)
 	}

@@ -76,7 +76,8 @@ func (s *Sketch) AddN(item string, n uint64) uint64 {
 	n = min(n, MaxTotal-t.total)
 	t.total += n
 	least, counters, width := uint64(MaxTotal), t.counters, t.Width
-	for row, at := 0, 0; row < len(counters); row += width {
+	for row := 0; row < len(counters); row += width {
+		var at int
 		at, h = column(h, width)
 		count := counters[row+at] + n
 		counters[row+at], least = count, min(least, count)
@@ -88,7 +89,8 @@ func (s *Sketch) AddN(item string, n uint64) uint64 {
 func (s *Sketch) Count(item string) uint64 {
 	t, h := s.read(), xxhash.Sum64String(item)
 	least, counters, width := uint64(MaxTotal), t.counters, t.Width
-	for row, at := 0, 0; row < len(counters); row += width {
+	for row := 0; row < len(counters); row += width {
+		var at int
 		at, h = column(h, width)
 		least = min(least, counters[row+at])
 	}

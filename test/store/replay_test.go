@@ -72,7 +72,7 @@ func writeAtRandom(s *inred.Store, r *rand.Rand, step int) {
 		_, _ = s.TopKAdd("topk", series(word(), 100)...)
 		_, _ = s.TopKIncrBy("topk", inred.Increment{Item: word(), By: int64(step % 9)})
 		_, _ = s.CMSIncrBy("cms", inred.Increment{Item: word(), By: int64(step)})
-		_ = s.CMSMergeWithWeight("cms", []string{"cms", "cms"}, []int64{3, -int64(count)})
+		_ = s.CMSMergeWithWeight("cms", []string{"cms", "cms"}, []int64{3, -count})
 	case 17:
 		_, _ = s.BitField("raw", inred.BitFieldOp{Field: must(bitmap.Signed(1+r.IntN(64), r.Int64N(200))), Incr: true, Value: r.Int64()})
 	case 18:
