@@ -53,7 +53,8 @@ func (r *run) begin(q *Query) error {
 	r.root = r.asked
 	if r.findDead(now) {
 		r.root = r.take(1)
-		parts := append(r.take(2)[:0], r.asked[0], node{})
+		parts := r.take(2)
+		parts[0] = r.asked[0]
 		r.not(&parts[1], r.dead)
 		r.and(&r.root[0], parts)
 	}
