@@ -108,7 +108,7 @@ func (r *run) fetch(hits []Hit, opts *Options) (err error) {
 		}
 		hits[i].fields = view.String(copies[start:])
 		if i == 0 { // the others are likely to be of its size
-			copies = make([]byte, 0, min(len(copies)*len(hits), maxShared))
+			copies = make([]byte, 0, min(int64(len(copies))*int64(len(hits)), maxShared))
 		} else if len(copies) >= maxShared {
 			copies = nil
 		}

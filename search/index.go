@@ -29,6 +29,9 @@ type Index struct {
 	build      atomic.Pointer[build] // nil while the index has every key
 	unreported atomic.Int64          // growth that the store has yet to hear of
 	backlog    backlog
+	// The store resets an index at once, and not at the commit. So queries wait
+	// until the calls that made all the resets are known to have ended.
+	resets, ended atomic.Uint64
 
 	mu       sync.RWMutex
 	contents *contents // nil once dropped

@@ -97,6 +97,7 @@ type build struct{ cursor uint64 }
 
 // reset is the store's call when every key goes at once.
 func (x *Index) reset(empty bool) {
+	x.resets.Add(1)
 	if empty {
 		x.replace(newContents(&x.schema, x.names), nil)
 		return
@@ -155,12 +156,23 @@ func (x *Index) lock(scope *keyspace.Scope, whole bool) (*contents, error) {
 		if err == nil && x.contents == nil {
 			err = noIndex(x.schema.Name)
 		}
-		if err == nil && (!whole || x.build.Load() == nil) {
+		if err == nil && (!whole || x.build.Load() == nil) && x.ended.Load() == x.resets.Load() {
 			return x.contents, nil
 		}
 		x.mu.RUnlock()
+		if err == nil {
+			err = x.awaitResets(scope)
+		}
 		if err != nil {
 			return nil, err
 		}
 	}
+}
+
+// awaitResets returns once the calls that have reset the index have let go of the store.
+func (x *Index) awaitResets(scope *keyspace.Scope) error {
+	resets := x.resets.Load()
+	_, err := scope.Stats(false) // takes every lock, and unlike a read waits for no Atomic
+	x.ended.Store(resets)
+	return err
 }
