@@ -154,7 +154,8 @@ func (f *follower) isDivisible(p *plan) bool {
 			return false
 		}
 	}
-	return !p.flushed && len(f.unknown)+len(p.deleted) == 0 && !slices.ContainsFunc(f.steps, func(s step) bool { return !s.runs })
+	unskips := len(p.deleted) > 0 || p.flushed && len(f.replica.skipped) > 0
+	return !unskips && len(f.unknown) == 0 && !slices.ContainsFunc(f.steps, func(s step) bool { return !s.runs })
 }
 
 // lockNames returns the keys that a commit uses, or nil for all.

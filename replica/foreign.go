@@ -46,6 +46,7 @@ func (f *follower) translateForeign(args []string) error {
 		f.replica.opts.Logger.Warn("inred: the replica skips a command that it lacks, and that names no key", "command", name)
 	}
 	f.addUnrepeatable(foreign, keys...)
+	f.doubt(keys)
 	return nil
 }
 

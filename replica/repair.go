@@ -31,11 +31,16 @@ func (f *follower) repair(unknown map[string]int64, earlier map[string]fetched) 
 	return values, err
 }
 
-func (f *follower) fetch(keys []string) (values map[string]fetched, offset int64, _ error) {
-	commands := [][]string{{"MULTI"}, {"INFO", "replication"}}
+// selectDB returns the commands that must come before a question about keys.
+func (f *follower) selectDB() [][]string {
 	if db := f.replica.opts.DB; db != 0 {
-		commands = slices.Insert(commands, 0, []string{"SELECT", strconv.Itoa(db)})
+		return [][]string{{"SELECT", strconv.Itoa(db)}}
 	}
+	return nil
+}
+
+func (f *follower) fetch(keys []string) (values map[string]fetched, offset int64, _ error) {
+	commands := append(f.selectDB(), []string{"MULTI"}, []string{"INFO", "replication"})
 	for _, key := range keys {
 		commands = append(commands, []string{"DUMP", key}, []string{"PEXPIRETIME", key})
 	}

@@ -26,6 +26,7 @@ type follower struct {
 	// unknown has the keys that await a repair, each with the offset up to which it is right.
 	unknown  map[string]int64
 	warnings int // of skipped keys, since the last full copy
+	doubts   doubts
 
 	table *command.Table
 	rules []rule
@@ -78,6 +79,9 @@ func (f *follower) stream(l *link) (err error) {
 		}
 		if err == nil {
 			err = f.apply()
+		}
+		if err == nil && len(f.doubts.keys) > 0 {
+			err = f.resolveDoubts()
 		}
 	}
 	f.publish()
