@@ -56,10 +56,12 @@ type GeoQuery struct {
 	// The centre is From, or the position of FromMember if that is not nil.
 	From       geo.Point
 	FromMember *string
-	// The area is a circle, or a box if Box is set or it has a width or a height.
+	// The area is a circle if it has a radius, or a box if it has a width or a
+	// height. With none, a Count finds the nearest places on the whole earth. Set
+	// Box or Circle for an area whose size may be zero.
 	Radius        float64
 	Width, Height float64
-	Box           bool
+	Box, Circle   bool
 
 	Order geo.Order
 	Count int  // if not zero, only so many hits: the nearest, or the first in Order

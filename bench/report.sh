@@ -54,6 +54,7 @@ measure cuckoo . 30ms 3 ./cuckoo
 measure geo . 100ms 3 ./geo
 measure recipes . 80ms 3 ./recipes
 measure search . 200ms 1 ./search
+measure million Million 300ms 3 github.com/inred-go/inred/dict
 measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
 if is_wanted structures; then # for one table, not one a package
 	grep -v '^pkg:' .results/structures.txt >.results/all.txt
@@ -89,3 +90,38 @@ show 'Cuckoo filter' cuckoo
 show 'Places' geo
 show 'Locks, limits and jobs' recipes
 show 'Search' search -best buntdb,memdb,bleve
+{
+	echo '# Figures'
+	echo
+	echo 'Written by `bench/report.sh`. [Benchmarks](benchmarks.md) gives the method and explains the losses.'
+	show 'The Store as a cache' cache -best otter,theine,ristretto -svg ../docs/cache.svg
+	show 'Longer keys and values, listeners and counters' shapes
+	show 'Collections beside locked maps' collections
+	show 'Two readers of one key beside one' readers
+	show 'MGet, for each key' mget
+	show 'Memory and expiry' memory
+	show 'Hit ratio on held-out traces' hits
+	show 'Hit ratio on made loads' loads
+	show 'The read-through cache' readthrough
+	show 'Commands beside Redis, by family' commands -by family
+	show 'Commands beside Redis, by shape of data' commands -by shape,n
+	show 'Commands beside Redis, the worst' commands -by command -worst 20
+	show 'Saving and logging' persist
+	show 'Structures beside plain Go, by package' all-structures -by pkg
+	show 'Structures beside plain Go, the worst' all-structures -by pkg,op -worst 25
+	show 'Dict beside a map, with a million keys' million
+	show 'Sorted set' sortedset
+	show 'Lists' list
+	show 'Integer set' intset
+	show 'Bitmap' bitmap
+	show 'Top-k and count-min' counting -units 'ns/op,hit%,excess'
+	show 'Sparse bitmaps in a Store, beside the bare library' sparse
+	show 'HyperLogLog' hll
+	show 'Bloom filter' bloom
+	show 'T-digest' tdigest
+	show 'Cuckoo filter' cuckoo
+	show 'Places' geo
+	show 'Locks, limits and jobs' recipes
+	show 'Search' search -best buntdb,memdb,bleve
+} >.results/figures.md
+mv .results/figures.md ../docs/figures.md

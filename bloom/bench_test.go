@@ -166,6 +166,7 @@ func (s *sample) refill(int) int {
 
 var ops = benchtest.Table{
 	Package: "bloom",
+	Forms:   formRows,
 	Types:   []any{new(Filter), new(Scalable), new(Options)},
 	Exempt: []string{
 		"Bits", "Size", "Scalable.Cap", "Scalable.Layers", "Scalable.Options", "Scalable.Size",
@@ -278,3 +279,13 @@ var ops = benchtest.Table{
 		}),
 	},
 }
+
+var formRows = slices.Concat(
+	benchtest.Forms("", false, func(n int) (*Filter, []byte) {
+		f, _ := New(n, 0.01)
+		return f, make([]byte, f.Size())
+	}),
+	benchtest.Forms("Scalable.", false, func(n int) (*Scalable, []byte) {
+		s, _ := NewScalable(Options{Capacity: int64(n)})
+		return s, make([]byte, s.Size())
+	}))

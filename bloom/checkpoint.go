@@ -5,6 +5,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
+	"github.com/inred-go/inred/internal/base/sealed"
 	"github.com/inred-go/inred/internal/base/undo"
 )
 
@@ -17,6 +19,7 @@ const partBytes = 64 << 10
 // Making a checkpoint, and any of its methods but Restore, may run beside reads
 // of the filter. None may run beside a write, or beside another of these.
 type Checkpoint struct {
+	_     nocopy.Marker
 	live  *Scalable
 	old   state                // its layers have the same words as the live ones had
 	lines []undo.Pages[uint64] // for each layer
@@ -106,7 +109,7 @@ func (s *Scalable) saveLine(i, word int) {
 
 // BinaryLen returns the length of the byte form that [Checkpoint.AppendPart] gives.
 func (c *Checkpoint) BinaryLen() int {
-	n := optionsLen + sumLen
+	n := sealed.Overhead + optionsLen
 	for _, l := range c.old.layers {
 		n += layerHeaderLen + 8*len(l.words)
 	}

@@ -7,10 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/inred-go/inred/internal/base/jsonform"
+	"github.com/inred-go/inred/internal/base/sealed"
 )
 
-// ErrCorrupt reports bytes that are not a filter of the kind asked for.
+// ErrCorrupt reports bytes or JSON that are not a filter of the kind asked for.
 var ErrCorrupt = errors.New("bloom: corrupt filter")
 
 // The byte forms. Numbers are little-endian, with their bytes in brackets, and
@@ -20,14 +21,14 @@ var ErrCorrupt = errors.New("bloom: corrupt filter")
 //	Scalable: "IBS" version[1] capacity[8] rate[8] expansion[2] nonScaling[1] layer... sum[8]
 //	layer:    capacity[8] count[8] bits
 //	bits:     width[1] rounds[1] n[4] word[8]*n
-const (
-	filterMagic   = "IBF"
-	scalableMagic = "IBS"
-	version       = 1
+var (
+	filterFormat   = sealed.Format{Magic: "IBF", Version: 1, Corrupt: ErrCorrupt}
+	scalableFormat = sealed.Format{Magic: "IBS", Version: 1, Corrupt: ErrCorrupt}
+)
 
-	optionsLen     = 4 + 8 + 8 + 2 + 1 // of a Scalable, before its layers
+const (
+	optionsLen     = 8 + 8 + 2 + 1 // of a Scalable, before its layers
 	layerHeaderLen = 8 + 8 + 1 + 1 + 4
-	sumLen         = 8
 
 	// framing is room for any one header above and the sum.
 	framing = 32
@@ -42,8 +43,8 @@ func (f *Filter) AppendBinary(b []byte) ([]byte, error) {
 		return b, fmt.Errorf("%w: the zero Filter has no byte form", ErrInvalid)
 	}
 	start := len(b)
-	b = append(slices.Grow(b, framing+8*len(f.words)), filterMagic...)
-	return seal(appendBits(f.appendLayout(append(b, version)), f.words), start), nil
+	b = filterFormat.Begin(slices.Grow(b, framing+8*len(f.words)))
+	return sealed.End(appendBits(f.appendLayout(b), f.words), start), nil
 }
 
 // MarshalBinary returns f's byte form.
@@ -52,9 +53,9 @@ func (f *Filter) MarshalBinary() ([]byte, error) { return f.AppendBinary(nil) }
 // UnmarshalBinary replaces f with a copy of the filter in data. It returns
 // [ErrCorrupt], and leaves f alone, if data is damaged.
 func (f *Filter) UnmarshalBinary(data []byte) error {
-	r := unseal(data, filterMagic)
-	read := r.bits()
-	if err := r.finish(read.check); err != nil {
+	r := filterFormat.Open(data)
+	read := readBits(&r)
+	if err := r.Close(read.check); err != nil {
 		return err
 	}
 	*f = read
@@ -69,12 +70,12 @@ func (s *Scalable) AppendBinary(b []byte) ([]byte, error) {
 	for _, l := range s.layers {
 		b = appendBits(l.appendHeader(b), l.words)
 	}
-	return seal(b, start), nil
+	return sealed.End(b, start), nil
 }
 
 // appendTo appends what precedes the layers.
 func (o Options) appendTo(b []byte) []byte {
-	b = le.AppendUint64(append(append(b, scalableMagic...), version), uint64(o.Capacity))
+	b = le.AppendUint64(scalableFormat.Begin(b), uint64(o.Capacity))
 	b = le.AppendUint64(b, math.Float64bits(o.Rate))
 	b = append(le.AppendUint16(b, uint16(o.Expansion)), 0)
 	if o.NonScaling {
@@ -94,18 +95,18 @@ func (s *Scalable) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) 
 // UnmarshalBinary replaces s with a copy of the filter in data. It returns
 // [ErrCorrupt], and leaves s alone, if data is damaged.
 func (s *Scalable) UnmarshalBinary(data []byte) error {
-	r := unseal(data, scalableMagic)
-	capacity, rate, expansion, nonScaling := r.uint(8), r.uint(8), r.uint(2), r.uint(1)
+	r := scalableFormat.Open(data)
+	capacity, rate, expansion, nonScaling := r.Uint(8), r.Uint(8), r.Uint(2), r.Uint(1)
 	var read Scalable
 	read.options = Options{int64(capacity), math.Float64frombits(rate), int(expansion), nonScaling == 1}
 	if nonScaling > 1 || read.options != read.Options() {
-		r.fail("bad options")
+		r.Fail("bad options")
 	}
-	for len(r.rest) > 0 && len(read.layers) < maxLayers {
-		capacity, count := r.uint(8), r.uint(8)
-		read.push(layer{r.bits(), int64(capacity), int64(count)})
+	for r.Len() > 0 && len(read.layers) < maxLayers {
+		capacity, count := r.Uint(8), r.Uint(8)
+		read.push(layer{readBits(&r), int64(capacity), int64(count)})
 	}
-	if err := r.finish(read.check); err != nil {
+	if err := r.Close(read.check); err != nil {
 		return err
 	}
 	s.replace(read.state)
@@ -123,66 +124,38 @@ func appendBits(b []byte, words []uint64) []byte {
 	return b
 }
 
-func seal(b []byte, start int) []byte { return le.AppendUint64(b, xxhash.Sum64(b[start:])) }
-
-// A reader keeps its first fault and yields zeros from then on.
-type reader struct {
-	rest  []byte
-	fault string
-}
-
-// unseal returns a reader for what lies between the version and the sum.
-func unseal(data []byte, magic string) reader {
-	end := len(data) - sumLen
-	switch {
-	case end <= len(magic) || string(data[:len(magic)]) != magic:
-		return reader{fault: "no " + magic + " header"}
-	case data[len(magic)] != version:
-		return reader{fault: fmt.Sprintf("unknown version %d", data[len(magic)])}
-	case le.Uint64(data[end:]) != xxhash.Sum64(data[:end]):
-		return reader{fault: "wrong checksum"}
-	}
-	return reader{rest: data[len(magic)+1 : end]}
-}
-
-func (r *reader) fail(fault string) {
-	if r.fault == "" {
-		*r = reader{fault: fault}
-	}
-}
-
-func (r *reader) uint(size int) uint64 {
-	if len(r.rest) < size {
-		r.fail("cut short")
-		return 0
-	}
-	var b [8]byte
-	r.rest = r.rest[copy(b[:size], r.rest):]
-	return le.Uint64(b[:])
-}
-
-func (r *reader) bits() Filter {
-	width, rounds, n := r.uint(1), r.uint(1), r.uint(4)
-	if n > uint64(min(len(r.rest)/8, maxWords)) {
-		r.fail("too many words")
+func readBits(r *sealed.Reader) Filter {
+	l, n := layout{uint8(r.Uint(1)), uint8(r.Uint(1))}, r.Count(8)
+	if n > maxWords {
+		r.Fail("too many words")
 		return Filter{}
 	}
-	words := make([]uint64, n)
+	words, data := make([]uint64, n), r.Bytes(8*uint64(n))
 	for i := range words {
-		words[i] = le.Uint64(r.rest[8*i:])
+		words[i] = le.Uint64(data[8*i:])
 	}
-	r.rest = r.rest[8*n:]
-	return Filter{words, layout{uint8(width), uint8(rounds)}}
+	return Filter{words, l}
 }
 
-func (r *reader) finish(check func() error) error {
-	if len(r.rest) > 0 {
-		r.fail("bytes left over")
-	} else if err := check(); err != nil {
-		r.fail(err.Error())
+// MarshalJSON returns the byte form as a string in base64, or null for the zero Filter.
+func (f Filter) MarshalJSON() ([]byte, error) {
+	if f.words == nil {
+		return []byte("null"), nil
 	}
-	if r.fault != "" {
-		return fmt.Errorf("%w: %s", ErrCorrupt, r.fault)
-	}
-	return nil
+	return sealed.MarshalJSON(&f)
+}
+
+// UnmarshalJSON replaces f with the filter that MarshalJSON wrote. After
+// [ErrCorrupt], f is unchanged.
+func (f *Filter) UnmarshalJSON(data []byte) error {
+	return jsonform.DecodeBytes(data, ErrCorrupt, f, f.Clear)
+}
+
+// MarshalJSON returns the byte form as a string in base64.
+func (s state) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(&Scalable{state: s}) }
+
+// UnmarshalJSON replaces s with the filter that MarshalJSON wrote. After
+// [ErrCorrupt], s is unchanged.
+func (s *Scalable) UnmarshalJSON(data []byte) error {
+	return jsonform.DecodeBytes(data, ErrCorrupt, s, s.Clear)
 }

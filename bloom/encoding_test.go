@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/internal/base/sealed"
 )
 
 type codec interface {
@@ -109,7 +111,7 @@ func FuzzUnmarshal(f *testing.F) {
 	}
 	f.Add([]byte("IBF\x01\x08\x01\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		data := seal(slices.Clone(body), 0)
+		data := sealed.End(slices.Clone(body), 0)
 		var filter Filter
 		var scalable Scalable
 		for _, c := range []codec{&filter, &scalable} {

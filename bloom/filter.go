@@ -16,7 +16,8 @@ var ErrMismatch = errors.New("bloom: filters differ in size or layout")
 
 // A Filter is a Bloom filter of fixed size. Make one with [New] or
 // [Filter.UnmarshalBinary]. The zero value contains nothing and has no room:
-// adding to it panics, as with a nil map.
+// adding to it panics, as with a nil map. Also as with a map, an assignment gives
+// a second name to the same bits; [Filter.Clone] copies them.
 type Filter struct {
 	// Go aligns an array of whole cache lines to a cache line.
 	words []uint64

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/undo"
 )
 
@@ -103,8 +104,10 @@ func (o Options) maxLayers() int {
 // the newest is full. Each is stricter than the last, so that together they keep
 // the rate. A layer that would pass 512 MiB gets a lower capacity instead.
 //
-// The zero value is an empty filter with the default [Options].
+// The zero value is an empty filter with the default [Options]. Copy one with
+// [Scalable.Clone]: go vet reports an assignment.
 type Scalable struct {
+	_ nocopy.Marker
 	state
 	checkpoints undo.Chain[Checkpoint]
 }

@@ -38,8 +38,9 @@ func ops() benchtest.Table {
 	}
 	return benchtest.Table{
 		Package: "dict",
+		Forms:   formRows,
 		Types:   []any{new(Dict[int, int]), new(Table[item]), new(Slot[item])},
-		Exempt:  []string{"Len", "Size", "Clear", "Table.Len", "Table.Size", "Table.Clear"},
+		Exempt:  []string{"Len", "Size", "Clear", "Table.Len", "Table.Size", "Table.Clear", "Table.MarshalJSON"},
 		Sizes:   []int{8, 1000, 300_000},
 		Rows: slices.Concat(keyRows("int", integers), keyRows("short", texts("short")), keyRows("long", texts("long"))[:2],
 			wholeRows("int", integers), tableRows()),
@@ -260,6 +261,12 @@ func tableRows() (rows []benchtest.Row) {
 		}
 		return sum
 	}, walk)
+	add("Table.Elements", func(f *fixture, _ *item) (sum int) {
+		for p := range f.Elements() {
+			sum += p.key
+		}
+		return sum
+	}, walk)
 	add("Table.Scan", func(f *fixture, _ *item) (sum int) {
 		for cursor, more := uint64(0), true; more; more = cursor != 0 {
 			found, cursor = f.Scan(found[:0], cursor)
@@ -325,3 +332,19 @@ func lifetime(b *testing.B, create func() (set, remove func(int))) {
 		b.ReportMetric(float64(took[n-1]), "max-ns")
 	}
 }
+
+// BenchmarkMillion times Get where nothing stays in the cache.
+func BenchmarkMillion(b *testing.B) {
+	t := ops()
+	t.Sizes, t.Forms = []int{1_000_000}, nil
+	t.Rows = slices.DeleteFunc(t.Rows, func(r benchtest.Row) bool { return r.Op != "Get" })
+	t.Run(b)
+}
+
+var formRows = benchtest.Forms("", true, func(n int) (*Dict[string, int], map[string]int) {
+	d := new(Dict[string, int])
+	for i := range n {
+		d.Set(stringKey(i), i)
+	}
+	return d, maps.Collect(d.All())
+})

@@ -1,13 +1,22 @@
 package dict
 
-import "github.com/inred-go/inred/internal/base/invariants"
+import (
+	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
+)
 
 // Dict maps keys to values, like Go's map, but grows and shrinks one bucket at
-// a time. The zero value is empty and ready to use. Copy one with Clone.
+// a time. The zero value is empty and ready to use. Copy one with Clone: go
+// vet reports an assignment.
 //
 // Any number of goroutines may read a Dict while nobody writes it. As in a map,
 // a key that is not equal to itself, such as NaN, is never found again.
 type Dict[K comparable, V any] struct {
+	_ nocopy.Marker
+	state[K, V]
+}
+
+type state[K comparable, V any] struct {
 	homes   array[K, V] // the first group of each bucket
 	spills  array[K, V] // the later groups, in no order and with no gaps
 	hasher  hasher[K]
@@ -35,17 +44,26 @@ func (d *Dict[K, V]) Get(key K) (value V, ok bool) {
 	return
 }
 
+// Past this size a lookup mostly waits for memory.
+const cachedBytes = 1 << 20
+
 // find returns key's entry, or nil, and its hash if there is any bucket.
 func (d *Dict[K, V]) find(key K) (_ *entry[K, V], hash uint64) {
 	if d.homes.len == 0 {
 		return nil, 0
 	}
-	if d.hasher.kind == integerKeys { // saves a call
+	switch d.hasher.kind { // saves a call
+	case integerKeys:
 		hash = d.hasher.seed.Word(word(key))
-	} else {
+	case stringKeys:
+		hash = d.hasher.seed.String(text(key))
+	default:
 		hash = d.hasher.hash(key)
 	}
 	g := d.homes.at(d.index(hash))
+	if d.homes.size > cachedBytes {
+		g.fetch()
+	}
 	for filter := g.note; ; g = d.spills.at(g.next - 1) {
 		for m := matchTag(g.tags, tagOf(hash)); m != 0; m = m.rest() {
 			if e := &g.slot[m.first()]; e.key == key {
@@ -139,7 +157,7 @@ func (d *Dict[K, V]) Clear() { *d = Dict[K, V]{hasher: d.hasher, version: d.vers
 
 // Clone returns a copy of d. Keys and values are copied by assignment.
 func (d *Dict[K, V]) Clone() *Dict[K, V] {
-	c := *d
+	c := Dict[K, V]{state: d.state}
 	c.homes, c.spills = d.homes.clone(), d.spills.clone()
 	return &c
 }

@@ -5,6 +5,9 @@
 // at random. [Table] holds pointers to elements that carry their own keys, and
 // can be read without a lock while one goroutine writes it.
 //
+// A Dict has a JSON form and a byte form; see [Dict.MarshalJSON] and
+// [Dict.AppendBinary].
+//
 // # Buckets
 //
 // Both use linear hashing (Litwin, 1980). A table of n buckets looks at the low

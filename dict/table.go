@@ -1,7 +1,6 @@
 package dict
 
 import (
-	"iter"
 	"math"
 	"math/rand/v2"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 // return was in the table at some moment of the call, but they may miss one
 // while a write is under way.
 type Table[T any] struct {
+	noJSON
 	dir  atomic.Pointer[directory[T]]
 	hash func(*T) uint64
 	// The rest changes with every write, and only writers read it.
@@ -157,23 +157,6 @@ func (t *Table[T]) Scan(dst []*T, cursor uint64) (_ []*T, next uint64) {
 		}
 	}
 	return fresh, next
-}
-
-// All yields the elements in no set order. The loop may call Replace but must
-// not insert or remove; Scan allows that.
-func (t *Table[T]) All() iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		d := t.dir.Load()
-		for i := range uint32(d.shape()) {
-			for b := d.at(i); b != nil; b = b.overflow() {
-				for j := range b.len() {
-					if !yield(b.element(j)) {
-						return
-					}
-				}
-			}
-		}
-	}
 }
 
 // Random returns any element with equal chance, or nil if there is none.

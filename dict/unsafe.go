@@ -2,6 +2,7 @@ package dict
 
 import (
 	"math/bits"
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -62,6 +63,23 @@ func (b *bucket[T]) slotOf(m match) Slot[T] {
 
 // element returns the element in slot i, or nil.
 func (b *bucket[T]) element(i int) *T { return Slot[T]{&b.slot[i]}.Load() }
+
+// copyTo copies the slots of a bucket that has no link, and returns those in use.
+// It must not run beside a writer.
+func (b *bucket[T]) copyTo(buf *[slots]*T) []*T {
+	*buf = *(*[slots]*T)(unsafe.Pointer(&b.slot))
+	return buf[:b.len()]
+}
+
+// holdsAt reports whether p is element i of the chain at b.
+func (b *bucket[T]) holdsAt(i int, p *T) bool {
+	for uint(i) >= slots || b.slot[i] != unsafe.Pointer(p) {
+		if b, i = b.overflow(), i-lastSlot; b == nil || i < 0 {
+			return false
+		}
+	}
+	return true
+}
 
 // mustHold panics, before anything has changed, if no slot can hold p.
 func mustHold[T any](p *T) {
@@ -161,4 +179,16 @@ func chunkLen[K comparable, V any]() uint32 {
 // indexOf returns the slot that e is, or at least slots if e lies outside g.
 func (g *group[K, V]) indexOf(e *entry[K, V]) uintptr {
 	return (uintptr(unsafe.Pointer(e)) - uintptr(unsafe.Pointer(&g.slot))) / max(unsafe.Sizeof(*e), 1)
+}
+
+// fetch starts to load the two cache lines after that of g's tags, so that reading
+// an entry need not wait for a second miss.
+func (g *group[K, V]) fetch() {
+	const line = 64
+	if unsafe.Sizeof(*g) > line {
+		runtime.KeepAlive(*(*byte)(unsafe.Add(unsafe.Pointer(g), line)))
+	}
+	if unsafe.Sizeof(*g) > 2*line {
+		runtime.KeepAlive(*(*byte)(unsafe.Add(unsafe.Pointer(g), 2*line)))
+	}
 }

@@ -6,7 +6,8 @@ import (
 	"math"
 )
 
-// ErrQuery reports a search with a negative size or count, or with Any but no Count.
+// ErrQuery reports a search with no area, with a negative size or count, or with
+// Any but no Count.
 var ErrQuery = errors.New("geo: invalid query")
 
 // Radians in one step of longitude and of latitude.
@@ -15,23 +16,39 @@ const (
 	stepY = 2 * MaxLatitude * radian / steps
 )
 
-// An Area is a circle or a box around a centre. Make one with [Circle] or [Box].
+// An Area is a circle or a box around a centre. Make one with [Circle], [Box] or
+// [Around].
 type Area struct {
 	centre Point
-	isBox  bool
+	shape  shape
 	// Metres from the centre to the edge. Both are the radius in a circle.
 	east, north float64
 }
 
+type shape uint8
+
+const (
+	circle shape = iota + 1
+	box
+	earth // a circle without an edge
+)
+
+// Around returns the whole earth, with distances measured from centre. With a Count,
+// a [Query] finds that many nearest places, however far away they are.
+func Around(centre Point) Area { return Area{centre, earth, math.Inf(1), math.Inf(1)} }
+
 // Circle returns the area within radius metres of centre.
-func Circle(centre Point, radius float64) Area { return Area{centre, false, radius, radius} }
+func Circle(centre Point, radius float64) Area { return Area{centre, circle, radius, radius} }
 
 // Box returns an area of width by height metres around centre. As in Redis, a
 // place is inside if it is within height/2 of the centre's latitude, and within
 // width/2 of the point that has its own latitude and the centre's longitude.
-func Box(centre Point, width, height float64) Area { return Area{centre, true, width / 2, height / 2} }
+func Box(centre Point, width, height float64) Area { return Area{centre, box, width / 2, height / 2} }
 
 func (a Area) check() error {
+	if a.shape == 0 {
+		return fmt.Errorf("%w: no area: use Circle, Box, or Around for the nearest places", ErrQuery)
+	}
 	if !(a.east >= 0 && a.north >= 0) {
 		return fmt.Errorf("%w: size is negative or not a number", ErrQuery)
 	}
@@ -40,7 +57,7 @@ func (a Area) check() error {
 
 // Contains reports whether p is inside a or on its edge.
 func (a Area) Contains(p Point) bool {
-	if !a.isBox {
+	if a.shape != box {
 		return Distance(a.centre, p) <= a.east
 	}
 	return meridianDistance(p, a.centre) <= a.north &&
@@ -80,7 +97,7 @@ func (s *sieve) init(a Area, cosine float64) {
 	s.inside, s.outside = sinInside*sinInside*(1-1e-9), sinOutside*sinOutside*(1+1e-9)
 
 	reach := math.Pi // the angle of longitude either side of the centre
-	if a.isBox {
+	if a.shape == box {
 		if half := math.Sqrt(s.outside) / cosLow; half < 1 {
 			reach = 2 * asin(half)
 		}

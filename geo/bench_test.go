@@ -116,6 +116,7 @@ func sumLatitudes(x *Index) (sum int) {
 
 var ops = benchtest.Table{
 	Package: "geo",
+	Forms:   formRows,
 	Types:   []any{new(Index), new(Point), new(Area), new(Hit[string])},
 	Exempt:  []string{"Len", "Size"},
 	Sizes:   []int{100, 100_000},
@@ -123,6 +124,20 @@ var ops = benchtest.Table{
 		search("circle", Query{WithDistance: true}),
 		search("sorted", Query{Order: NearestFirst}),
 		search("box", Query{}),
+		row("Nearest", func(s *sample) (_, _ benchtest.Step) {
+			var hits []Hit[string]
+			return func(i int) int { hits, _ = s.index.Nearest(hits[:0], s.point(i), 10); return int(hits[9].Distance) },
+				func(i int) int {
+					best := slices.Repeat([]float64{math.Inf(1)}, 10)
+					for _, p := range s.points {
+						if d := haversine(s.point(i), p); d < best[9] {
+							best[9] = d
+							slices.Sort(best)
+						}
+					}
+					return int(best[9])
+				}
+		}),
 		row("Remove+Add", func(s *sample) (_, _ benchtest.Step) {
 			return func(i int) int {
 					s.index.Remove(s.name(i))
@@ -188,3 +203,8 @@ var ops = benchtest.Table{
 		}),
 	},
 }
+
+var formRows = benchtest.Forms("", true, func(n int) (*Index, map[string]Point) {
+	s := newSample(n)
+	return s.index, s.byName
+})

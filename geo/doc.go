@@ -1,4 +1,5 @@
-// Package geo finds the places within a circle or a box on the earth.
+// Package geo finds the places within a circle or a box on the earth, or those
+// nearest to a point.
 //
 // An [Index] holds named places. The functions under it work on any collection
 // that is ordered by score: [Point.Score] gives the key to sort by, and [Search]

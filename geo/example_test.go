@@ -61,3 +61,18 @@ func ExampleSearch() {
 	}
 	// Output: row 1 at {15.09 37.50}
 }
+
+func ExampleIndex_Nearest() {
+	var cities geo.Index
+	_, _ = cities.Add("Lisbon", geo.Point{Longitude: -9.14, Latitude: 38.72})
+	_, _ = cities.Add("Oslo", geo.Point{Longitude: 10.75, Latitude: 59.91})
+	_, _ = cities.Add("Lima", geo.Point{Longitude: -77.04, Latitude: -12.05})
+
+	hits, _ := cities.Nearest(nil, geo.Point{Longitude: -25.67, Latitude: 37.74}, 2)
+	for _, hit := range hits {
+		fmt.Println(hit.Member)
+	}
+	// Output:
+	// Lisbon
+	// Oslo
+}

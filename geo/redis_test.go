@@ -55,7 +55,7 @@ func TestSearchEqualsRedis(t *testing.T) {
 			load = append(load, text(score), member)
 		}
 		search := []string{"GEOSEARCH", "k", "FROMLONLAT", text(s.centre.Longitude), text(s.centre.Latitude), "ASC"}
-		if area.isBox {
+		if area.shape == box {
 			search = append(search, "BYBOX", text(2*area.east), text(2*area.north), "m")
 		} else {
 			search = append(search, "BYRADIUS", text(area.east), "m")

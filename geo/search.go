@@ -43,7 +43,8 @@ func (h Hit[M]) Point() Point { return FromScore(h.Score) }
 
 // A Source is a collection ordered by score. It calls yield, in order, for each
 // member with a score from low to high, ends included, until yield returns false.
-// A search calls it a few times, with rising scores.
+// A search of a circle or a box calls it a few times, with rising scores. A search
+// for the nearest places [Around] a point calls it some dozens of times, in any order.
 type Source[M any] func(low, high float64, yield func(member M, score float64) bool)
 
 func (q Query) check() error {
@@ -67,6 +68,9 @@ func Search[M any](dst []Hit[M], source Source[M], q Query) ([]Hit[M], error) {
 		stopAt = start + min(q.Count, math.MaxInt-start)
 	} else if q.Count > 0 && q.Order == Unsorted {
 		q.Order = NearestFirst
+	}
+	if q.Area.shape == earth && q.Order == NearestFirst && q.Count > 0 && !q.Any {
+		return nearest(dst, source, q.Area.centre, q.Count), nil
 	}
 	dst = collect(dst, source, q.Area, stopAt, q.WithDistance || q.Order != Unsorted)
 	if q.Order == Unsorted {

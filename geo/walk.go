@@ -65,7 +65,7 @@ func collect[M any](hits []Hit[M], source Source[M], area Area, stopAt int, with
 // sift keeps the gathered members that are in the area, and reports whether more are wanted.
 func (w *walk[M]) sift() bool {
 	gathered, n := w.hits[w.kept:], 0
-	if area := &w.sieve.area; !area.isBox && quickWithin(max(w.sieve.reachX*stepX, w.sieve.reachY*stepY)) {
+	if area := &w.sieve.area; area.shape != box && quickWithin(max(w.sieve.reachX*stepX, w.sieve.reachY*stepY)) {
 		measure(gathered, &w.ruler)
 		for _, h := range gathered {
 			in := one(h.Distance <= area.east)

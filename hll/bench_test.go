@@ -92,6 +92,7 @@ func mergeCopy(x, y *forms) step {
 // n is a number of elements: 30 and 700 make sparse sketches.
 var ops = benchtest.Table{
 	Package: "hll",
+	Forms:   formRows,
 	Types:   []any{new(Sketch), new(Bytes)},
 	Exempt:  []string{"Dense", "SetSparseLimit", "Size", "Bytes.CheckHeader"},
 	Sizes:   []int{30, 700, 50_000},
@@ -177,3 +178,12 @@ func refill(x *forms) int {
 	}
 	return int(x.sketch.Count())
 }
+
+var formRows = benchtest.Forms("", false, func(n int) (*Sketch, []byte) {
+	s := new(Sketch)
+	for _, text := range benchtest.Texts("short", n) {
+		s.AddString(text)
+	}
+	data, _ := s.MarshalBinary()
+	return s, data
+})

@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"github.com/inred-go/inred/internal/base/jsonform"
+	"github.com/inred-go/inred/internal/base/sealed"
 )
 
 const (
@@ -85,6 +88,15 @@ func (s *Sketch) UnmarshalBinary(data []byte) error {
 	in.limit = s.limit
 	*s = *in.Clone()
 	return nil
+}
+
+// MarshalJSON returns the byte form as a string in base64.
+func (s state) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(&Sketch{state: s}) }
+
+// UnmarshalJSON replaces s with the sketch that MarshalJSON wrote. After
+// [ErrCorrupt], s is unchanged.
+func (s *Sketch) UnmarshalJSON(data []byte) error {
+	return jsonform.DecodeBytes(data, ErrCorrupt, s, s.Clear)
 }
 
 // open points an empty s at the registers in b, without a copy. It checks

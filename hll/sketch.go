@@ -7,6 +7,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/view"
 )
 
@@ -15,8 +16,14 @@ import (
 const DefaultSparseLimit = 3000
 
 // A Sketch estimates how many distinct elements were added to it. The zero
-// value is empty and ready to use. Copy one with [Sketch.Clone].
+// value is empty and ready to use. Copy one with [Sketch.Clone]: go vet reports
+// an assignment.
 type Sketch struct {
+	_ nocopy.Marker
+	state
+}
+
+type state struct {
 	dense  *dense // nil while sparse
 	sparse sparse // nil while dense, and before the first write
 	tally  tally  // of the sparse runs
@@ -43,7 +50,7 @@ func (s *Sketch) Size() int {
 
 // Clone returns a copy that shares no memory with s.
 func (s *Sketch) Clone() *Sketch {
-	c := *s
+	c := Sketch{state: s.state}
 	c.sparse = slices.Clone(s.sparse)
 	if s.Dense() {
 		c.dense = new(dense)

@@ -152,6 +152,7 @@ var (
 
 var ops = benchtest.Table{
 	Package: "intset",
+	Forms:   formRows,
 	Types:   []any{new(intset.Set)},
 	Exempt:  []string{"Len", "Size", "Width", "Min", "Max", "Clear"},
 	Sizes:   []int{16, 512, 1_000_000},
@@ -291,3 +292,11 @@ var ops = benchtest.Table{
 		}),
 	},
 }
+
+var formRows = benchtest.Forms("", false, func(n int) (*intset.Set, []int64) {
+	values := make([]int64, n)
+	for i := range values {
+		values[i] = int64(i * i)
+	}
+	return intset.Of(values...), values
+})

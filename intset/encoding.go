@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/inred-go/inred/internal/base/jsonform"
 )
 
 const headerLen = 8
 
-// ErrCorrupt reports bytes that are not a set.
+// ErrCorrupt reports bytes or JSON that are not a set.
 var ErrCorrupt = errors.New("intset: corrupt data")
 
 // AppendBinary appends the set in Redis's layout.
@@ -47,15 +49,33 @@ func (s *Set) UnmarshalBinary(data []byte) error {
 	if (w != 2 && w != 4 && w != 8) || n > MaxLen || uint64(len(body)) != uint64(n)*uint64(w) {
 		return fmt.Errorf("%w: invariant 1: %d bytes for %d members of width %d", ErrCorrupt, len(body), n, w)
 	}
-	fresh := Set{newArray(int(w), int(n))}
+	fresh := Set{array: newArray(int(w), int(n))}
 	fresh.len = n
 	copy(fresh.bytes(), body)
 	reorder(fresh.bytes(), int(w))
 	if err := fresh.check(); err != nil {
 		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
-	*s = fresh
+	s.array = fresh.array
 	return nil
+}
+
+// MarshalJSON returns the members as an array of numbers, from the least up.
+func (a array) MarshalJSON() ([]byte, error) {
+	s := Set{array: a}
+	return jsonform.Marshal(slices.AppendSeq(make([]int64, 0, s.Len()), s.All()))
+}
+
+// UnmarshalJSON replaces s with the integers of an array, which may repeat and be
+// in any order. After [ErrCorrupt], s is unchanged.
+func (s *Set) UnmarshalJSON(data []byte) error {
+	return jsonform.Decode(data, ErrCorrupt, func(values []int64) error {
+		if len(values) > MaxLen {
+			return errors.New("too many members")
+		}
+		s.array = adopt(values).array
+		return nil
+	})
 }
 
 // check returns the first broken invariant, or nil.

@@ -30,6 +30,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
 )
 
 // MaxLen is the most members that a Set holds. Going past it panics.
@@ -37,9 +38,10 @@ const MaxLen = 1 << 29
 
 type member interface{ int16 | int32 | int64 }
 
-// Set is a set of integers. The zero value is empty. Copy one with Clone: after
-// an assignment only one of the two may be used.
+// Set is a set of integers. The zero value is empty. Copy one with Clone: go
+// vet reports an assignment.
 type Set struct {
+	_ nocopy.Marker
 	array
 }
 
@@ -169,21 +171,26 @@ func (s *Set) Clear() { *s = Set{} }
 
 // Clone returns a copy.
 func (s *Set) Clone() *Set {
-	c := *s
+	c := Set{array: s.array}
 	c.move(s.width(), s.Len())
 	return &c
 }
 
-// All yields the members from the least up. A write during the loop may make
-// it skip or repeat members.
+// All yields the members from the least up. The loop may change the set: each
+// round is given the least member that is greater than the one before.
 func (s *Set) All() iter.Seq[int64] { return s.From(math.MinInt64) }
 
 // From is All, starting at the first member that is not less than v.
 func (s *Set) From(v int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		for i, _ := s.Rank(v); i < s.Len(); i++ {
-			if !yield(s.load(i)) {
+			member := s.load(i)
+			if !yield(member) {
 				return
+			}
+			if i >= s.Len() || s.load(i) != member {
+				rank, found := s.Rank(member)
+				i = rank - bit(!found)
 			}
 		}
 	}
@@ -192,9 +199,13 @@ func (s *Set) From(v int64) iter.Seq[int64] {
 // Backward is All from the greatest down.
 func (s *Set) Backward() iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		for i := s.Len() - 1; i >= 0; i = min(i, s.Len()) - 1 {
-			if !yield(s.load(i)) {
+		for i := s.Len() - 1; i >= 0; i-- {
+			member := s.load(i)
+			if !yield(member) {
 				return
+			}
+			if i >= s.Len() || s.load(i) != member {
+				i, _ = s.Rank(member)
 			}
 		}
 	}
@@ -213,7 +224,7 @@ func (s *Set) put(i int, v int64) {
 
 // move copies the members to a new array with room for at least n.
 func (s *Set) move(width, n int) {
-	old := *s
+	old := Set{array: s.array}
 	if s.array = newArray(width, n); n == 0 {
 		return
 	}

@@ -57,7 +57,7 @@ func newArray(width, n int) array {
 // wrap returns a set that takes over the sorted values.
 func wrap[T member](values []T) *Set {
 	checkLen(len(values))
-	return &Set{array{unsafe.Pointer(unsafe.SliceData(values)), uint32(len(values)), roomOf(alloc.Sizeof[T](), cap(values))}}
+	return &Set{array: array{unsafe.Pointer(unsafe.SliceData(values)), uint32(len(values)), roomOf(alloc.Sizeof[T](), cap(values))}}
 }
 
 func members[T member](s *Set) []T { return unsafe.Slice((*T)(s.data), s.len) }

@@ -57,6 +57,7 @@ var (
 func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "quicklist",
+		Forms:   formRows,
 		Types:   []any{new(List)},
 		Exempt:  []string{"Len", "Size", "Unshared", "Nodes", "Clear"},
 		Sizes:   []int{100, 200_000},
@@ -248,3 +249,11 @@ func ops() benchtest.Table {
 	})
 	return t
 }
+
+var formRows = benchtest.Forms("", true, func(n int) (*List, []string) {
+	l, texts := new(List), benchtest.Texts("short", n)
+	for _, s := range texts {
+		l.PushBack(s)
+	}
+	return l, texts
+})

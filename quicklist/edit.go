@@ -37,6 +37,7 @@ func (l *List) insert(i, side int, s string) {
 	checkLen(s)
 	k, j := l.locate(i)
 	j += side
+	l.edited(i+side, 1)
 	if l.takes(k, s) {
 		l.put(k, j, s)
 		l.tidy(k, k+1)
@@ -136,6 +137,7 @@ func (l *List) Delete(start, end int) {
 	if l.checkRange(start, end); start == end {
 		return
 	}
+	l.edited(start, start-end)
 	lo, i := l.locate(start)
 	hi, j := l.locate(end - 1)
 	if lo == hi {
@@ -185,6 +187,7 @@ func (l *List) DeleteFunc(start, end int, del func(ziplist.Value) bool) int {
 	}
 	l.dropNodes(kept, k)
 	l.renumber(lo, kept)
+	l.edited(start, l.length-before)
 	l.tidy(lo, kept)
 	return before - l.length
 }
@@ -230,6 +233,7 @@ func (l *List) checkRange(start, end int) {
 // tidy ends a change to the nodes from lo up to hi, bounds which may lie
 // outside the list.
 func (l *List) tidy(lo, hi int) {
+	l.version++
 	last := l.dir.len() - 1
 	for k := max(lo, 0); k < min(hi, last+1); k++ {
 		// The ends keep more room, or a capped list would reallocate at each trim.

@@ -37,6 +37,7 @@ func (l *List) PushFront(s string) {
 		if size <= n.lo && l.owns(n) {
 			n.lo -= size
 			n.first--
+			l.front++
 			l.pushed(n)
 			pack.PutShort(n.items(), s)
 			l.verify()
@@ -49,6 +50,7 @@ func (l *List) PushFront(s string) {
 func (l *List) pushed(n *node) {
 	n.count++
 	l.length++
+	l.version++
 }
 
 // push is the general case of PushBack and PushFront.
@@ -70,6 +72,7 @@ func (l *List) push(s string, front bool) {
 	if front {
 		n.lo -= size
 		n.first--
+		l.front++
 		at = n.lo
 	} else {
 		n.buf = n.buf[:at+size]
@@ -90,8 +93,10 @@ func (l *List) makeRoom(n *node, size int, front bool) {
 	l.bytes += cap(n.buf)
 }
 
+const maxLen = ziplist.MaxBytes - 2*pack.FrameLen - entryAllowance
+
 func checkLen(s string) {
-	if len(s) > ziplist.MaxBytes-2*pack.FrameLen-entryAllowance {
+	if len(s) > maxLen {
 		panic("quicklist: string too long")
 	}
 }
@@ -151,6 +156,7 @@ func (l *List) PopFront() (string, bool) {
 	s, size := l.take(n.buf, n.lo)
 	n.lo += size
 	n.first++
+	l.front--
 	if l.popped(n) {
 		l.release(true)
 	}
@@ -187,6 +193,7 @@ func (l *List) take(b []byte, at int) (string, int) {
 func (l *List) popped(n *node) bool {
 	n.count--
 	l.length--
+	l.version++
 	return n.count == 0 || int(n.count) == l.length && cap(n.buf) > 8*n.len()+idleBytes
 }
 

@@ -22,12 +22,19 @@ func (l *List) EncodedLen() int {
 }
 
 // Listpacks yields each node as the bytes of a ziplist, which are valid for one
-// round of the loop. The loop must not change the list.
+// round of the loop. The loop may change the list, as in [List.All].
 func (l *List) Listpacks() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		var buf []byte
-		for k := range l.nodes() {
-			if buf = l.AppendListpack(buf[:0], k); !yield(slices.Clip(buf)) {
+		w := l.walk(0, l.length)
+		defer w.close()
+		for buf := make([]byte, pack.HeaderLen); w.more(l); {
+			b, at, n := w.first(l)
+			end := len(b)
+			if w.from += n; w.from == w.to {
+				end = pack.Skip(b, at, n)
+			}
+			buf = append(append(buf[:pack.HeaderLen], b[at:end]...), pack.EndByte)
+			if pack.Frame(buf, n); !yield(slices.Clip(buf)) {
 				return
 			}
 		}
@@ -55,14 +62,18 @@ func (l *List) PushBackList(z *ziplist.List) {
 	b := z.Bytes()
 	switch count := z.Len(); {
 	case count > 1 && len(b) > maxNodeBytes:
-		for v := range z.All() {
-			l.PushBack(v.View())
-		}
+		l.pushEach(z)
 	case count > 0:
 		if l.length == 0 {
 			l.Clear()
 		}
 		l.addNode(l.dir.len(), node{window: snug(b[pack.HeaderLen : len(b)-1]), count: int32(count)})
 		l.tidy(0, 0)
+	}
+}
+
+func (l *List) pushEach(z *ziplist.List) {
+	for v := range z.All() {
+		l.PushBack(v.View())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/pack"
 )
 
@@ -30,9 +31,14 @@ type Options struct {
 }
 
 // List is a double-ended queue of strings. The zero value is an empty list with
-// the default Options. It copies strings on their way in and out. Do not copy
-// a List that is in use; use [List.Clone].
+// the default Options. It copies strings on their way in and out. Copy one
+// with [List.Clone]: go vet reports an assignment.
 type List struct {
+	_ nocopy.Marker
+	state
+}
+
+type state struct {
 	dir    window[node]
 	length int
 	bytes  int    // capacity of the nodes' buffers
@@ -40,6 +46,7 @@ type List struct {
 	outlet outlet // for popped strings
 	opts   Options
 	lineage
+	history
 }
 
 // node is a run of entries.
@@ -72,7 +79,9 @@ func (l *List) Clear() {
 	if l.parted != nil {
 		l.parted.Add(int64(l.bytes))
 	}
-	*l = List{opts: l.opts}
+	l.edited(0, -l.length)
+	l.version++
+	*l = List{opts: l.opts, history: l.history}
 }
 
 // Clone returns a copy of the list.

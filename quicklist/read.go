@@ -20,130 +20,127 @@ func (l *List) At(i int) string {
 	return s
 }
 
-// All yields each index and element from front to back. The loop must not
-// change the list. Short strings share allocations of 256 bytes.
+// All yields each index and element from front to back. Neighbouring strings share
+// allocations of up to 2 KiB, so clone one that will long outlive the others.
+//
+// The loop may push, pop and Set, and may insert or delete at the index that it is
+// given. No element is then skipped or repeated, each index is that of the moment,
+// and a new element may or may not be yielded. The same holds for edits elsewhere,
+// unless one round inserts or deletes both ahead of the walk and behind it.
 func (l *List) All() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		var out outlet
-		i := -1
-		for v := range l.Views(0, l.length) {
-			if i++; !yield(i, out.text(v)) {
-				return
+		var out pack.Copier
+		w := l.walk(0, l.length)
+		for w.more(l) {
+			b, at, n := w.first(l)
+			out.Start()
+			for i, end := w.from, w.from+n; i < end && l.version == w.version; i++ {
+				s, ok := out.Short(b, at)
+				if ok {
+					at += len(s) + 2
+				} else {
+					s, at = out.Read(b, at, false)
+				}
+				if w.from = i + 1; !yield(i, s) {
+					w.close()
+					return
+				}
 			}
 		}
+		w.close()
 	}
 }
 
 // Backward is All from back to front.
 func (l *List) Backward() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		var out outlet
-		i := l.length
-		for v := range l.ViewsBackward(0, l.length) {
-			if i--; !yield(i, out.text(v)) {
-				return
+		var out pack.Copier
+		w := l.walk(0, l.length)
+		for w.more(l) {
+			b, at, n := w.last(l)
+			out.Start()
+			for end := w.to - n; w.to > end && l.version == w.version; {
+				at = pack.Prev(b, at)
+				s, ok := out.Short(b, at)
+				if !ok {
+					s, _ = out.Read(b, at, true)
+				}
+				if w.to--; !yield(w.to, s) {
+					w.close()
+					return
+				}
 			}
 		}
+		w.close()
 	}
 }
 
 // Views yields the elements from start up to but excluding end without copying
-// them: each is valid for one round of the loop, which must not change the
-// list. It panics if the range is not within the list.
+// them: each is valid until its round of the loop ends or changes the list, which
+// it may do as in [List.All]. It panics if the range is not within the list.
 func (l *List) Views(start, end int) iter.Seq[ziplist.Value] {
 	return func(yield func(ziplist.Value) bool) {
-		if l.checkRange(start, end); start < end {
-			var w walker
-			w.seek(l, start, 0)
-			for n := end - start; n > 0 && yield(w.next(l)); n-- {
+		w := l.walk(start, end)
+		for w.more(l) {
+			b, at, n := w.first(l)
+			for ; n > 0 && l.version == w.version; n-- {
+				var v pack.Value
+				if text, ok := pack.ReadShort(b, at); ok { // saves a call
+					v.Str, at = view.String(text), at+len(text)+2
+				} else {
+					v, at = pack.Read(b, at)
+				}
+				if w.from++; !yield(export(v)) {
+					w.close()
+					return
+				}
 			}
-			w.close()
 		}
+		w.close()
 	}
 }
 
 // ViewsBackward is Views from the end of the range to its start.
 func (l *List) ViewsBackward(start, end int) iter.Seq[ziplist.Value] {
 	return func(yield func(ziplist.Value) bool) {
-		if l.checkRange(start, end); start < end {
-			var w walker
-			w.seek(l, end-1, 1)
-			for n := end - start; n > 0 && yield(w.prev(l)); n-- {
+		w := l.walk(start, end)
+		for w.more(l) {
+			b, at, n := w.last(l)
+			for ; n > 0 && l.version == w.version; n-- {
+				at = pack.Prev(b, at)
+				v, _ := pack.Read(b, at)
+				if w.to--; !yield(export(v)) {
+					w.close()
+					return
+				}
 			}
-			w.close()
 		}
+		w.close()
 	}
 }
 
 // Indexes yields, in order, each index below end at which the element equals s.
-// The loop must not change the list.
+// The loop may change the list, as in [List.All].
 func (l *List) Indexes(s string, end int) iter.Seq[int] {
-	return func(yield func(int) bool) { l.find(pack.Parse(s), min(end, l.length), yield) }
+	return func(yield func(int) bool) { l.find(pack.Parse(s), max(min(end, l.length), 0), yield) }
 }
 
 func (l *List) find(v pack.Value, end int, yield func(int) bool) {
-	if end <= 0 {
-		return
-	}
-	var r reader
-	defer r.close()
-	k, _ := l.locate(0)
-	for start := 0; start < end; k++ {
-		n := l.node(k)
-		b := r.entries(n)
-		for at, i := 0, start; ; at, i = pack.Next(b, at), i+1 {
-			var passed int
-			if at, passed = pack.Find(b, at, v, 1); at < 0 {
+	w := l.walk(0, end)
+	defer w.close()
+	for w.more(l) {
+		b, at, n := w.first(l)
+		for end := w.from + n; l.version == w.version; {
+			found, passed := pack.Find(b, at, v, 1)
+			if found < 0 || w.from+passed >= end {
+				w.from = end
 				break
 			}
-			if i += passed; i >= end || !yield(i) {
+			if at, w.from = pack.Next(b, found), w.from+passed+1; !yield(w.from - 1) {
 				return
 			}
 		}
-		start += int(n.count)
 	}
-}
-
-// A walker stands between two entries of node k.
-type walker struct {
-	reader
-	k, at int
-	b     []byte // the node's entries
-}
-
-// seek puts w before element i, or after it if past is 1.
-func (w *walker) seek(l *List, i, past int) {
-	k, j := l.locate(i)
-	w.enter(l, k)
-	w.at = pack.Seek(w.b, 0, j+past, int(l.node(k).count))
-}
-
-func (w *walker) enter(l *List, k int) { w.k, w.b = k, w.entries(l.node(k)) }
-
-// next steps over the following element, which must exist.
-func (w *walker) next(l *List) ziplist.Value {
-	if w.at == len(w.b) {
-		w.enter(l, w.k+1)
-		w.at = 0
-	}
-	if text, ok := pack.ReadShort(w.b, w.at); ok { // saves a call
-		w.at += len(text) + 2
-		return ziplist.String(view.String(text))
-	}
-	var v pack.Value
-	v, w.at = pack.Read(w.b, w.at)
-	return export(v)
-}
-
-// prev steps back over the preceding element, which must exist.
-func (w *walker) prev(l *List) ziplist.Value {
-	if w.at == 0 {
-		w.enter(l, w.k-1)
-		w.at = len(w.b)
-	}
-	w.at = pack.Prev(w.b, w.at)
-	v, _ := pack.Read(w.b, w.at)
-	return export(v)
 }
 
 func export(v pack.Value) ziplist.Value {

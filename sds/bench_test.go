@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/sds"
 	"github.com/inred-go/inred/test/benchtest"
 )
@@ -57,6 +58,7 @@ var pieceBytes = []byte(piece)
 
 var ops = benchtest.Table{
 	Package: "sds",
+	Forms:   formRows,
 	Types:   []any{new(sds.String)},
 	Exempt:  []string{"Len", "Cap", "Size", "SizeAfter", "Bytes", "Clear"},
 	Sizes:   []int{64, 4096, 4 << 20},
@@ -91,7 +93,7 @@ var ops = benchtest.Table{
 		}),
 		row("New", func(_ *sds.String, b []byte) (step, step) {
 			text := string(b)
-			return func(int) int { s, _ := sds.New(text); keptString = *s; return keptString.Len() },
+			return func(int) int { s, _ := sds.New(text); keptString = nocopy.Move(s); return keptString.Len() },
 				func(int) int { keptBytes = []byte(text); return len(keptBytes) }
 		}),
 		row("Clone", func(s *sds.String, b []byte) (step, step) {
@@ -167,3 +169,9 @@ var ops = benchtest.Table{
 
 // keptPiece is piece at a length that the compiler does not know.
 var keptPiece = piece
+
+var formRows = benchtest.Forms("", false, func(n int) (*sds.String, string) {
+	text := strings.Repeat(piece, n)
+	s, _ := sds.New(text)
+	return s, text
+})

@@ -1,6 +1,7 @@
 package sds
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -56,12 +57,18 @@ func (s *String) assign(text []byte, zeros, n int) {
 		clear(block[start+len(text):][:zeros])
 	}
 	copy(block[start:], text)
-	block[0] = width
-	for i, capacity := 1+int(width), min(uint64(size-start), 1<<(8*width)-1, MaxLen); i < start; i++ {
-		block[i], capacity = byte(capacity), capacity>>8
+	// Length and capacity lie side by side, so they are written as one number.
+	fields := uint64(len(text)+zeros) | min(uint64(size-start), 1<<(8*width)-1, MaxLen)<<(8*width)
+	switch block[0] = width; width {
+	case 1:
+		binary.LittleEndian.PutUint16(block[1:], uint16(fields))
+	case 2:
+		binary.LittleEndian.PutUint32(block[1:], uint32(fields))
+	default:
+		binary.LittleEndian.PutUint64(block[1:], fields)
 	}
 	s.head = &block[0]
-	s.setLen(len(text) + zeros)
+	s.verify()
 }
 
 // check returns the first broken invariant, or nil.

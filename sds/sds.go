@@ -31,11 +31,11 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
-	"strings"
+	"math"
 
 	"github.com/inred-go/inred/internal/base/alloc"
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/view"
 )
 
@@ -49,10 +49,13 @@ var (
 )
 
 // String is a mutable string. The zero value is empty. Copy one with Clone:
-// after an assignment only one of the two may be used.
+// go vet reports an assignment.
 type String struct {
-	head *byte
+	_ nocopy.Marker
+	state
 }
+
+type state struct{ head *byte }
 
 // New returns a String that holds a copy of text.
 func New(text string) (*String, error) {
@@ -92,9 +95,50 @@ func (s *String) Bytes() []byte { return s.body() }
 // String returns a copy of the bytes.
 func (s *String) String() string { return string(s.body()) }
 
-// All yields each offset and its byte. A write during the loop may be missed.
+// All yields each offset and its byte. Each round of the loop may make one call
+// of Keep, Trim or Resize, and the walk goes on with the next byte that remains. It
+// is not given what the loop appends.
 func (s *String) All() iter.Seq2[int, byte] {
-	return func(yield func(int, byte) bool) { slices.All(s.body())(yield) }
+	return func(yield func(int, byte) bool) {
+		for from, to := 0, s.Len(); from < to; {
+			b, head := s.body(), s.head
+			stamp := stampOf(head)
+			for _, c := range b[from:to] {
+				if !yield(from, c) {
+					return
+				}
+				if from++; s.head != head || stampOf(head) != stamp {
+					gone := s.goneFromFront(len(b))
+					from, to = max(from-gone, 0), min(to-gone, s.Len())
+					break
+				}
+			}
+		}
+	}
+}
+
+// shorten cuts s to the n bytes at an offset. For a walk that is under way, it
+// notes the offset in the first byte that this frees.
+func (s *String) shorten(offset, n int) {
+	if b := s.body(); n < len(b) {
+		if offset > 0 {
+			copy(b, b[offset:][:n])
+		}
+		b[n] = byte(min(offset, math.MaxUint8))
+		s.setLen(n)
+	}
+}
+
+// goneFromFront returns how many bytes s has lost there since it had this length.
+func (s *String) goneFromFront(length int) int {
+	start, n, capacity := s.header()
+	if n >= length || n == capacity {
+		return 0
+	}
+	if offset := s.span(start+n, 1)[0]; offset < math.MaxUint8 {
+		return min(int(offset), length-n)
+	}
+	return length - n
 }
 
 // Range returns a view, like that of Bytes, from start to end inclusive, as
@@ -124,22 +168,18 @@ func Bounds(n int, start, end int64) (from, to int) {
 
 // Clone returns a copy without spare room.
 func (s *String) Clone() *String {
-	c := *s
+	c := String{state: s.state}
 	c.refit()
 	return &c
 }
 
 // Append adds text to the end.
 func (s *String) Append(text string) error {
-	start, n, capacity := s.header()
-	switch {
-	case len(text) > capacity-n:
+	room := s.claim(len(text))
+	if len(room) < len(text) {
 		return s.outgrow(text)
-	case text == "":
-		return nil
 	}
-	s.storeLen(n + len(text))
-	copy(s.span(start+n, len(text)), text)
+	copy(room, text)
 	s.verify()
 	return nil
 }
@@ -171,12 +211,11 @@ func (s *String) WriteString(text string) (int, error) {
 
 // WriteByte appends c. It implements [io.ByteWriter].
 func (s *String) WriteByte(c byte) error {
-	start, n, capacity := s.header()
-	if n == capacity {
+	room := s.claim(1)
+	if len(room) == 0 {
 		return s.outgrow(string([]byte{c}))
 	}
-	s.storeLen(n + 1)
-	s.span(start+n, 1)[0] = c
+	room[0] = c
 	return nil
 }
 
@@ -237,7 +276,7 @@ func (s *String) Resize(n int) error {
 	case n > s.Len():
 		s.extend(n)
 	default:
-		s.setLen(n)
+		s.shorten(0, n)
 	}
 	return nil
 }
@@ -254,18 +293,25 @@ func (s *String) extend(n int) {
 }
 
 // Keep drops all but Range(start, end). The capacity stays.
-func (s *String) Keep(start, end int64) { s.setLen(copy(s.body(), s.Range(start, end))) }
+func (s *String) Keep(start, end int64) {
+	from, to := Bounds(s.Len(), start, end)
+	s.shorten(from, to-from)
+}
 
 // Trim drops from both ends the bytes that occur in cutset. The capacity stays.
 func (s *String) Trim(cutset string) {
-	b := s.body()
-	for len(b) > 0 && strings.IndexByte(cutset, b[0]) >= 0 {
-		b = b[1:]
+	var cut [4]uint64
+	for _, c := range []byte(cutset) {
+		cut[c/64] |= 1 << (c % 64)
 	}
-	for len(b) > 0 && strings.IndexByte(cutset, b[len(b)-1]) >= 0 {
+	b, from := s.body(), 0
+	for len(b) > 0 && cut[b[len(b)-1]/64]>>(b[len(b)-1]%64)&1 != 0 {
 		b = b[:len(b)-1]
 	}
-	s.setLen(copy(s.body(), b))
+	for from < len(b) && cut[b[from]/64]>>(b[from]%64)&1 != 0 {
+		from++
+	}
+	s.shorten(from, len(b)-from)
 }
 
 // Clip frees the spare room.
@@ -277,21 +323,6 @@ func (s *String) Clip() {
 
 // Clear empties s and frees its memory.
 func (s *String) Clear() { s.head = nil }
-
-// AppendBinary appends the bytes, without the header, to dst.
-func (s *String) AppendBinary(dst []byte) ([]byte, error) { return append(dst, s.body()...), nil }
-
-// MarshalBinary returns a copy of the bytes.
-func (s *String) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
-
-// UnmarshalBinary makes s a copy of data.
-func (s *String) UnmarshalBinary(data []byte) error {
-	fresh, err := New(view.String(data))
-	if err == nil {
-		*s = *fresh
-	}
-	return err
-}
 
 func (s *String) setLen(n int) {
 	if s.head != nil {

@@ -56,6 +56,40 @@ func (s *String) storeLen(n int) {
 	}
 }
 
+// claim lengthens s by k bytes and returns them, or nil if they do not fit.
+func (s *String) claim(k int) []byte {
+	if s.head == nil {
+		return nil
+	}
+	switch le, p := binary.LittleEndian, unsafe.Pointer(s.head); *s.head {
+	case 1:
+		if h := (*[3]byte)(p); k <= int(h[2]-h[1]) {
+			n := int(h[1])
+			h[1] = byte(n + k)
+			return s.span(3, n+k)[n:]
+		}
+	case 2:
+		h := (*[5]byte)(p)
+		if n := int(le.Uint16(h[1:])); k <= int(le.Uint16(h[3:]))-n {
+			le.PutUint16(h[1:], uint16(n+k))
+			return s.span(5, n+k)[n:]
+		}
+	default:
+		h := (*[9]byte)(p)
+		if n := int(le.Uint32(h[1:])); k <= int(le.Uint32(h[5:]))-n {
+			le.PutUint32(h[1:], uint32(n+k))
+			return s.span(9, n+k)[n:]
+		}
+	}
+	return nil
+}
+
+// stampOf returns the first 8 bytes of an allocation, which is the least that one
+// has. They take in the length, so they change when it does.
+func stampOf(head *byte) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Pointer(head))[:])
+}
+
 // uncleared is make for bytes that will be written before they are read. It takes
 // over the room that a Builder has promised, which Go does not clear first.
 func uncleared(n int) []byte {

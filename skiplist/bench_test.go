@@ -111,6 +111,7 @@ const page = 50
 func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "skiplist",
+		Forms:   formRows,
 		Types:   []any{new(SortedSet[string]), new(List[string])},
 		// SortedSet hands these reads to its List, so its rows time them.
 		Exempt: []string{"Len", "Size", "Clear", "List.Len", "List.Size", "List.Clear", "List.At", "List.Random",
@@ -348,4 +349,24 @@ func ops() benchtest.Table {
 			}
 	})
 	return t
+}
+
+var formRows = slices.Concat(
+	benchtest.Forms("", true, func(n int) (*SortedSet[string], map[string]float64) {
+		z := new(SortedSet[string])
+		z.Load(maps.All(someScores(n)))
+		return z, someScores(n)
+	}),
+	benchtest.Forms("List.", true, func(n int) (*List[string], map[string]float64) {
+		l := new(List[string])
+		l.Load(maps.All(someScores(n)))
+		return l, someScores(n)
+	}))
+
+func someScores(n int) map[string]float64 {
+	scores := map[string]float64{}
+	for i, member := range benchtest.Texts("short", n) {
+		scores[member] = float64(i) / 4
+	}
+	return scores
 }

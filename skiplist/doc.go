@@ -23,7 +23,7 @@
 // shifts the scores and updates the counts; the purego tag turns it off.
 //
 // A range is a [Span] of ranks. ByScore, ByMember, After and Before find one,
-// and Ascend, Descend and RemoveSpan take one.
+// and Ascend, Descend and RemoveSpan take one. The loop over any range may write.
 //
 // # Invariants
 //

@@ -6,7 +6,7 @@ import (
 	"github.com/inred-go/inred/internal/base/invariants"
 )
 
-func (l *List[M]) full() int { return slots - l.spare }
+func (l *List[M]) full() int { return slots - int(l.spare) }
 
 func (l *List[M]) least() int { return (l.full() + 2) / 3 }
 
@@ -45,6 +45,7 @@ func (l *List[M]) push(key uint64, member M) {
 	b.members[b.n], b.keys[b.n] = member, key
 	b.n++
 	l.len++
+	l.version++
 	if b.n == l.full() {
 		var p path[M]
 		l.seekRank(&p, l.len-1)
@@ -137,6 +138,7 @@ func (l *List[M]) move(from, to uint64, member M) {
 func (l *List[M]) moveAt(p *path[M], b *block[M], i int, to uint64) {
 	if i > 0 && i < b.n-1 && b.keys[i-1] < to && to < b.keys[i+1] {
 		b.keys[i] = to
+		l.version++
 		return
 	}
 	member := b.members[i]
@@ -146,6 +148,7 @@ func (l *List[M]) moveAt(p *path[M], b *block[M], i int, to uint64) {
 
 func (l *List[M]) recount(p *path[M], delta int) {
 	l.len += delta
+	l.version++
 	for _, step := range p[:l.height] {
 		step.upper.counts.add(step.i, step.upper.n, delta)
 	}
@@ -213,8 +216,8 @@ func (l *List[M]) allocate(h int) *block[M] {
 	return newBlock[M](h)
 }
 
-func (l *List[M]) clone() List[M] {
-	c := *l
+func (l *List[M]) clone() state[M] {
+	c := l.state
 	var last [maxHeight + 1]*block[M]
 	var copyBlock func(b *block[M], h int) *block[M]
 	copyBlock = func(b *block[M], h int) (twin *block[M]) {

@@ -3,17 +3,25 @@ package skiplist
 import (
 	"cmp"
 	"iter"
+
+	"github.com/inred-go/inred/internal/base/nocopy"
 )
 
 // List is an ordered set of (score, member) pairs, for callers who know each
 // member's score. One member may appear under several scores. The zero value
-// is an empty list.
+// is an empty list. Copy one with Clone: go vet reports an assignment.
 type List[M cmp.Ordered] struct {
-	top    *block[M]
-	height int // levels above the bottom one
-	len    int
-	size   int
-	spare  int // slots that each block leaves unused; tests make blocks tiny
+	_ nocopy.Marker
+	state[M]
+}
+
+type state[M cmp.Ordered] struct {
+	top     *block[M]
+	height  int // levels above the bottom one
+	len     int
+	size    int
+	spare   int32  // slots that each block leaves unused; tests make blocks tiny
+	version uint32 // changes with every write, which tells a walk to find its place again
 }
 
 // Size returns the heap that the list holds, without the bytes of string
@@ -21,13 +29,10 @@ type List[M cmp.Ordered] struct {
 func (l *List[M]) Size() int { return l.size }
 
 // Clone returns a copy.
-func (l *List[M]) Clone() *List[M] {
-	c := l.clone()
-	return &c
-}
+func (l *List[M]) Clone() *List[M] { return &List[M]{state: l.clone()} }
 
 // Clear removes all elements.
-func (l *List[M]) Clear() { *l = List[M]{spare: l.spare} }
+func (l *List[M]) Clear() { *l = List[M]{spare: l.spare, version: l.version + 1} }
 
 // Add inserts an element. It returns false, having changed nothing, if the
 // element is already there or the score is NaN.

@@ -167,7 +167,7 @@ func trials(t *testing.T, start func(t *trial, spare int) (step func(grow bool))
 
 func TestListAgainstModel(t *testing.T) {
 	trials(t, func(t *trial, spare int) func(bool) {
-		l := &List[string]{spare: spare}
+		l := &List[string]{spare: int32(spare)}
 		return func(grow bool) {
 			e := t.element()
 			if len(t.model) > 0 && t.IntN(3) == 0 {
@@ -214,7 +214,7 @@ func TestListAgainstModel(t *testing.T) {
 
 func TestLoadFillsBlocks(t *testing.T) {
 	for _, width := range []int{4, 5, 9, slots} {
-		l := List[int]{spare: slots - width}
+		l := List[int]{spare: int32(slots - width)}
 		n := min(20*width*width, 5000)
 		l.Load(func(yield func(int, float64) bool) {
 			for i := 0; i < n && yield(i, float64(i/7)); i++ {
@@ -235,7 +235,7 @@ func TestLoadFillsBlocks(t *testing.T) {
 
 func TestSortedSetAgainstModel(t *testing.T) {
 	trials(t, func(t *trial, spare int) func(bool) {
-		z := &SortedSet[string]{order: List[string]{spare: spare}}
+		z := &SortedSet[string]{spare: int32(spare)}
 		return func(grow bool) {
 			e := t.element()
 			i := slices.IndexFunc(t.model, func(m element) bool { return m.member == e.member })
@@ -279,7 +279,7 @@ func TestSortedSetAgainstModel(t *testing.T) {
 			}
 			require.NoError(t, z.check())
 			if t.IntN(8) == 0 {
-				t.read(&z.order)
+				t.read(z.order())
 			}
 		}
 	})

@@ -2,7 +2,6 @@ package skiplist
 
 import (
 	"cmp"
-	"iter"
 	"math/rand/v2"
 )
 
@@ -120,88 +119,4 @@ func (l *List[M]) rankOf(member M, score float64, through bool) int {
 		rank++
 	}
 	return rank
-}
-
-// All yields every member and its score, lowest first. The loop must not write.
-func (l *List[M]) All() iter.Seq2[M, float64] { return l.Ascend(Span{0, l.len}) }
-
-// Backward yields every member and its score, highest first. The loop must not write.
-func (l *List[M]) Backward() iter.Seq2[M, float64] { return l.Descend(Span{0, l.len}) }
-
-// Ascend yields the elements of a span, lowest first. The loop must not write.
-func (l *List[M]) Ascend(s Span) iter.Seq2[M, float64] {
-	return func(yield func(M, float64) bool) {
-		s := s.within(l.len)
-		left := s.Len()
-		if left == 0 {
-			return
-		}
-		b, i := l.seekRank(nil, s.From)
-		l.warm(b)
-		for ; left > 0 && b != nil; b, i = b.next, 0 {
-			end := i + min(b.n-i, left)
-			if left -= end - i; left > 0 {
-				l.warm(b.next)
-			}
-			for ; i < end; i++ {
-				if !yield(b.members[i], scoreOf(b.keys[i])) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Descend yields the elements of a span, highest first. The loop must not write.
-func (l *List[M]) Descend(s Span) iter.Seq2[M, float64] {
-	return func(yield func(M, float64) bool) {
-		s := s.within(l.len)
-		left := s.Len()
-		if left == 0 {
-			return
-		}
-		b, i := l.seekRank(nil, s.To-1)
-		l.warm(b)
-		for ; ; i = b.n - 1 {
-			end := max(i-left, -1)
-			if left -= i - end; left > 0 {
-				l.warm(b.prev)
-			}
-			for ; i > end; i-- {
-				if !yield(b.members[i], scoreOf(b.keys[i])) {
-					return
-				}
-			}
-			if b = b.prev; left == 0 || b == nil {
-				return
-			}
-		}
-	}
-}
-
-// Between yields the elements with scores from low to high, both included,
-// lowest first. It searches once, where Ascend of ByScore searches three times.
-// The loop must not write.
-func (l *List[M]) Between(low, high float64) iter.Seq2[M, float64] {
-	return func(yield func(M, float64) bool) {
-		if l.len == 0 || !orderable(low, high) {
-			return
-		}
-		b, _ := l.seekKey(keyOf(low))
-		l.warm(b)
-		for i := b.keys.below(keyOf(low)); b != nil; b, i = b.next, 0 {
-			end := b.keys.below(keyOf(high) + 1)
-			if end == b.n {
-				l.warm(b.next)
-			}
-			for ; i < end; i++ {
-				if !yield(b.members[i], scoreOf(b.keys[i])) {
-					return
-				}
-			}
-			if end < b.n {
-				return
-			}
-		}
-	}
 }

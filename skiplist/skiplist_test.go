@@ -223,7 +223,7 @@ func TestSizeIsTheHeap(t *testing.T) {
 		z.Add(member, r.Float64())
 	}
 	assert.InEpsilon(t, int(heaptest.Live())-start, z.Size(), 0.02)
-	assert.Greater(t, float64(z.Len())/slots/float64(z.order.size/blockSize[string](0)), 0.8, "how full blocks are")
+	assert.Greater(t, float64(z.Len())/slots/float64(z.size/blockSize[string](0)), 0.8, "how full blocks are")
 	require.NoError(t, z.check())
 	for _, member := range members[:40_000] {
 		z.Remove(member)

@@ -9,25 +9,32 @@ import (
 )
 
 // SortedSet gives each member one score, and keeps the members in order of it.
-// The zero value is an empty set.
+// The zero value is an empty set. Copy one with Clone: go vet reports an assignment.
 type SortedSet[M cmp.Ordered] struct {
-	order List[M]
-	keys  dict.Dict[M, uint64]
+	list[M]
+	keys dict.Dict[M, uint64]
 }
 
+// list is a List without its methods, save the MarshalJSON of its state.
+type list[M cmp.Ordered] List[M]
+
+func (z *SortedSet[M]) order() *List[M] { return (*List[M])(&z.list) }
+
 // Len returns the number of members.
-func (z *SortedSet[M]) Len() int { return z.order.len }
+func (z *SortedSet[M]) Len() int { return z.len }
 
 // Size returns the heap that the set holds, without the bytes of string
 // members, which it shares with the caller.
-func (z *SortedSet[M]) Size() int { return z.order.size + z.keys.Size() }
+func (z *SortedSet[M]) Size() int { return z.size + z.keys.Size() }
 
 // Clone returns a copy.
-func (z *SortedSet[M]) Clone() *SortedSet[M] { return &SortedSet[M]{z.order.clone(), *z.keys.Clone()} }
+func (z *SortedSet[M]) Clone() *SortedSet[M] {
+	return &SortedSet[M]{state: z.order().clone(), keys: *z.keys.Clone()}
+}
 
 // Clear removes all members.
 func (z *SortedSet[M]) Clear() {
-	z.order.Clear()
+	z.order().Clear()
 	z.keys.Clear()
 }
 
@@ -48,19 +55,19 @@ func (z *SortedSet[M]) Load(elements iter.Seq2[M, float64]) {
 
 func (z *SortedSet[M]) set(member M, key uint64, likelyLast bool) bool {
 	if !likelyLast {
-		z.order.anticipate(key, member)
+		z.order().anticipate(key, member)
 	}
 	kept, found := z.keys.GetOrInsert(member)
 	old := *kept
 	*kept = key
 	switch {
 	case found && old != key:
-		z.order.move(old, key, member)
+		z.order().move(old, key, member)
 	case found:
 	case likelyLast:
-		z.order.push(key, member)
+		z.order().push(key, member)
 	default:
-		z.order.insert(key, member)
+		z.order().insert(key, member)
 	}
 	return !found
 }
@@ -91,7 +98,7 @@ func (z *SortedSet[M]) Rank(member M) (int, bool) {
 	if !ok {
 		return 0, false
 	}
-	b, rank := z.order.descend(nil, key, member)
+	b, rank := z.order().descend(nil, key, member)
 	i, _ := b.locate(key, member, true)
 	return rank + i, true
 }
@@ -100,7 +107,7 @@ func (z *SortedSet[M]) Rank(member M) (int, bool) {
 func (z *SortedSet[M]) Remove(member M) bool {
 	key, ok := z.keys.Take(member)
 	if ok {
-		z.order.remove(key, member)
+		z.order().remove(key, member)
 	}
 	return ok
 }
@@ -110,17 +117,17 @@ func (z *SortedSet[M]) RemoveSpan(s Span) int {
 	for member := range z.Ascend(s) {
 		z.keys.Delete(member)
 	}
-	return z.order.RemoveSpan(s)
+	return z.order().RemoveSpan(s)
 }
 
 // PopMin removes and returns the lowest member, or false if there is none.
 func (z *SortedSet[M]) PopMin() (member M, score float64, ok bool) { return z.pop(0) }
 
 // PopMax removes and returns the highest member, or false if there is none.
-func (z *SortedSet[M]) PopMax() (member M, score float64, ok bool) { return z.pop(z.order.len - 1) }
+func (z *SortedSet[M]) PopMax() (member M, score float64, ok bool) { return z.pop(z.len - 1) }
 
 func (z *SortedSet[M]) pop(rank int) (member M, score float64, ok bool) {
-	if member, score, ok = z.order.take(rank); ok {
+	if member, score, ok = z.order().take(rank); ok {
 		z.keys.Delete(member)
 	}
 	return member, score, ok
@@ -135,11 +142,11 @@ func (z *SortedSet[M]) Scan(cursor uint64, visit func(member M, score float64)) 
 
 // check returns the first broken invariant, or nil.
 func (z *SortedSet[M]) check() error {
-	if err := z.order.check(); err != nil {
+	if err := z.order().check(); err != nil {
 		return err
 	}
-	if z.keys.Len() != z.order.len {
-		return fmt.Errorf("invariant 7: %d members in the table, %d in the list", z.keys.Len(), z.order.len)
+	if z.keys.Len() != z.len {
+		return fmt.Errorf("invariant 7: %d members in the table, %d in the list", z.keys.Len(), z.len)
 	}
 	for member, score := range z.All() {
 		if kept, ok := z.Score(member); !ok || kept != score {

@@ -107,6 +107,7 @@ const page = 50
 func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "stream",
+		Forms:   formRows,
 		Types:   []any{new(Stream), new(ID), new(Entry)},
 		Exempt:  []string{"Len", "Size", "LastID", "DeliveryGrowth", "ID.IsZero", "ID.Next", "ID.Prev"},
 		Sizes:   []int{200, 100_000},
@@ -429,3 +430,12 @@ func valueRows() (rows []benchtest.Row) {
 	})
 	return rows
 }
+
+var formRows = benchtest.Forms("", false, func(n int) (*Stream, []Entry) {
+	f := &fixture{texts: benchtest.Texts("short", n)}
+	for i := range n {
+		f.add(i, AddOptions{})
+		f.append(i)
+	}
+	return &f.s, f.log
+})

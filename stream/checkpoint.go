@@ -94,6 +94,7 @@ func (s *Stream) insert(blocks []block) {
 // state, without bytes if there is none. offer reports whether a checkpoint has
 // kept b, whose bytes must then stay as they are.
 func (s *Stream) offer(b block) (kept bool) {
+	s.version++
 	for c := range s.checkpoints.All() {
 		if c.restoring || c.old.last.less(b.master) || c.images.get(b.master) != nil {
 			continue
@@ -107,6 +108,7 @@ func (s *Stream) offer(b block) (kept bool) {
 
 // edit precedes a change to b's bytes.
 func (s *Stream) edit(b *block) {
+	s.version++
 	if !s.checkpoints.Empty() && s.offer(*b) {
 		*b = b.copy()
 	}

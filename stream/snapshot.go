@@ -52,7 +52,7 @@ func (s *Stream) Restore(snap Snapshot) error {
 		s.offer(block{master: b.master})
 	}
 	s.supersede(s.groupBytes)
-	s.blocks, s.blockBytes, s.state = fresh.blocks, fresh.blockBytes, fresh.state
+	s.contents = fresh.contents
 	s.verify()
 	return nil
 }

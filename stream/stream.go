@@ -1,11 +1,11 @@
 package stream
 
 import (
-	"iter"
 	"math"
 	"time"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/undo"
 )
 
@@ -14,17 +14,24 @@ import (
 const MaxEntryBytes = 1<<30 - 1<<20
 
 // Stream is a log of entries in order of ID. The zero value is an empty
-// stream. It must not be copied once in use; see [Stream.Clone].
+// stream. Copy one with [Stream.Clone]: go vet reports an assignment.
 type Stream struct {
+	_ nocopy.Marker
+
 	// Limits applies to the entries added from now on.
 	Limits Limits
 
-	blocks     shelf
-	blockBytes int // heap in them
-	state
+	contents
 
 	checkpoints undo.Chain[Checkpoint]
 	epoch       int // see sharing.go
+	version     int // rises with each change to a block, which tells a walk to find its place again
+}
+
+type contents struct {
+	blocks     shelf
+	blockBytes int // heap in them
+	state
 }
 
 // state is all of a stream's contents but its blocks.
@@ -204,45 +211,6 @@ func (s *Stream) Read(after ID, count int) []Entry {
 	}
 	start, _ := after.Next()
 	return s.Range(start, MaxID(), count)
-}
-
-// walkBatch is the number of entries that an iterator copies at a time.
-const walkBatch = 64
-
-// All yields the entries from first to last. The loop may change the stream;
-// as it works from batches, it may then see an entry that it has just removed.
-func (s *Stream) All() iter.Seq[Entry] {
-	return walk(ID{}, ID.Next, func(from ID) []Entry {
-		var buf [walkBatch]row
-		c := s.seek(from)
-		return decode(c.forward(buf[:0], MaxID(), walkBatch))
-	})
-}
-
-// Backward is [Stream.All] from last to first.
-func (s *Stream) Backward() iter.Seq[Entry] {
-	return walk(MaxID(), ID.Prev, func(from ID) []Entry {
-		var buf [walkBatch]row
-		c := s.seekPast(from)
-		return decode(c.backward(buf[:0], ID{}, walkBatch))
-	})
-}
-
-func walk(start ID, step func(ID) (ID, bool), batch func(from ID) []Entry) iter.Seq[Entry] {
-	return func(yield func(Entry) bool) {
-		for from, more := start, true; more; {
-			entries := batch(from)
-			if len(entries) == 0 {
-				return
-			}
-			for i := range entries {
-				if !yield(entries[i]) {
-					return
-				}
-			}
-			from, more = step(entries[len(entries)-1].ID)
-		}
-	}
 }
 
 // SetIDOptions are the options of XSETID.

@@ -78,6 +78,7 @@ var (
 func ops() benchtest.Table {
 	t := benchtest.Table{
 		Package: "ziplist",
+		Forms:   formRows,
 		Types:   []any{new(List), new(Value)},
 		Exempt: []string{"Len", "Size", "EncodedLen", "Bytes", "First", "Clear",
 			"Value.Int", "Value.EncodedLen"},
@@ -277,3 +278,10 @@ func ops() benchtest.Table {
 	})
 	return t
 }
+
+var formRows = slices.Concat(
+	benchtest.Forms("", false, func(n int) (*List, []string) {
+		texts := benchtest.Texts("short", n)
+		return listOf(texts...), texts
+	}),
+	benchtest.Forms("Value.", false, func(int) (*Value, string) { return new(String("hello")), "hello" }))

@@ -108,7 +108,7 @@ func (l *List) UnmarshalClassic(data []byte) error {
 		return fmt.Errorf("%w: header does not fit %d entries", ErrCorrupt, count)
 	}
 	fresh.Clip()
-	*l = fresh
+	l.state = fresh.state
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/inred-go/inred/internal/base/pack"
 )
 
-// ErrCorrupt means that bytes are not a list in the expected layout.
+// ErrCorrupt means that bytes or JSON are not a list in the expected layout.
 var ErrCorrupt = errors.New("ziplist: corrupt data")
 
 var errNotShortest = errors.New("invariant 4: an entry has a shorter form")
@@ -35,7 +35,7 @@ func (l *List) UnmarshalBinary(data []byte) error {
 			fresh.Append(Value{v})
 			rest = rest[size:]
 		}
-		*l = fresh
+		l.state = fresh.state
 	default:
 		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}

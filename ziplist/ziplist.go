@@ -2,19 +2,23 @@ package ziplist
 
 import (
 	"encoding/binary"
-	"iter"
 	"slices"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/pack"
-	"github.com/inred-go/inred/internal/base/view"
 )
 
 var le = binary.LittleEndian
 
 // List is a sequence of strings and integers. The zero value is an empty list.
-// Assigning a List shares its bytes; use [List.Clone] for a copy.
+// Copy one with [List.Clone]: go vet reports an assignment.
 type List struct {
+	_ nocopy.Marker
+	state
+}
+
+type state struct {
 	buf []byte // nil, or a whole listpack
 }
 
@@ -50,7 +54,7 @@ func (l *List) Size() int { return cap(l.buf) }
 func (l *List) EncodedLen() int { return max(len(l.buf), pack.FrameLen) }
 
 // Clone returns a copy of the list with no more capacity than it needs.
-func (l *List) Clone() *List { return &List{withCap(l.buf, len(l.buf))} }
+func (l *List) Clone() *List { return &List{buf: withCap(l.buf, len(l.buf))} }
 
 // withCap copies b to the smallest allocation that holds n bytes.
 func withCap(b []byte, n int) []byte {
@@ -151,59 +155,6 @@ func (l *List) Locate(c Cursor, v Value, stride int) (found Cursor, strides int)
 	}
 	at, strides := pack.Find(l.body(), int(c), v.v, stride)
 	return Cursor(max(at, 0)), strides
-}
-
-// All yields the elements from first to last. The loop must not change the list.
-func (l *List) All() iter.Seq[Value] { return l.Range(0, MaxBytes) }
-
-// Range yields the elements with an index from start up to but excluding end,
-// as far as they exist. The loop must not change the list.
-func (l *List) Range(start, end int) iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		b, i, at := l.body(), max(start, 0), pack.HeaderLen
-		if n := l.headerCount(); i <= n && n < pack.ManyEntries && i > 0 {
-			at = pack.Seek(b, at, i, n)
-		} else {
-			at = pack.Skip(b, at, i)
-		}
-		for ; at < len(b) && i < end; i++ {
-			var v pack.Value
-			if text, ok := pack.ReadShort(b, at); ok { // saves a call
-				v.Str, at = view.String(text), at+len(text)+2
-			} else {
-				v, at = pack.Read(b, at)
-			}
-			if !yield(Value{v}) {
-				return
-			}
-		}
-	}
-}
-
-// Backward yields the elements from last to first. The loop must not change
-// the list.
-func (l *List) Backward() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for c := l.Last(); c != End && yield(l.At(c)); {
-			c = l.Prev(c)
-		}
-	}
-}
-
-// Pairs yields the elements two at a time, and leaves out an odd last one. The
-// loop must not change the list.
-func (l *List) Pairs() iter.Seq2[Value, Value] {
-	return func(yield func(Value, Value) bool) {
-		for c := l.First(); c != End; {
-			var first, second Value
-			if first, c = l.Read(c); c == End {
-				return
-			}
-			if second, c = l.Read(c); !yield(first, second) {
-				return
-			}
-		}
-	}
 }
 
 // Bytes returns the listpack as a read-only view, valid until the list changes.

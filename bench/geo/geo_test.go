@@ -117,3 +117,30 @@ func BenchmarkRadiusSorted(b *testing.B) { benchmarkSearch(b, geo.Query{Order: g
 func BenchmarkRadiusNearestTen(b *testing.B) {
 	benchmarkSearch(b, geo.Query{Order: geo.NearestFirst, Count: 10})
 }
+
+// nearestInTree is the usual way to ask an R-tree for the k nearest. It measures on
+// a flat map, which is cheaper than on the sphere, and right only nearby.
+func (f *fixture) nearestInTree(dst []geo.Hit[string], c geo.Point, k int) []geo.Hit[string] {
+	cos := math.Cos(c.Latitude * radian)
+	f.tree.Nearby(func(low, high [2]float64, _ string, _ bool) float64 {
+		dx, dy := cos*max(low[0]-c.Longitude, c.Longitude-high[0], 0), max(low[1]-c.Latitude, c.Latitude-high[1], 0)
+		return dx*dx + dy*dy
+	}, func(_, _ [2]float64, name string, square float64) bool {
+		dst = append(dst, geo.Hit[string]{Member: name, Distance: math.Sqrt(square) * radian * earthRadius})
+		return len(dst) < k
+	})
+	return dst
+}
+
+func BenchmarkNearest(b *testing.B) {
+	for _, size := range []struct{ n, k int }{{10_000, 10}, {1_000_000, 1}, {1_000_000, 10}, {1_000_000, 100}} {
+		b.Run(fmt.Sprintf("n=%d/k=%d", size.n, size.k), func(b *testing.B) {
+			f := load(b, size.n)
+			b.Run("impl=inred", f.time(func(dst []geo.Hit[string], c geo.Point) []geo.Hit[string] {
+				dst, _ = f.index.Nearest(dst, c, size.k)
+				return dst
+			}))
+			b.Run("impl=rtree", f.time(func(dst []geo.Hit[string], c geo.Point) []geo.Hit[string] { return f.nearestInTree(dst, c, size.k) }))
+		})
+	}
+}

@@ -143,7 +143,7 @@ func (s *search) radius() {
 	radius := s.floatOr("ERR need numeric radius")
 	s.check(radius >= 0, "ERR radius cannot be negative")
 	s.unit = s.lengthUnit()
-	s.query.Radius = radius * s.unit
+	s.query.Circle, s.query.Radius = true, radius*s.unit
 }
 
 func (s *search) box() {
@@ -217,7 +217,7 @@ func geoSearch(c *Call) error {
 		s.dst = &s.take(1)[0]
 	}
 	s.src = s.next()
-	var fromPoint, circle bool
+	var fromPoint bool
 	for s.more() {
 		switch {
 		case s.dst != nil && s.word("storedist"):
@@ -228,8 +228,7 @@ func geoSearch(c *Call) error {
 			s.query.From, fromPoint = s.point(), true
 		case !s.query.Box && s.option("byradius", 2):
 			s.radius()
-			circle = true
-		case !circle && s.option("bybox", 3):
+		case !s.query.Circle && s.option("bybox", 3):
 			s.box()
 		default:
 			s.sharedOption()
@@ -238,7 +237,7 @@ func geoSearch(c *Call) error {
 	s.check(s.dst == nil || s.extras() == 0, "ERR GEOSEARCHSTORE"+withConflict)
 	if !fromPoint && s.query.FromMember == nil {
 		s.fail(Error("ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for " + c.Args[0]))
-	} else if !circle && !s.query.Box {
+	} else if !s.query.Circle && !s.query.Box {
 		s.fail(Error("ERR exactly one of BYRADIUS and BYBOX can be specified for " + c.Args[0]))
 	}
 	return s.run(c)

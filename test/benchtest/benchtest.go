@@ -41,6 +41,7 @@ type Table struct {
 	Exempt  []string // methods that only read a field, named as in Row.Op
 	Sizes   []int    // smallest first
 	Rows    []Row
+	Forms   []Row // more rows, from [Forms]
 }
 
 func (t Table) sizes(r Row) []int {
@@ -53,7 +54,7 @@ func (t Table) sizes(r Row) []int {
 // Run times each row as pkg=P/op=O/n=N[/shape=S]/impl=inred and impl=plain. It
 // builds only the data of the rows that -bench selects.
 func (t Table) Run(b *testing.B) {
-	for _, r := range t.Rows {
+	for _, r := range slices.Concat(t.Rows, t.Forms) {
 		for _, n := range t.sizes(r) {
 			name := fmt.Sprintf("pkg=%s/op=%s/n=%d", t.Package, r.Op, n)
 			if r.Shape != "" {
@@ -109,7 +110,7 @@ func (t Table) Check() error {
 		}
 	}
 	covered := slices.Clone(t.Exempt)
-	for _, r := range t.Rows {
+	for _, r := range slices.Concat(t.Rows, t.Forms) {
 		covered = append(covered, strings.Split(r.Op, "+")...)
 		inred, plain := r.Setup(t.sizes(r)[0])
 		for i := range checkedSteps {

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unsafe"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/geo"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -59,4 +61,17 @@ func TestKeysBuiltOnTheStackStayThere(t *testing.T) {
 		must(s.Incr("views:" + id))
 		must(s.HExists("cart:"+id, "tea"))
 	}))
+}
+
+func TestGeoCountWithoutAreaFindsTheNearest(t *testing.T) {
+	s := must(inred.New(inred.Options{}))
+	defer s.Close()
+	for _, n := range []int{10, 300} { // both encodings
+		for i := range n {
+			must(s.GeoAdd("places", inred.Place{Member: strconv.Itoa(i), Longitude: float64(i) / 2}))
+		}
+		hits := must(s.GeoSearch("places", inred.GeoQuery{From: geo.Point{Longitude: 2.1, Latitude: 1}, Count: 2}))
+		assert.Equal(t, []string{"4", "5"}, []string{hits[0].Member, hits[1].Member})
+		assert.Empty(t, must(s.GeoSearch("places", inred.GeoQuery{From: geo.Point{Latitude: 1}, Circle: true, Count: 2})))
+	}
 }

@@ -99,16 +99,22 @@ func (v Value) Size() int {
 }
 
 func (v Value) wideSize() int {
-	n := len(v.Str)
-	switch {
-	case v.IsInt:
+	if v.IsInt {
 		return intLen(v.Int) + 1
-	case n < 1<<12:
-		n += 2
-	default:
-		n += 5
 	}
+	n := headLen(len(v.Str)) + len(v.Str)
 	return n + trailerLen(n)
+}
+
+// headLen returns the bytes that precede the text in the entry of a string of n bytes.
+func headLen(n int) int {
+	switch {
+	case n <= MaxShort:
+		return 1
+	case n < 1<<12:
+		return 2
+	}
+	return 5
 }
 
 // intLen returns the length of n's entry without its trailer.

@@ -230,7 +230,7 @@ func (op *op) stalls(name string, keys []string) bool {
 
 // dismissWaiters ends every wait in a closing shard.
 func (sh *shard) dismissWaiters() {
-	for queue := range sh.waitlists.All() {
+	for queue := range sh.waitlists.Elements() {
 		queue.voidWatches()
 		queue.voidLoads()
 		for place := queue.waiters.Front(); place != nil; place = place.Next() {

@@ -36,7 +36,7 @@ func (ks *Keyspace) check(c *config) error {
 func (ks *Keyspace) checkShard(sh *shard) error {
 	var tallies [classes]tally
 	perishing := 0
-	for e := range sh.table.All() {
+	for e := range sh.table.Elements() {
 		hash := ks.hash(e.Name())
 		if ks.shardOf(hash) != sh || sh.find(hash, e.Name()) != e {
 			return fmt.Errorf("invariant 1: %q is misplaced, or there twice", e.Name())

@@ -125,7 +125,7 @@ func (ks *Keyspace) tellAll(removals *[]Change) {
 		}
 		// Queue them one by one, so that a panic loses none of the rest.
 		each := make([]Change, 0, c.flushed.Len()+len(*removals))
-		for e := range c.flushed.All() {
+		for e := range c.flushed.Elements() {
 			each = append(each, Change{Cause: Deleted, entry: e})
 		}
 		*removals = append(each, *removals...)

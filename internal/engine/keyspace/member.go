@@ -224,7 +224,7 @@ func (ns *Namespace) index(r *roster, e *Entry, sign int64) {
 // trackAll tracks the entries that a shard has just taken over from a stage.
 func (ks *Keyspace) trackAll(sh *shard, stage *Keyspace) {
 	if stage.claims.strays.Load() != 0 {
-		for e := range sh.table.All() {
+		for e := range sh.table.Elements() {
 			ks.track(ks.hash(e.Name()), nil, e)
 		}
 	}
@@ -261,7 +261,7 @@ func (ks *Keyspace) dismissMembers() {
 func (ks *Keyspace) checkMembers() error {
 	sums := map[*Namespace]tally{}
 	for i := range ks.shards {
-		for e := range ks.shards[i].table.All() {
+		for e := range ks.shards[i].table.Elements() {
 			if !e.immutable() {
 				continue
 			}

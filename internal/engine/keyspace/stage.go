@@ -80,7 +80,7 @@ func (s *Stage) tighten() {
 	}
 	for i := range s.ks.shards {
 		table := &s.ks.shards[i].table
-		entries := slices.Collect(table.All())
+		entries := slices.Collect(table.Elements())
 		table.Clear()
 		table.Grow(len(entries))
 		for _, e := range entries {
@@ -197,7 +197,7 @@ func (op *op) adopt(stage *Stage, log func(*Key)) {
 		op.signalExisting(sh)
 		ks.trackAll(sh, stage.ks)
 		if op.Logged() {
-			for e := range sh.table.All() {
+			for e := range sh.table.Elements() {
 				op.key.point(sh, ks.hash(e.Name()), e)
 				log(&op.key)
 			}

@@ -39,7 +39,7 @@ func (s *Scope) lockLive() (*op, error) {
 func (op *op) committed(sh *shard) []*Entry {
 	hidden, shown := op.uncommitted(sh)
 	hidden = op.hideDead(hidden, sh)
-	entries := slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.All())
+	entries := slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.Elements())
 	if hidden != nil {
 		entries = slices.DeleteFunc(entries, func(e *Entry) bool { return hidden[e] })
 	}
@@ -87,7 +87,7 @@ func (s *Scope) Each(visit func(*Entry)) error {
 // serveListings gives the shard's entries to each call of Each that waits for them.
 func (sh *shard) serveListings() {
 	for _, list := range sh.listings {
-		*list = slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.All())
+		*list = slices.AppendSeq(make([]*Entry, 0, sh.table.Len()), sh.table.Elements())
 	}
 	sh.listings = nil
 }
@@ -279,7 +279,7 @@ func (op *op) flushShard(sh *shard, bit uint64) {
 
 // signalExisting tells those who wait on any key in a shard that it changed.
 func (op *op) signalExisting(sh *shard) {
-	for list := range sh.waitlists.All() {
+	for list := range sh.waitlists.Elements() {
 		if e := sh.find(list.hash, string(list.name)); e != nil {
 			op.signal(list.hash, e.Name(), true)
 		}

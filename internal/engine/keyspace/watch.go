@@ -188,7 +188,7 @@ func (k *Key) signalLapse() {
 
 // voidLoadsUnder voids the shard's loads of names with a prefix.
 func (sh *shard) voidLoadsUnder(prefix string) {
-	for list := range sh.waitlists.All() {
+	for list := range sh.waitlists.Elements() {
 		if strings.HasPrefix(view.String(list.name), prefix) {
 			list.voidLoads()
 		}

@@ -3,6 +3,7 @@ package rdb
 import (
 	"fmt"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -84,11 +85,11 @@ func (d *Decoder) Keep(s string) string { return d.kept.Copy(s) }
 // Listpack reads a string that holds a listpack, and returns a copy.
 func (d *Decoder) Listpack() (l ziplist.List) {
 	d.Check(l.UnmarshalBinary(d.Blob()))
-	return l
+	return nocopy.Move(&l)
 }
 
 // Ziplist is Listpack for the older layout.
 func (d *Decoder) Ziplist() (l ziplist.List) {
 	d.Check(l.UnmarshalClassic(d.Blob()))
-	return l
+	return nocopy.Move(&l)
 }

@@ -2,6 +2,7 @@ package filter
 
 import (
 	"github.com/inred-go/inred/bloom"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/types"
 	"github.com/inred-go/inred/internal/types/internal/sketch"
@@ -25,7 +26,7 @@ func create(k *keyspace.Key, opts bloom.Options, n int) error {
 	if err != nil {
 		return err
 	}
-	k.Convert(&Bloom{Scalable: *filter})
+	k.Convert(&Bloom{Scalable: nocopy.Move(filter)})
 	opts = filter.Options()
 	log := k.Changed("bf.reserve").Log("BF.RESERVE").Float(opts.Rate).Int(opts.Capacity)
 	if opts.NonScaling {

@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/bloom"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/types/internal/versiontest"
 )
 
 func newBloom(t testing.TB, o bloom.Options) *Bloom {
 	s, err := bloom.NewScalable(o)
 	require.NoError(t, err)
-	return &Bloom{*s}
+	return &Bloom{nocopy.Move(s)}
 }
 
 func change(r *rand.Rand, b *Bloom) any {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
@@ -27,7 +28,7 @@ func decode(d *rdb.Decoder, t rdb.Type, lim *value.Limits) value.Object {
 	default:
 		return decodeFields(d, t, lim)
 	}
-	h, err := FromPacked(pairs, lim)
+	h, err := FromPacked(&pairs, lim)
 	d.Check(err)
 	return h
 }
@@ -142,7 +143,7 @@ func decodeZipmap(d *rdb.Decoder) (list ziplist.List) {
 	if in.Err() != nil || in.Buffered() > 0 || count < long && count != pairs {
 		d.Corrupt("malformed zipmap")
 	}
-	return list
+	return nocopy.Move(&list)
 }
 
 // Encode implements [value.Object].
@@ -150,7 +151,7 @@ func (h *Hash) Encode(e *rdb.Encoder) error {
 	earliest := h.NextDeadline()
 	if earliest == 0 && h.table() == nil {
 		e.SetType(rdb.TypeHashPacked)
-		e.Blob(h.packed.Bytes())
+		e.Blob(h.packed.Zip().Bytes())
 		return nil
 	}
 	encodeHeader(e, earliest, h.Len())

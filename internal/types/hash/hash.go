@@ -50,8 +50,8 @@ type hashMore struct {
 }
 
 // FromPacked returns a hash that takes over a list of fields and values.
-func FromPacked(list ziplist.List, lim *value.Limits) (*Hash, error) {
-	distinct, short := listpack.Validate(&list, 2, lim.HashValue)
+func FromPacked(list *ziplist.List, lim *value.Limits) (*Hash, error) {
+	distinct, short := listpack.Validate(list, 2, lim.HashValue)
 	if list.Len()%2 != 0 || !distinct {
 		return nil, listpack.ErrRepeated
 	}
@@ -68,7 +68,7 @@ func (h *Hash) Packed() *ziplist.List {
 	if h.table() != nil {
 		return nil
 	}
-	return &h.packed.List
+	return h.packed.Zip()
 }
 
 // Kind implements [value.Object].
@@ -90,7 +90,7 @@ func (h *Hash) Encoding() string {
 
 // Size returns the heap that the hash holds.
 func (h *Hash) Size() int {
-	size := alloc.Of[Hash]() + h.packed.Size()
+	size := alloc.Of[Hash]() + h.packed.Zip().Size()
 	if m := h.more; m != nil {
 		size += alloc.Of[hashMore]() + m.table.Size() + m.deadlines.size()
 	}
@@ -114,7 +114,7 @@ func (h *Hash) Len() int {
 	if t := h.table(); t != nil {
 		return t.Len()
 	}
-	return h.packed.Len() / 2
+	return h.packed.Zip().Len() / 2
 }
 
 // Get returns the value of a field. Only a compact hash that is no view copies it.
@@ -164,7 +164,7 @@ func (h *Hash) SetPairs(pairs []string, lim *value.Limits) (added int) {
 		if list, ok := listpack.Of(pairs[:2*n], lim.HashValue); !ok {
 			h.enlarge(n)
 		} else if !listpack.HasRepeats(&list, 2) {
-			h.packed = listpack.Own(list)
+			h.packed = listpack.Own(&list)
 			return n
 		}
 	}
@@ -189,7 +189,7 @@ func (h *Hash) Delete(fields ...string) (deleted int) {
 				continue
 			}
 		} else if c := h.findPacked(field); c != ziplist.End {
-			h.packed.Delete(c, 2)
+			h.packed.Zip().Delete(c, 2)
 		} else {
 			continue
 		}
@@ -208,11 +208,11 @@ func (h *Hash) table() *record.Table {
 }
 
 func (h *Hash) findPacked(field string) ziplist.Cursor {
-	return h.packed.Find(ziplist.String(field), 2)
+	return h.packed.Zip().Find(ziplist.String(field), 2)
 }
 
 func (h *Hash) packedValue(field ziplist.Cursor) ziplist.Value {
-	return h.packed.At(h.packed.Next(field))
+	return h.packed.Zip().At(h.packed.Zip().Next(field))
 }
 
 // prepare converts ahead of a write of many pairs, as Redis does: by how many
@@ -226,13 +226,13 @@ func (h *Hash) prepare(pairs []string, lim *value.Limits) {
 // put is Set without a change of deadline.
 func (h *Hash) put(field, value string, lim *value.Limits) bool {
 	if h.table() == nil {
-		if max(len(field), len(value)) <= lim.HashValue && len(field)+len(value) <= listpack.MaxBytes-h.packed.EncodedLen() {
+		if max(len(field), len(value)) <= lim.HashValue && len(field)+len(value) <= listpack.MaxBytes-h.packed.Zip().EncodedLen() {
 			if c := h.findPacked(field); c != ziplist.End {
-				h.packed.Replace(h.packed.Next(c), ziplist.String(value))
+				h.packed.Zip().Replace(h.packed.Zip().Next(c), ziplist.String(value))
 				return false
 			}
 			if h.Len() < lim.HashEntries {
-				h.packed.Append(ziplist.String(field), ziplist.String(value))
+				h.packed.Zip().Append(ziplist.String(field), ziplist.String(value))
 				return true
 			}
 		}
@@ -252,15 +252,15 @@ func (h *Hash) enlarge(n int) {
 	h.extend()
 	h.more.large = true
 	h.more.table.Init(n)
-	for field, value := range h.packed.Pairs() {
+	for field, value := range h.packed.Zip().Pairs() {
 		h.more.table.Put(field.View(), value.View())
 	}
-	h.packed.Clear()
+	h.packed.Zip().Clear()
 }
 
 // check returns the first broken invariant, or nil.
 func (h *Hash) check() error {
-	if n := h.packed.Len(); n%2 != 0 || listpack.HasRepeats(&h.packed.List, 2) || n > 0 && h.table() != nil {
+	if n := h.packed.Zip().Len(); n%2 != 0 || listpack.HasRepeats(h.packed.Zip(), 2) || n > 0 && h.table() != nil {
 		return fmt.Errorf("invariant 1: %d packed elements in a %s", n, h.Encoding())
 	}
 	if t := h.table(); t != nil {

@@ -118,11 +118,11 @@ func TestHashStringsOutliveWrites(t *testing.T) {
 func TestHashFromPacked(t *testing.T) {
 	lim := typetest.Limits["default"]
 	for _, bad := range [][]string{{"a", "1", "a", "2"}, {"7", "1", "7", "2"}, {"a", "1", "b"}} {
-		_, err := FromPacked(typetest.PackedOf(bad...), lim)
+		_, err := FromPacked(new(typetest.PackedOf(bad...)), lim)
 		require.ErrorIs(t, err, listpack.ErrRepeated, bad)
 	}
 	for value, want := range map[string]string{"a": "listpack", strings.Repeat("x", 65): "hashtable"} {
-		h, err := FromPacked(typetest.PackedOf("a", value), lim)
+		h, err := FromPacked(new(typetest.PackedOf("a", value)), lim)
 		require.NoError(t, err)
 		assert.Equal(t, want, h.Encoding())
 		assert.Equal(t, want == "listpack", h.Packed() != nil)

@@ -29,7 +29,7 @@ func (h *Hash) IncrBy(field string, delta int64, lim *value.Limits) (int64, erro
 		return 0, ErrHashOverflow
 	}
 	if v := ziplist.Int(sum); at != ziplist.End && max(len(field), v.Len()) <= lim.HashValue {
-		h.packed.Replace(at, v)
+		h.packed.Zip().Replace(at, v)
 		return sum, nil
 	}
 	var text [number.MaxIntLen]byte
@@ -43,8 +43,8 @@ func (h *Hash) integer(field string) (n int64, at ziplist.Cursor, ok bool) {
 	if h.table() == nil {
 		at = h.findPacked(field)
 		if at != ziplist.End {
-			at = h.packed.Next(at)
-			n, ok = h.packed.At(at).Int()
+			at = h.packed.Zip().Next(at)
+			n, ok = h.packed.Zip().At(at).Int()
 		}
 	} else if text, found := h.Get(field); found {
 		n, ok = number.ParseInt(text)

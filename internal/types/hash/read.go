@@ -20,8 +20,8 @@ func (h *Hash) All() iter.Seq2[string, string] {
 			}
 			return
 		}
-		copies := arena.Arena{BlockSize: h.packed.EncodedLen()}
-		for field, value := range h.packed.Pairs() {
+		copies := arena.Arena{BlockSize: h.packed.Zip().EncodedLen()}
+		for field, value := range h.packed.Zip().Pairs() {
 			if !yield(h.packed.TextIn(&copies, field), h.packed.TextIn(&copies, value)) {
 				return
 			}
@@ -59,7 +59,7 @@ func (h *Hash) GetMany(fields []string) (values []string, found []bool) {
 		return values, found
 	}
 	n := max(h.Len(), 1)
-	copies := arena.Arena{BlockSize: h.packed.EncodedLen() / n * min(len(fields), n)}
+	copies := arena.Arena{BlockSize: h.packed.Zip().EncodedLen() / n * min(len(fields), n)}
 	for i, field := range fields {
 		if c := h.findPacked(field); c != ziplist.End {
 			values[i], found[i] = h.packed.TextIn(&copies, h.packedValue(c)), true

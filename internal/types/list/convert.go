@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/quicklist"
 	"github.com/inred-go/inred/ziplist"
@@ -102,7 +103,7 @@ func (l *List) AppendListpack(lim *value.Limits, z *ziplist.List) {
 	}
 	l.detachVersions()
 	if size, count := listBounds(lim); l.Len() == 0 && z.EncodedLen() <= size && z.Len() <= count {
-		l.small, l.large = *z, nil
+		l.small, l.large = nocopy.Move(z), nil
 		return
 	}
 	if l.large == nil {

@@ -3,6 +3,7 @@ package list
 import (
 	"math"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/ziplist"
@@ -37,7 +38,7 @@ func decodeNode(d *rdb.Decoder) (node ziplist.List) {
 	default:
 		d.Corrupt("a list node is of kind %d", container)
 	}
-	return node
+	return nocopy.Move(&node)
 }
 
 // The forms of a node.

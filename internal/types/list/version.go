@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 )
@@ -153,7 +154,7 @@ func (v *version) Restore() {
 	v.undo(v.fork, len(v.log))
 	v.live.detachVersions()
 	old := v.fork.share()
-	v.live.small, v.live.large = old.small, old.large
+	v.live.small, v.live.large = nocopy.Move(&old.small), old.large
 }
 
 func (v *version) Encode(e *rdb.Encoder) bool {

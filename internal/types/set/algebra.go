@@ -6,6 +6,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/types/internal/flat"
 	"github.com/inred-go/inred/internal/types/internal/listpack"
 	"github.com/inred-go/inred/internal/types/internal/record"
 	"github.com/inred-go/inred/intset"
@@ -67,7 +68,7 @@ func (sets Sets) distinct() []string {
 // UnionMembers returns the members of Union (SUNION).
 func (sets Sets) UnionMembers() []string {
 	if ints := sets.combineInts(unionOfInts); ints != nil {
-		return (&Set{ints: *ints}).Members()
+		return (&Set{ints: flat.SetOf(ints)}).Members()
 	}
 	return sets.distinct()
 }
@@ -84,7 +85,7 @@ func (sets Sets) Intersection(lim *value.Limits) *Set {
 // IntersectionMembers returns the members of Intersection (SINTER).
 func (sets Sets) IntersectionMembers() []string {
 	if ints := sets.combineInts(intersectionOfInts); ints != nil {
-		return (&Set{ints: *ints}).Members()
+		return (&Set{ints: flat.SetOf(ints)}).Members()
 	}
 	members := make([]string, 0, min(slices.MinFunc(sets, bySetLen).Len(), record.LookupBatch))
 	for batch := range sets.common {
@@ -162,7 +163,7 @@ func (sets Sets) Difference(lim *value.Limits) *Set {
 // DifferenceMembers returns the members of Difference (SDIFF).
 func (sets Sets) DifferenceMembers() []string {
 	if ints := sets.combineInts(differenceOfInts); ints != nil {
-		return (&Set{ints: *ints}).Members()
+		return (&Set{ints: flat.SetOf(ints)}).Members()
 	}
 	others, small := sets.subtrahends()
 	if len(small) > 1 {
@@ -242,7 +243,7 @@ func (s *Set) intsOrEmpty() *intset.Set {
 	if s == nil {
 		return new(intset.Set)
 	}
-	return &s.ints
+	return s.ints.Ints()
 }
 
 // setOf returns distinct members in the smallest form that holds them.
@@ -258,14 +259,14 @@ func setOf(members []string, lim *value.Limits) *Set {
 		}
 		ints = append(ints, n)
 	}
-	return &Set{ints: *intset.Of(ints...)}
+	return &Set{ints: flat.SetOf(intset.Of(ints...))}
 }
 
 // packedSet returns distinct members as a ziplist, or as a table if they do not fit.
 func packedSet(members []string, lim *value.Limits) *Set {
 	if len(members) <= lim.SetEntries {
 		if list, ok := listpack.Of(members, lim.SetValue); ok {
-			return &Set{packed: listpack.Own(list)}
+			return &Set{packed: listpack.Own(&list)}
 		}
 	}
 	s := new(Set)

@@ -15,7 +15,7 @@ func decode(d *rdb.Decoder, t rdb.Type, lim *value.Limits) value.Object {
 		d.Check(ints.UnmarshalBinary(d.Blob()))
 		return FromInts(&ints, lim)
 	case rdb.TypeSetPacked:
-		s, err := FromPacked(d.Listpack(), lim)
+		s, err := FromPacked(new(d.Listpack()), lim)
 		d.Check(err)
 		return s
 	}
@@ -58,7 +58,7 @@ func (s *Set) Encode(e *rdb.Encoder) error {
 	if s.isInts() {
 		e.SetType(rdb.TypeIntset)
 		e.Count(s.intsLen())
-		return e.Append(&s.ints)
+		return e.Append(s.ints.Ints())
 	}
 	encodeHeader(e, s.Len())
 	for member := range s.All() {

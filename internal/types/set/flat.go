@@ -19,12 +19,12 @@ func (s *Set) AppendFlat(dst []byte, limit int) ([]byte, bool) {
 	switch {
 	case s.table != nil:
 		return dst, false
-	case s.ints.Len() == 0:
+	case s.ints.Ints().Len() == 0:
 		return s.packed.AppendFlat(dst, limit)
 	case !flat.IntsInPlace || s.intsLen() > limit:
 		return dst, false
 	}
-	dst, _ = s.ints.AppendBinary(dst) // never fails
+	dst, _ = s.ints.Ints().AppendBinary(dst) // never fails
 	return dst, true
 }
 
@@ -35,9 +35,9 @@ func (s *Set) SetFlat(form string) {
 		ints, packed = form, ""
 	}
 	s.table = nil
-	flat.CopyInts(&s.ints, ints)
+	flat.CopyInts(s.ints.Ints(), ints)
 	s.packed.SetFlat(packed)
 }
 
 // intsLen returns the length of the intset's byte form.
-func (s *Set) intsLen() int { return flat.IntsHeader + s.ints.Len()*s.ints.Width() }
+func (s *Set) intsLen() int { return flat.IntsHeader + s.ints.Ints().Len()*s.ints.Ints().Width() }

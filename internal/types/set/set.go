@@ -11,6 +11,7 @@ import (
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/internal/types/internal/flat"
 	"github.com/inred-go/inred/internal/types/internal/listpack"
 	"github.com/inred-go/inred/internal/types/internal/pick"
 	"github.com/inred-go/inred/internal/types/internal/record"
@@ -38,14 +39,14 @@ var Kind = value.Register(value.Kind{
 //  1. Only one of the three forms has members.
 //  2. Members are distinct.
 type Set struct {
-	ints   intset.Set
+	ints   flat.Set
 	packed listpack.List
 	table  *record.Table
 }
 
 // FromInts returns a set that takes over ints.
 func FromInts(ints *intset.Set, lim *value.Limits) *Set {
-	s := &Set{ints: *ints}
+	s := &Set{ints: flat.SetOf(ints)}
 	if s.Len() > lim.SetIntegers {
 		s.enlarge(s.Len())
 	}
@@ -53,8 +54,8 @@ func FromInts(ints *intset.Set, lim *value.Limits) *Set {
 }
 
 // FromPacked returns a set that takes over a list of members.
-func FromPacked(list ziplist.List, lim *value.Limits) (*Set, error) {
-	distinct, short := listpack.Validate(&list, 1, lim.SetValue)
+func FromPacked(list *ziplist.List, lim *value.Limits) (*Set, error) {
+	distinct, short := listpack.Validate(list, 1, lim.SetValue)
 	if !distinct {
 		return nil, listpack.ErrRepeated
 	}
@@ -70,10 +71,10 @@ func (s *Set) Ints() *intset.Set {
 	if !s.isInts() {
 		return nil
 	}
-	return &s.ints
+	return s.ints.Ints()
 }
 
-func (s *Set) isPacked() bool { return s.packed.First() != ziplist.End }
+func (s *Set) isPacked() bool { return s.packed.Zip().First() != ziplist.End }
 
 func (s *Set) isInts() bool { return s.table == nil && !s.isPacked() }
 
@@ -99,14 +100,14 @@ func (s *Set) Size() int {
 	if s.table != nil {
 		return alloc.Of[Set]() + alloc.Of[record.Table]() + s.table.Size()
 	}
-	return alloc.Of[Set]() + s.ints.Size() + s.packed.Size()
+	return alloc.Of[Set]() + s.ints.Ints().Size() + s.packed.Zip().Size()
 }
 
 // Clone returns a copy.
 func (s *Set) Clone() value.Object { return s.clone() }
 
 func (s *Set) clone() *Set {
-	c := &Set{ints: *s.ints.Clone(), packed: s.packed.Clone()}
+	c := &Set{ints: flat.SetOf(s.ints.Ints().Clone()), packed: s.packed.Clone()}
 	if s.table != nil {
 		c.table = new(record.Table)
 		c.table.Share(s.table)
@@ -122,7 +123,7 @@ func (s *Set) Len() int {
 	case s.table != nil:
 		return s.table.Len()
 	}
-	return s.ints.Len() + s.packed.Len()
+	return s.ints.Ints().Len() + s.packed.Zip().Len()
 }
 
 // Contains reports whether member is in the set.
@@ -132,10 +133,10 @@ func (s *Set) Contains(member string) bool {
 		r, _ := s.table.Find(member)
 		return r != nil
 	case s.isPacked():
-		return s.packed.Find(ziplist.String(member), 1) != ziplist.End
+		return s.packed.Zip().Find(ziplist.String(member), 1) != ziplist.End
 	}
 	n, ok := number.ParseInt(member)
-	return ok && s.ints.Contains(n)
+	return ok && s.ints.Ints().Contains(n)
 }
 
 // ContainsEach is Contains for many members (SMISMEMBER).
@@ -169,18 +170,18 @@ func (s *Set) AddAll(members []string, lim *value.Limits) (added int) {
 		return 0
 	}
 	asInts := s.isInts() && n <= lim.SetIntegers
-	if asInts && s.ints.Len() == 0 {
+	if asInts && s.ints.Ints().Len() == 0 {
 		_, asInts = number.ParseInt(members[0])
 	}
 	switch {
 	case s.table != nil || asInts:
-	case n > lim.SetEntries || s.ints.Len() > 0:
+	case n > lim.SetEntries || s.ints.Ints().Len() > 0:
 		s.enlarge(n)
 	case n > 1 && !s.isPacked():
 		if list, ok := listpack.Of(members, lim.SetValue); !ok {
 			s.enlarge(n)
 		} else if !listpack.HasRepeats(&list, 1) {
-			s.packed = listpack.Own(list)
+			s.packed = listpack.Own(&list)
 			return n
 		}
 	}
@@ -203,40 +204,40 @@ func (s *Set) AddAll(members []string, lim *value.Limits) (added int) {
 
 func (s *Set) addToInts(member string, lim *value.Limits) bool {
 	if n, ok := number.ParseInt(member); ok {
-		added := s.ints.Add(n)
-		if added && s.ints.Len() > lim.SetIntegers {
-			s.enlarge(s.ints.Len())
+		added := s.ints.Ints().Add(n)
+		if added && s.ints.Ints().Len() > lim.SetIntegers {
+			s.enlarge(s.ints.Ints().Len())
 		}
 		return added
 	}
-	if s.ints.Len() >= lim.SetEntries || s.longestInt() > lim.SetValue {
-		s.enlarge(s.ints.Len() + 1)
+	if s.ints.Ints().Len() >= lim.SetEntries || s.longestInt() > lim.SetValue {
+		s.enlarge(s.ints.Ints().Len() + 1)
 		return s.table.Put(member, "")
 	}
-	for n := range s.ints.All() {
-		s.packed.AppendInt(n)
+	for n := range s.ints.Ints().All() {
+		s.packed.Zip().AppendInt(n)
 	}
-	s.ints.Clear()
+	s.ints.Ints().Clear()
 	return s.addToPacked(member, lim)
 }
 
 func (s *Set) addToPacked(member string, lim *value.Limits) bool {
 	v := ziplist.String(member)
-	if s.packed.Find(v, 1) != ziplist.End {
+	if s.packed.Zip().Find(v, 1) != ziplist.End {
 		return false
 	}
-	if n := s.packed.Len(); n >= lim.SetEntries || len(member) > min(lim.SetValue, listpack.MaxBytes-s.packed.EncodedLen()) {
+	if n := s.packed.Zip().Len(); n >= lim.SetEntries || len(member) > min(lim.SetValue, listpack.MaxBytes-s.packed.Zip().EncodedLen()) {
 		s.enlarge(n + 1)
 		return s.table.Put(member, "")
 	}
-	s.packed.Append(v)
+	s.packed.Zip().Append(v)
 	return true
 }
 
 // longestInt returns the length of the longest text in the intset.
 func (s *Set) longestInt() int {
-	lo, _ := s.ints.Min()
-	hi, _ := s.ints.Max()
+	lo, _ := s.ints.Ints().Min()
+	hi, _ := s.ints.Ints().Max()
 	return max(ziplist.Int(lo).Len(), ziplist.Int(hi).Len())
 }
 
@@ -256,10 +257,10 @@ func (s *Set) Remove(members ...string) int {
 	for _, member := range members {
 		if s.table != nil {
 			s.table.Take(member)
-		} else if c := s.packed.Find(ziplist.String(member), 1); c != ziplist.End {
-			s.packed.Delete(c, 1)
+		} else if c := s.packed.Zip().Find(ziplist.String(member), 1); c != ziplist.End {
+			s.packed.Zip().Delete(c, 1)
 		} else if n, ok := number.ParseInt(member); ok {
-			s.ints.Remove(n)
+			s.ints.Ints().Remove(n)
 		}
 	}
 	return before - s.Len()
@@ -278,15 +279,15 @@ func (s *Set) each(yield func(string) bool) {
 			}
 		}
 	case s.isPacked():
-		copies := arena.Arena{BlockSize: s.packed.EncodedLen()}
-		for v := range s.packed.All() {
+		copies := arena.Arena{BlockSize: s.packed.Zip().EncodedLen()}
+		for v := range s.packed.Zip().All() {
 			if !yield(s.packed.TextIn(&copies, v)) {
 				return
 			}
 		}
 	default:
-		digits := arena.Arena{BlockSize: s.ints.Len()*s.longestInt() + number.MaxIntLen}
-		for n := range s.ints.All() {
+		digits := arena.Arena{BlockSize: s.ints.Ints().Len()*s.longestInt() + number.MaxIntLen}
+		for n := range s.ints.Ints().All() {
 			if !yield(digits.Int(n)) {
 				return
 			}
@@ -331,7 +332,7 @@ func (s *Set) Random(count int) ([]string, error) {
 	members := make([]string, len(picks))
 	copies := arena.Arena{BlockSize: len(picks) * s.longestInt()}
 	for i, rank := range picks {
-		members[i] = copies.Int(s.ints.At(rank))
+		members[i] = copies.Int(s.ints.Ints().At(rank))
 	}
 	return members, err
 }
@@ -355,11 +356,11 @@ func (s *Set) Pop(count int, lim *value.Limits) []string {
 
 // check returns the first broken invariant, or nil.
 func (s *Set) check() error {
-	ints, packed := s.ints.Len(), s.packed.Len()
+	ints, packed := s.ints.Ints().Len(), s.packed.Zip().Len()
 	if ints > 0 && packed > 0 || s.table != nil && ints+packed > 0 {
 		return fmt.Errorf("invariant 1: %d integers and %d packed members in a %s", ints, packed, s.Encoding())
 	}
-	if listpack.HasRepeats(&s.packed.List, 1) {
+	if listpack.HasRepeats(s.packed.Zip(), 1) {
 		return fmt.Errorf("invariant 2: %w", listpack.ErrRepeated)
 	}
 	if s.table != nil {

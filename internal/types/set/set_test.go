@@ -153,7 +153,7 @@ func TestAlgebraOfManyIntegerSets(t *testing.T) {
 func TestSetConversions(t *testing.T) {
 	lim := typetest.Limits["default"]
 	assert.Equal(t, 512, numberedSet("%d", 512, lim).Ints().Len())
-	assert.Equal(t, 128, numberedSet("m%d", 128, lim).packed.Len())
+	assert.Equal(t, 128, numberedSet("m%d", 128, lim).packed.Zip().Len())
 	assert.Equal(t, "hashtable", numberedSet("%d", 513, lim).Encoding())
 	assert.Equal(t, "hashtable", FromInts(intset.Of(1), &value.Limits{}).Encoding())
 
@@ -217,11 +217,11 @@ func TestPicksAreFair(t *testing.T) {
 func TestSetFromPacked(t *testing.T) {
 	lim := typetest.Limits["default"]
 	for member, want := range map[string]string{"a": "listpack", strings.Repeat("x", 65): "hashtable"} {
-		s, err := FromPacked(typetest.PackedOf("b", member), lim)
+		s, err := FromPacked(new(typetest.PackedOf("b", member)), lim)
 		require.NoError(t, err)
 		assert.Equal(t, want, s.Encoding())
 		assert.ElementsMatch(t, []string{"b", member}, s.Members())
 	}
-	_, err := FromPacked(typetest.PackedOf("a", "b", "a"), lim)
+	_, err := FromPacked(new(typetest.PackedOf("a", "b", "a")), lim)
 	require.ErrorIs(t, err, listpack.ErrRepeated)
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/inred-go/inred/bitmap"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 	"github.com/inred-go/inred/internal/types"
@@ -124,7 +125,7 @@ func storeBits(batch *keyspace.Scope, key string, size int, put func(*keyspace.K
 func putScratch(s *keyspace.Scope, k *keyspace.Key, size int) (*Raw, error) {
 	raw, old := new(Raw), rawOf(k.Entry())
 	if old != nil && old.Cap() >= size && old.String.Size() == raw.SizeAfter(size) && k.Recyclable() {
-		raw.String = old.String
+		raw.String = nocopy.Move(&old.String)
 	} else if raw.Resize(size) != nil {
 		return nil, keyspace.ErrTooLarge
 	}

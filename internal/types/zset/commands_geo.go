@@ -26,7 +26,7 @@ type GeoQuery struct {
 	From                  geo.Point
 	FromMember            *string
 	Radius, Width, Height float64
-	Box                   bool
+	Box, Circle           bool
 	Order                 geo.Order
 	Count                 int
 	Any                   bool
@@ -35,7 +35,8 @@ type GeoQuery struct {
 // GeoSearch returns the places in an area.
 func GeoSearch(s *keyspace.Scope, key string, q GeoQuery) ([]geo.Hit[string], error) {
 	isBox := q.Box || q.Width != 0 || q.Height != 0
-	if q.Radius != 0 && isBox {
+	isCircle := q.Circle || q.Radius != 0
+	if isCircle && isBox {
 		return nil, types.Invalid("a GeoQuery takes a radius or a box, not both")
 	}
 	return Reader.Read(s, key, nil, func(z SortedSet) ([]geo.Hit[string], error) {
@@ -47,10 +48,13 @@ func GeoSearch(s *keyspace.Scope, key string, q GeoQuery) ([]geo.Hit[string], er
 			q.From = geo.FromScore(score)
 		}
 		query := geo.Query{Order: q.Order, Count: q.Count, Any: q.Any, WithDistance: true}
-		if isBox {
+		switch {
+		case isBox:
 			query.Area = geo.Box(q.From, q.Width, q.Height)
-		} else {
+		case isCircle || q.Count == 0:
 			query.Area = geo.Circle(q.From, q.Radius)
+		default:
+			query.Area = geo.Around(q.From)
 		}
 		hits, err := geo.Search(nil, func(low, high float64, yield func(string, float64) bool) { z.Between(low, high)(yield) }, query)
 		if err != nil {

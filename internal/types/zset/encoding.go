@@ -14,9 +14,9 @@ func decode(d *rdb.Decoder, t rdb.Type, lim *value.Limits) value.Object {
 	var err error
 	switch t {
 	case rdb.TypeSortedSetPacked:
-		z, err = FromPacked(d.Listpack(), lim)
+		z, err = FromPacked(new(d.Listpack()), lim)
 	case rdb.TypeSortedSetZiplist:
-		z, err = FromPacked(d.Ziplist(), lim)
+		z, err = FromPacked(new(d.Ziplist()), lim)
 	default:
 		n := d.Count()
 		z, err = Load(d.Plausible(n), func(yield func(string, float64) bool) {
@@ -57,7 +57,7 @@ func decodeScore(d *rdb.Decoder, t rdb.Type) float64 {
 func (z *SortedSet) Encode(e *rdb.Encoder) error {
 	if z.indexed == nil {
 		e.SetType(rdb.TypeSortedSetPacked)
-		e.Blob(z.packed.list.Bytes())
+		e.Blob(z.packed.list.Zip().Bytes())
 		return nil
 	}
 	encodeHeader(e, z.Len())

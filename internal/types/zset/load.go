@@ -49,7 +49,7 @@ func New(elements []Scored, lim *value.Limits) (*SortedSet, error) {
 	}
 	z := new(SortedSet)
 	z.packed.load(elements)
-	if listpack.HasRepeats(&z.packed.list.List, 2) {
+	if listpack.HasRepeats(z.packed.list.Zip(), 2) {
 		return nil, ErrSortedSetCorrupt
 	}
 	return z, nil
@@ -123,8 +123,8 @@ func sortRecords(records []*record.Record) {
 // FromPacked returns the set that a listpack of members and scores
 // holds. Half an element, a score that is no number, disorder and a repeated
 // member are ErrSortedSetCorrupt. It takes over list.
-func FromPacked(list ziplist.List, lim *value.Limits) (*SortedSet, error) {
-	distinct, short := listpack.Validate(&list, 2, lim.SortedSetValue)
+func FromPacked(list *ziplist.List, lim *value.Limits) (*SortedSet, error) {
+	distinct, short := listpack.Validate(list, 2, lim.SortedSetValue)
 	if list.Len()%2 != 0 || !distinct {
 		return nil, ErrSortedSetCorrupt
 	}

@@ -54,11 +54,11 @@ func textOf(buf []byte, v pack.Value) string {
 	return v.Str
 }
 
-func (p *packedScores) len() int { return p.list.Len() / 2 }
+func (p *packedScores) len() int { return p.list.Zip().Len() / 2 }
 
 func (p *packedScores) fits(lim *value.Limits, member string) bool {
 	return p.len() < lim.SortedSetEntries && len(member) <= lim.SortedSetValue &&
-		len(member) <= listpack.MaxBytes-p.list.EncodedLen()
+		len(member) <= listpack.MaxBytes-p.list.Zip().EncodedLen()
 }
 
 // load fills an empty set with distinct elements that are in order.
@@ -74,14 +74,14 @@ func (p *packedScores) load(elements []Scored) {
 		}
 		values = append(values, ziplist.String(e.Member), score)
 	}
-	p.list.Append(values...)
-	p.list.Clip()
+	p.list.Zip().Append(values...)
+	p.list.Zip().Clip()
 }
 
 // inspect reports whether loaded elements have scores and are in order, and
 // whether they are plain: with no whole score, such as -0, left as text.
 func (p *packedScores) inspect() (ordered, plain bool) {
-	b, before, low := listpack.Entries(&p.list.List), 0, math.NaN()
+	b, before, low := listpack.Entries(p.list.Zip()), 0, math.NaN()
 	plain = true
 	for at := 0; at < len(b); {
 		value, next := pack.Read(b, pack.Next(b, at))
@@ -108,9 +108,9 @@ func precedes(b []byte, i, j int) bool {
 
 // find returns ziplist.End for a member that is absent.
 func (p *packedScores) find(member string) (at ziplist.Cursor, rank int, score float64) {
-	at, rank = p.list.Locate(p.list.First(), ziplist.String(member), 2)
+	at, rank = p.list.Zip().Locate(p.list.Zip().First(), ziplist.String(member), 2)
 	if at != ziplist.End {
-		score = unpackScore(p.list.At(p.list.Next(at)))
+		score = unpackScore(p.list.Zip().At(p.list.Zip().Next(at)))
 	}
 	return at, rank, score
 }
@@ -136,7 +136,7 @@ type point struct {
 // search returns the place of a point, or from if it is before that. It bisects,
 // because stepping over a score is much cheaper than parsing it.
 func (p *packedScores) search(from place, to point) place {
-	b := listpack.Entries(&p.list.List)
+	b := listpack.Entries(p.list.Zip())
 	var buf [number.MaxIntLen]byte
 	for n := p.len() - from.rank; n > 0; {
 		half := n / 2
@@ -175,32 +175,32 @@ func (p *packedScores) between(low, high point) rankSpan {
 func (p *packedScores) insert(e Scored) {
 	var buf [32]byte
 	at := ziplist.End
-	if last := p.list.Last(); last != ziplist.End && unpackScore(p.list.At(last)) >= e.Score {
+	if last := p.list.Zip().Last(); last != ziplist.End && unpackScore(p.list.Zip().At(last)) >= e.Score {
 		if found := p.search(place{}, point{Scored: e}); found.rank < p.len() {
-			at = p.list.First() + ziplist.Cursor(found.at)
+			at = p.list.Zip().First() + ziplist.Cursor(found.at)
 		}
 	}
-	p.list.Insert(at, ziplist.String(e.Member), packScore(buf[:0], e.Score))
+	p.list.Zip().Insert(at, ziplist.String(e.Member), packScore(buf[:0], e.Score))
 }
 
 func (p *packedScores) remove(member string) bool {
-	at := p.list.Find(ziplist.String(member), 2)
+	at := p.list.Zip().Find(ziplist.String(member), 2)
 	if at != ziplist.End {
-		p.list.Delete(at, 2)
+		p.list.Zip().Delete(at, 2)
 	}
 	return at != ziplist.End
 }
 
 // at returns the place of the element with this rank, and the element.
 func (p *packedScores) at(rank int) (ziplist.Cursor, Scored) {
-	at := p.list.Seek(2 * rank)
-	member, c := p.list.Read(at)
-	return at, Scored{p.list.Text(member), unpackScore(p.list.At(c))}
+	at := p.list.Zip().Seek(2 * rank)
+	member, c := p.list.Zip().Read(at)
+	return at, Scored{p.list.Text(member), unpackScore(p.list.Zip().At(c))}
 }
 
 // scoreRange returns the lowest and the highest score of a set that is not empty.
 func (p *packedScores) scoreRange() (low, high float64) {
-	return unpackScore(p.list.At(p.list.Next(p.list.First()))), unpackScore(p.list.At(p.list.Last()))
+	return unpackScore(p.list.Zip().At(p.list.Zip().Next(p.list.Zip().First()))), unpackScore(p.list.Zip().At(p.list.Zip().Last()))
 }
 
 // values yields the elements of a span of ranks that exist.
@@ -212,15 +212,15 @@ func (p *packedScores) values(s rankSpan, reverse bool, yield func(member, score
 	if reverse {
 		first = s.To - 1
 	}
-	at := p.list.Seek(2 * first)
+	at := p.list.Zip().Seek(2 * first)
 	for left := s.Len(); left > 0; left-- {
-		member, c := p.list.Read(at)
-		score, next := p.list.Read(c)
+		member, c := p.list.Zip().Read(at)
+		score, next := p.list.Zip().Read(c)
 		if !yield(member, score) {
 			return
 		}
 		if reverse && left > 1 {
-			next = p.list.Prev(p.list.Prev(at))
+			next = p.list.Zip().Prev(p.list.Zip().Prev(at))
 		}
 		at = next
 	}
@@ -232,7 +232,7 @@ func (p *packedScores) walk(s rankSpan, reverse bool, yield func(string, float64
 
 // walkKept yields members that stay valid.
 func (p *packedScores) walkKept(s rankSpan, reverse bool, yield func(string, float64) bool) {
-	copies := arena.Arena{BlockSize: p.list.EncodedLen() / max(p.len(), 1) * s.Len()}
+	copies := arena.Arena{BlockSize: p.list.Zip().EncodedLen() / max(p.len(), 1) * s.Len()}
 	p.values(s, reverse, func(member, score ziplist.Value) bool {
 		return yield(p.list.TextIn(&copies, member), unpackScore(score))
 	})

@@ -100,7 +100,7 @@ func (z *SortedSet) Pop(count int, highest bool) []Scored {
 		return []Scored{z.indexed.pop(highest)}
 	case s.Len() == 1:
 		at, e := z.packed.at(s.From)
-		z.packed.list.Delete(at, 2)
+		z.packed.list.Zip().Delete(at, 2)
 		return []Scored{e}
 	}
 	popped := z.collect(s, highest)
@@ -329,6 +329,6 @@ func (z *SortedSet) removeSpan(s rankSpan) {
 	case z.indexed != nil:
 		z.indexed.removeSpan(s)
 	default:
-		z.packed.list.Delete(z.packed.list.Seek(2*s.From), 2*s.Len())
+		z.packed.list.Zip().Delete(z.packed.list.Zip().Seek(2*s.From), 2*s.Len())
 	}
 }

@@ -72,7 +72,7 @@ func (z *SortedSet) Packed() *ziplist.List {
 	if z.indexed != nil {
 		return nil
 	}
-	return &z.packed.list.List
+	return z.packed.list.Zip()
 }
 
 // Kind implements [value.Object].
@@ -94,7 +94,7 @@ func (z *SortedSet) Size() int {
 	if z.indexed != nil {
 		return alloc.Of[SortedSet]() + z.indexed.size()
 	}
-	return alloc.Of[SortedSet]() + z.packed.list.Size()
+	return alloc.Of[SortedSet]() + z.packed.list.Zip().Size()
 }
 
 // Clone returns a copy in the same encoding.
@@ -205,7 +205,7 @@ func (z *SortedSet) change(lim *value.Limits, member string, c scoreChange) (flo
 	score, outcome := c.decide(old, at != ziplist.End)
 	switch {
 	case outcome == ScoreUpdated:
-		z.packed.list.Delete(at, 2)
+		z.packed.list.Zip().Delete(at, 2)
 		z.packed.insert(Scored{member, score})
 	case outcome == ScoreAdded && z.packed.fits(lim, member):
 		z.packed.insert(Scored{member, score})

@@ -168,10 +168,10 @@ func TestSortedSetAlgebraTakesSetsAndMissingKeys(t *testing.T) {
 func TestSortedSetFromPacked(t *testing.T) {
 	for _, lim := range []*value.Limits{sortedSetLimits(128, 64), sortedSetLimits(1, 64)} {
 		for _, bad := range []string{"a", "a 1 b", "a nan", "a x", "a 1 a 2", "a 1 a 1", "a 2 b 1", "b 1 a 1", "9 1 10 1"} {
-			_, err := FromPacked(typetest.PackedOf(strings.Fields(bad)...), lim)
+			_, err := FromPacked(new(typetest.PackedOf(strings.Fields(bad)...)), lim)
 			require.ErrorIs(t, err, ErrSortedSetCorrupt, bad)
 		}
-		z, err := FromPacked(typetest.PackedOf("10", "-inf", "9", "-inf", "a", "0.10000000000000001"), lim)
+		z, err := FromPacked(new(typetest.PackedOf("10", "-inf", "9", "-inf", "a", "0.10000000000000001")), lim)
 		require.NoError(t, err)
 		assert.Equal(t, []Scored{{"10", math.Inf(-1)}, {"9", math.Inf(-1)}, {"a", 0.1}}, z.Range(everyRank))
 		assert.Equal(t, lim.SortedSetEntries > 1, z.Packed() != nil)
@@ -181,7 +181,7 @@ func TestSortedSetFromPacked(t *testing.T) {
 func FuzzSortedSetFromPacked(f *testing.F) {
 	f.Add("a,-0,b,1.5,7,inf", uint8(2))
 	f.Fuzz(func(t *testing.T, texts string, entries uint8) {
-		if z, err := FromPacked(typetest.PackedOf(strings.Split(texts, ",")...), sortedSetLimits(int(entries), 8)); err == nil {
+		if z, err := FromPacked(new(typetest.PackedOf(strings.Split(texts, ",")...)), sortedSetLimits(int(entries), 8)); err == nil {
 			require.NoError(t, z.check())
 		}
 	})

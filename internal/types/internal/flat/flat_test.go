@@ -17,7 +17,7 @@ func fieldsOf(t reflect.Type) (fields []string) {
 	for f := range t.Fields() {
 		if f.Anonymous {
 			fields = append(fields, fieldsOf(f.Type)...)
-		} else {
+		} else if f.Type.Size() > 0 {
 			fields = append(fields, fmt.Sprint(f.Name, " ", f.Type, " at ", f.Offset))
 		}
 	}
@@ -25,8 +25,8 @@ func fieldsOf(t reflect.Type) (fields []string) {
 }
 
 func TestLayoutsAgree(t *testing.T) {
-	assert.Equal(t, fieldsOf(reflect.TypeFor[ziplist.List]()), fieldsOf(reflect.TypeFor[listpackFields]()))
-	assert.Equal(t, fieldsOf(reflect.TypeFor[intset.Set]()), fieldsOf(reflect.TypeFor[intsetFields]()))
+	assert.Equal(t, fieldsOf(reflect.TypeFor[ziplist.List]()), fieldsOf(reflect.TypeFor[List]()))
+	assert.Equal(t, fieldsOf(reflect.TypeFor[intset.Set]()), fieldsOf(reflect.TypeFor[Set]()))
 }
 
 func TestIntsOfEveryWidthAtAnyAddress(t *testing.T) {
@@ -43,7 +43,7 @@ func TestIntsOfEveryWidthAtAnyAddress(t *testing.T) {
 			require.True(t, IsInts(form))
 			inPlace := Ints(form)
 			CopyInts(&reused, form)
-			for _, got := range []*intset.Set{&inPlace, &reused} {
+			for _, got := range []*intset.Set{inPlace.Ints(), &reused} {
 				assert.Equal(t, want.Width(), got.Width())
 				assert.Equal(t, members, slices.Collect(got.Intersect(want).All()))
 			}

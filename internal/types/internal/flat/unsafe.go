@@ -18,13 +18,28 @@ import (
 	"github.com/inred-go/inred/ziplist"
 )
 
-type listpackFields struct{ buf []byte }
+// A List holds a ziplist.List, but may be copied without a report from vet. Readers
+// take a collection by value, so that a view of a flat one can stay on the stack.
+type List struct{ buf []byte }
 
-type intsetFields struct {
+// ListOf returns a List that takes over list.
+func ListOf(list *ziplist.List) List { return *(*List)(unsafe.Pointer(list)) }
+
+// Zip returns the list that l holds.
+func (l *List) Zip() *ziplist.List { return (*ziplist.List)(unsafe.Pointer(l)) }
+
+// A Set is to an intset.Set what a List is to a ziplist.List.
+type Set struct {
 	data unsafe.Pointer
 	len  uint32
 	room uint32 // the capacity, then two bits: 0, 1 or 2 for a width of 2, 4 or 8
 }
+
+// SetOf returns a Set that takes over ints.
+func SetOf(ints *intset.Set) Set { return *(*Set)(unsafe.Pointer(ints)) }
+
+// Ints returns the set that s holds.
+func (s *Set) Ints() *intset.Set { return (*intset.Set)(unsafe.Pointer(s)) }
 
 // IntsInPlace reports whether this processor reads an intset's bytes as they
 // are: little-endian, and at any address.
@@ -40,16 +55,16 @@ func IsInts(form string) bool {
 }
 
 // Listpack returns a read-only list over form.
-func Listpack(form string) (list ziplist.List) {
+func Listpack(form string) (list List) {
 	if form != "" {
-		(*listpackFields)(unsafe.Pointer(&list)).buf = view.Bytes(form)
+		list.buf = view.Bytes(form)
 	}
 	return list
 }
 
 // CopyListpack makes list a copy of form, or empty for "", in its own memory if that is enough.
 func CopyListpack(list *ziplist.List, form string) {
-	switch f := (*listpackFields)(unsafe.Pointer(list)); {
+	switch f := (*List)(unsafe.Pointer(list)); {
 	case form != "":
 		f.buf = append(f.buf[:0], form...)
 	case f.buf != nil:
@@ -59,16 +74,15 @@ func CopyListpack(list *ziplist.List, form string) {
 }
 
 // Ints returns a read-only set over a form for which IsInts holds.
-func Ints(form string) (ints intset.Set) {
+func Ints(form string) Set {
 	b := view.Bytes(form)
 	n := binary.LittleEndian.Uint32(b[4:])
-	*(*intsetFields)(unsafe.Pointer(&ints)) = intsetFields{unsafe.Pointer(&b[IntsHeader]), n, n<<2 | uint32(b[0]>>2)}
-	return ints
+	return Set{unsafe.Pointer(&b[IntsHeader]), n, n<<2 | uint32(b[0]>>2)}
 }
 
 // CopyInts makes ints a copy of form, or empty for "", in its own memory if that is enough.
 func CopyInts(ints *intset.Set, form string) {
-	f := (*intsetFields)(unsafe.Pointer(ints))
+	f := (*Set)(unsafe.Pointer(ints))
 	memory := unsafe.Slice((*byte)(f.data), int(f.room>>2)*ints.Width())
 	width, members := 2, ""
 	if form != "" {
@@ -79,5 +93,5 @@ func CopyInts(ints *intset.Set, form string) {
 	}
 	copy(memory, members)
 	shift := width>>2 + 1
-	*f = intsetFields{unsafe.Pointer(unsafe.SliceData(memory)), uint32(len(members) >> shift), uint32(len(memory)>>shift<<2 | width>>2)}
+	*f = Set{unsafe.Pointer(unsafe.SliceData(memory)), uint32(len(members) >> shift), uint32(len(memory)>>shift<<2 | width>>2)}
 }

@@ -4,6 +4,7 @@ package listpack
 import (
 	"slices"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -21,11 +22,11 @@ func Of(all []string, limit int) (list ziplist.List, ok bool) {
 	for _, s := range all {
 		size += len(s) + entryOverhead
 		if len(s) > limit || size > MaxBytes {
-			return list, false
+			return nocopy.Move(&list), false
 		}
 		values = append(values, ziplist.String(s))
 	}
 	list.Append(values...)
 	list.Clip()
-	return list, true
+	return nocopy.Move(&list), true
 }

@@ -62,7 +62,7 @@ func TestUnpackedStringsOutliveTheList(t *testing.T) {
 		texts := mixedTexts(r, n)
 		list, ok := Of(texts, 200)
 		require.True(t, ok)
-		got := new(Own(list)).Strings()
+		got := new(Own(&list)).Strings()
 		clear(Entries(&list))
 		require.Equal(t, texts, got)
 	}

@@ -13,7 +13,7 @@ import (
 
 // List is a listpack that knows whether the strings read from it must be copied.
 type List struct {
-	ziplist.List
+	flat.List
 	immutable bool
 }
 
@@ -21,27 +21,27 @@ type List struct {
 func View(form string) List { return List{flat.Listpack(form), true} }
 
 // Own returns a List that takes over list.
-func Own(list ziplist.List) List { return List{List: list} }
+func Own(list *ziplist.List) List { return List{List: flat.ListOf(list)} }
 
 // Clone returns a copy that may be written.
-func (l *List) Clone() List { return Own(*l.List.Clone()) }
+func (l *List) Clone() List { return Own(l.Zip().Clone()) }
 
 // AppendFlat appends the listpack, or nothing if it is empty. It reports false
 // if that is more than limit bytes.
 func (l *List) AppendFlat(dst []byte, limit int) ([]byte, bool) {
 	switch {
-	case l.First() == ziplist.End:
+	case l.Zip().First() == ziplist.End:
 		return dst, true
-	case l.EncodedLen() > limit:
+	case l.Zip().EncodedLen() > limit:
 		return dst, false
 	}
-	return append(dst, l.Bytes()...), true
+	return append(dst, l.Zip().Bytes()...), true
 }
 
 // SetFlat makes the list a copy of a flat form, and reuses its memory. The list
 // must not be a view.
 func (l *List) SetFlat(form string) {
-	flat.CopyListpack(&l.List, form)
+	flat.CopyListpack(l.Zip(), form)
 }
 
 // Text returns the text of one of the list's values, which stays valid.
@@ -68,8 +68,8 @@ func (l *List) Strings() []string { return l.Column(0, 1) }
 
 // Column returns the text of the element at first, and of every stride-th after it.
 func (l *List) Column(first, stride int) []string {
-	b := Entries(&l.List)
-	return Unpack(b[pack.Skip(b, 0, first):], l.Len()/stride, stride, l.immutable)
+	b := Entries(l.Zip())
+	return Unpack(b[pack.Skip(b, 0, first):], l.Zip().Len()/stride, stride, l.immutable)
 }
 
 // Pick reads the list as groups of stride elements, and returns the first
@@ -79,10 +79,10 @@ func (l *List) Pick(picks []int, stride, width int) []string {
 	out := make([]string, 0, len(picks)*width)
 	if len(picks) <= few {
 		for _, i := range picks {
-			c := l.Seek(i * stride)
+			c := l.Zip().Seek(i * stride)
 			for range width {
 				var v ziplist.Value
-				v, c = l.Read(c)
+				v, c = l.Zip().Read(c)
 				out = append(out, l.Text(v))
 			}
 		}

@@ -37,7 +37,7 @@ func (t *Table) Init(n int) {
 func (t *Table) Len() int { return t.index.Len() }
 
 // All yields the records. The loop must not write.
-func (t *Table) All() iter.Seq[*Record] { return t.index.All() }
+func (t *Table) All() iter.Seq[*Record] { return t.index.Elements() }
 
 // Size returns the heap that the table and its records hold.
 func (t *Table) Size() int { return t.index.Size() + t.recordBytes }

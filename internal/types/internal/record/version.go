@@ -114,7 +114,7 @@ func (v *version) Restore() {
 		return
 	}
 	// Each key here has its image already, so the loop adds none to v.
-	for im := range v.images.All() {
+	for im := range v.images.Elements() {
 		if im.existed {
 			v.owner.Put(im.Element)
 		} else {

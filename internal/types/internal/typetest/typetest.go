@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/test/redistest"
 	"github.com/inred-go/inred/ziplist"
@@ -113,5 +114,5 @@ func PackedOf(texts ...string) (list ziplist.List) {
 	for _, text := range texts {
 		list.AppendString(text)
 	}
-	return list
+	return nocopy.Move(&list)
 }
