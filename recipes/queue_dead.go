@@ -3,6 +3,7 @@ package recipes
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -30,7 +31,7 @@ type DeadJob struct {
 // return ErrLeaseLost.
 func (q *Queue) Fail(job Job, cause error) error {
 	const longestReason = 4 << 10
-	reason := cmp.Or(cause, errors.New("failed")).Error() // the caller's code, so under no lock
+	reason := fmt.Sprint(cmp.Or(cause, errors.New("failed"))) // the caller's code, so under no lock
 	if len(reason) > longestReason {
 		reason = strings.ToValidUTF8(reason[:longestReason], "")
 	}

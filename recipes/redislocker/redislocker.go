@@ -166,7 +166,7 @@ func (b *backend) Wait(ctx context.Context, lock string) error {
 	}
 	wait := longestSleep
 	if left != endless {
-		wait = time.Duration(min(left+1, wait.Milliseconds())) * time.Millisecond
+		wait = time.Duration(min(max(left+1, 2), wait.Milliseconds())) * time.Millisecond // older servers may round 1 ms down to "for ever"
 	}
 	err = b.client.Do(ctx, b.client.B().Blpop().Key(b.prefix+"wake:"+lock).Timeout(wait.Seconds()).Build()).Error()
 	if rueidis.IsRedisNil(err) {
