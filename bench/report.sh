@@ -77,6 +77,7 @@ show 'Commands beside Redis, the worst' commands -by command -worst 20
 show 'Saving and logging' persist
 show 'Structures beside plain Go, by package' structures -by pkg
 show 'Structures beside plain Go, the worst' structures -by pkg,op -worst 25
+show 'Dict beside a map, with a million keys' million
 show 'Sorted set' sortedset
 show 'Lists' list
 show 'Integer set' intset
@@ -90,38 +91,3 @@ show 'Cuckoo filter' cuckoo
 show 'Places' geo
 show 'Locks, limits and jobs' recipes
 show 'Search' search -best buntdb,memdb,bleve
-{
-	echo '# Figures'
-	echo
-	echo 'Written by `bench/report.sh`. [Benchmarks](benchmarks.md) gives the method and explains the losses.'
-	show 'The Store as a cache' cache -best otter,theine,ristretto -svg ../docs/cache.svg
-	show 'Longer keys and values, listeners and counters' shapes
-	show 'Collections beside locked maps' collections
-	show 'Two readers of one key beside one' readers
-	show 'MGet, for each key' mget
-	show 'Memory and expiry' memory
-	show 'Hit ratio on held-out traces' hits
-	show 'Hit ratio on made loads' loads
-	show 'The read-through cache' readthrough
-	show 'Commands beside Redis, by family' commands -by family
-	show 'Commands beside Redis, by shape of data' commands -by shape,n
-	show 'Commands beside Redis, the worst' commands -by command -worst 20
-	show 'Saving and logging' persist
-	show 'Structures beside plain Go, by package' all-structures -by pkg
-	show 'Structures beside plain Go, the worst' all-structures -by pkg,op -worst 25
-	show 'Dict beside a map, with a million keys' million
-	show 'Sorted set' sortedset
-	show 'Lists' list
-	show 'Integer set' intset
-	show 'Bitmap' bitmap
-	show 'Top-k and count-min' counting -units 'ns/op,hit%,excess'
-	show 'Sparse bitmaps in a Store, beside the bare library' sparse
-	show 'HyperLogLog' hll
-	show 'Bloom filter' bloom
-	show 'T-digest' tdigest
-	show 'Cuckoo filter' cuckoo
-	show 'Places' geo
-	show 'Locks, limits and jobs' recipes
-	show 'Search' search -best buntdb,memdb,bleve
-} >.results/figures.md
-mv .results/figures.md ../docs/figures.md
