@@ -170,8 +170,8 @@ func (x *Index) Info() (Info, error) {
 	}
 	defer r.end()
 	info := Info{Bytes: x.size, Progress: 1}
-	if b := x.build.Load(); b != nil {
-		info.Progress = keyspace.FeedProgress(b.cursor)
+	if r.build != nil {
+		info.Progress = keyspace.FeedProgress(r.build.cursor)
 	}
 	r.findDead(now)
 	r.asked = r.take(1)

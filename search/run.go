@@ -17,6 +17,7 @@ type run struct {
 	planner
 	index *Index
 	scope keyspace.Scope
+	build *build // how far the contents are built; nil if all the way
 
 	root  []node // one: the query's matches that are alive
 	asked []node // one: its matches, dead or alive
@@ -75,7 +76,7 @@ func (r *run) end() {
 // lock returns the time of the query, by which no hash that is alive has a dead field.
 func (r *run) lock(whole bool) (now float64, err error) {
 	for now = math.Inf(1); ; {
-		if r.contents, err = r.index.lock(&r.scope, whole); err != nil {
+		if r.contents, r.build, err = r.index.lock(&r.scope, whole); err != nil {
 			return 0, err
 		}
 		if r.deadlines.order.Len() == 0 && r.lapses.order.Len() == 0 {

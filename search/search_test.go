@@ -221,18 +221,20 @@ func TestAFullIndexRefusesWrites(t *testing.T) {
 // Each writer moves one mark among its own hashes, so a query must always see one
 // for each writer, with fields that agree.
 func TestQueriesBesideWriters(t *testing.T) {
-	const writers, hashes = 3, 3000
+	const writers, hashes, moves = 3, 900, 400
 	s := newStore(t, inred.Options{})
 	stock(s, hashes)
 	for w := range writers {
 		must(s.HSet(fmt.Sprint("p:", w), "tags", "mark"))
 	}
 	x := must(search.Create(s, shop))
-	var done atomic.Bool
+	var done atomic.Int32
 	var wg sync.WaitGroup
 	for w := range writers {
 		wg.Go(func() {
-			for at := w; !done.Load(); {
+			defer done.Add(1)
+			at := w
+			for range moves {
 				next := (at + writers) % hashes
 				from, to := fmt.Sprint("p:", at), fmt.Sprint("p:", next)
 				err := s.Atomic([]string{from, to}, func(tx *inred.Tx) error {
@@ -245,7 +247,7 @@ func TestQueriesBesideWriters(t *testing.T) {
 			}
 		})
 	}
-	for range 200 {
+	for more := true; more; more = done.Load() < writers {
 		page := must(x.Search(search.Is("tags", "mark"), search.Options{Fields: []string{"tags"}, Total: true}))
 		assert.Equal(t, writers, page.Total)
 		for _, hit := range page.Hits {
@@ -253,7 +255,6 @@ func TestQueriesBesideWriters(t *testing.T) {
 		}
 		assert.Equal(t, hashes, must(x.Count(search.Or(search.Words("", "w0"), search.Prefix("", "w")))))
 	}
-	done.Store(true)
 	wg.Wait()
 }
 

@@ -139,13 +139,16 @@ func (x *Index) feed(ctx context.Context, scope *keyspace.Scope) error {
 }
 
 // lock locks the index for reading, once it has every change so far and, if whole
-// is set, every key.
-func (x *Index) lock(scope *keyspace.Scope, whole bool) (*contents, error) {
+// is set, every key. It returns how far the contents are built, or nil for all the way.
+func (x *Index) lock(scope *keyspace.Scope, whole bool) (*contents, *build, error) {
 	for {
-		if whole && x.build.Load() != nil {
+		// In this order, since the steps of a build, or what followed a reset, may lie in the backlog.
+		ended, b := x.ended.Load(), x.build.Load()
+		if whole && b != nil {
 			if err := x.feed(context.Background(), scope); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
+			continue
 		}
 		if x.backlog.any.Load() {
 			x.mu.Lock()
@@ -156,15 +159,15 @@ func (x *Index) lock(scope *keyspace.Scope, whole bool) (*contents, error) {
 		if err == nil && x.contents == nil {
 			err = noIndex(x.schema.Name)
 		}
-		if err == nil && (!whole || x.build.Load() == nil) && x.ended.Load() == x.resets.Load() {
-			return x.contents, nil
+		if err == nil && x.resets.Load() == ended {
+			return x.contents, b, nil
 		}
 		x.mu.RUnlock()
 		if err == nil {
 			err = x.awaitResets(scope)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 }
