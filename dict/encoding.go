@@ -71,7 +71,7 @@ func (d *Dict[K, V]) successor() *Dict[K, V] {
 	return &Dict[K, V]{hasher: d.hasher, version: d.version + 1}
 }
 
-func (d *Dict[K, V]) become(successor *Dict[K, V]) error { //nolint:unparam // it ends decoders
+func (d *Dict[K, V]) become(successor *Dict[K, V]) error {
 	d.state = successor.state
 	return nil
 }

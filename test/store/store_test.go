@@ -171,7 +171,8 @@ func TestEverythingAtOnce(t *testing.T) {
 	defer meanwhile(func(round int) {
 		assert.NoError(t, errors.Join(s.SetPolicy(allPolicies[round%len(allPolicies)]), invariantsOf(s)))
 		for key, err := range s.ScanAll(inred.ScanArgs{}) {
-			must(s.Expire(must(key, err), time.Millisecond))
+			_, err := s.Expire(must(key, err), time.Millisecond)
+			assert.True(t, err == nil || errors.Is(err, inred.ErrOutOfMemory), "a first TTL takes room: %v", err)
 		}
 		time.Sleep(time.Millisecond)
 	})()
