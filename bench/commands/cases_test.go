@@ -87,11 +87,11 @@ var families = []struct {
 		"XADD {temp} 1 name {value} > XDEL {temp} 1 < DEL {temp}", "XSETID stream 9999999999999",
 		"XADD {temp} 1 name {value} > XDELEX {temp} IDS 1 1 < DEL {temp}",
 		"XACKDEL stream held ACKED IDS 1 {id} < XCLAIM stream held one 0 {id} FORCE",
-		"XCFGSET stream IDMP-MAXSIZE 100", "XIDMPRECORD stream one {id} {id}",
+		"XCFGSET stream IDMP-MAXSIZE 100",
 		"XNACK stream held FAIL IDS 1 {id} < XCLAIM stream held one 0 {id} FORCE",
 	}},
 	{"pubsub", []string{"PUBLISH {key} {value}", "SPUBLISH {key} {value}", "PUBSUB NUMSUB {key}"}},
 }
 
-// untimed are the commands that do nothing with data, or that this Redis lacks.
-var untimed = []string{"config", "echo", "flushall", "flushdb", "move", "ping", "select", "swapdb", "time", "bf.", "cf.", "cms.", "topk.", "sparse.", "tdigest."}
+// untimed are the commands that do nothing with data, that have no Go method, or that this Redis lacks.
+var untimed = []string{"config", "echo", "flushall", "flushdb", "move", "ping", "select", "swapdb", "time", "xidmprecord", "bf.", "cf.", "cms.", "topk.", "sparse.", "tdigest."}
