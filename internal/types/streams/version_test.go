@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/inred-go/inred/internal/base/invariants"
-	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/engine/value"
 	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/types/internal/versiontest"
@@ -132,7 +131,7 @@ func TestVersionsAgreeWithCopies(t *testing.T) {
 				return changeGroups(r, s, id, n)
 			},
 			Contents: func(s *Stream) any {
-				e, bare := rdb.NewEncoder(0), nocopy.Move(s)
+				e, bare := rdb.NewEncoder(0), s.Clone().(*Stream)
 				bare.producers = nil // whose bytes depend on when the forgotten were dropped
 				_ = bare.Encode(e)
 				return []any{e.Dump(), s.ProducerInfo(0), remembered(s)}
