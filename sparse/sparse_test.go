@@ -271,7 +271,7 @@ func TestVersionsAgreeWithCopies(t *testing.T) {
 			versions[i].Release()
 			versions[i] = nil
 		case op == 2:
-			must(s.scope.Edit("a", kind, 0, nil, func(*keyspace.Key, *bitmap) (bool, error) {
+			must(s.scope.Edit("a", kind, 1<<20, nil, func(*keyspace.Key, *bitmap) (bool, error) {
 				versions[i].Restore()
 				return true, nil
 			}))
