@@ -34,7 +34,7 @@ measure shapes 'Shapes|Listener|Incr' 70ms 3 ./cache
 measure collections 'HGet|SIsMember|Top20|Mix|HSet|SAdd|ZAdd|Queue' 40ms 3 ./collections
 measure readers Readers 50ms 3 ./collections
 measure mget Batch 300ms 3 ./cache
-measure memory 'Heap|Churn|MassExpiry|Idle|Drift' 1x 1 ./cache
+measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
 measure collector Collector 1x 1 ./cache
 measure hits HitRatio 1x 1 ./cache
 measure loads MadeLoads 1x 1 ./cache

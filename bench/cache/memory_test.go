@@ -59,6 +59,7 @@ func BenchmarkCollector(b *testing.B) {
 					runtime.GC()
 				}
 				b.ReportMetric(time.Since(start).Seconds()*1e3/cycles, "ms/cycle")
+				runtime.KeepAlive(c)
 			})
 		}
 	}
