@@ -108,7 +108,7 @@ func (q *Queue) remove(tx *inred.Tx, id string) (bool, error) {
 		} else if s.key != "" {
 			fields = append(fields, keyField(s.key))
 		}
-		return types.Removed(k, h.Delete(fields...), "hdel", "HDEL", fields...)
+		return types.Removed(k.Editor(), h.Delete(fields...), "hdel", "HDEL", fields...)
 	}))
 }
 

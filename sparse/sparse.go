@@ -39,14 +39,14 @@ func init() {
 
 // Add adds members, and returns how many were new.
 func (s Bitmaps) Add(key string, ids ...uint64) (int, error) {
-	return s.scope.Upsert(key, kind, growth(ids), func(k *keyspace.Key, b *bitmap) (added int, _ error) {
+	return s.scope.UpsertValue(key, kind, growth(ids), func(ed keyspace.Editor, b *bitmap) (added int, _ error) {
 		for _, id := range ids {
 			if b.add(id) {
 				added++
 			}
 		}
 		if added > 0 {
-			changed(k, EventAdd, "SPARSE.ADD", ids...)
+			changed(ed, EventAdd, "SPARSE.ADD", ids...)
 		}
 		return added, nil
 	})
@@ -54,14 +54,14 @@ func (s Bitmaps) Add(key string, ids ...uint64) (int, error) {
 
 // Remove removes members, and returns how many there were.
 func (s Bitmaps) Remove(key string, ids ...uint64) (int, error) {
-	return s.scope.Edit(key, kind, 0, nil, func(k *keyspace.Key, b *bitmap) (removed int, _ error) {
+	return s.scope.EditValue(key, kind, 0, nil, func(ed keyspace.Editor, b *bitmap) (removed int, _ error) {
 		for _, id := range ids {
 			if b.remove(id) {
 				removed++
 			}
 		}
 		if removed > 0 {
-			changed(k, EventRemove, "SPARSE.REM", ids...)
+			changed(ed, EventRemove, "SPARSE.REM", ids...)
 		}
 		return removed, nil
 	})
@@ -78,11 +78,11 @@ func (s Bitmaps) AddRange(key string, first, last uint64) (uint64, error) {
 		return 0, fmt.Errorf("%w: a range of more than 2^32 members", inred.ErrTooLarge)
 	}
 	containers := int(last>>containerShift-first>>containerShift) + 1
-	return s.scope.Upsert(key, kind, 2*bucketBytes+containers*(containerBytes+12), func(k *keyspace.Key, b *bitmap) (uint64, error) {
+	return s.scope.UpsertValue(key, kind, 2*bucketBytes+containers*(containerBytes+12), func(ed keyspace.Editor, b *bitmap) (uint64, error) {
 		before := b.count
 		b.editRange(first, last, fillRange)
 		if b.count != before {
-			changed(k, EventAdd, "SPARSE.ADDRANGE", first, last)
+			changed(ed, EventAdd, "SPARSE.ADDRANGE", first, last)
 		}
 		return b.count - before, nil
 	})
@@ -94,18 +94,18 @@ func (s Bitmaps) RemoveRange(key string, first, last uint64) (uint64, error) {
 	if first > last {
 		return s.CountRange(key, first, last)
 	}
-	return s.scope.Edit(key, kind, 0, nil, func(k *keyspace.Key, b *bitmap) (uint64, error) {
+	return s.scope.EditValue(key, kind, 0, nil, func(ed keyspace.Editor, b *bitmap) (uint64, error) {
 		before := b.count
 		b.editRange(first, last, removeRange)
 		if b.count != before {
-			changed(k, EventRemove, "SPARSE.REMRANGE", first, last)
+			changed(ed, EventRemove, "SPARSE.REMRANGE", first, last)
 		}
 		return before - b.count, nil
 	})
 }
 
-func changed(k *keyspace.Key, event inred.EventKind, command string, ids ...uint64) {
-	if log := k.Changed(keyspace.Event(event)).Log(command); log != nil {
+func changed(ed keyspace.Editor, event inred.EventKind, command string, ids ...uint64) {
+	if log := ed.Changed(keyspace.Event(event)).Log(command); log != nil {
 		for _, id := range ids {
 			log.Text(strconv.FormatUint(id, 10))
 		}

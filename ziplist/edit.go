@@ -41,7 +41,16 @@ func put(b []byte, values []Value) {
 }
 
 // AppendString adds s at the back.
-func (l *List) AppendString(s string) { l.Append(String(s)) }
+func (l *List) AppendString(s string) {
+	end := len(l.buf) - 1
+	if size := end + len(s) + 3; end > 0 && size <= cap(l.buf) && size <= MaxBytes && pack.IsShort(s) {
+		l.buf = l.buf[:size]
+		pack.PutShort(l.buf[end:], s)
+		l.seal(l.headerCount() + 1)
+		return
+	}
+	l.Append(String(s))
+}
 
 // AppendInt adds n at the back.
 func (l *List) AppendInt(n int64) { l.Append(Int(n)) }
@@ -51,11 +60,29 @@ func (l *List) AppendInt(n int64) { l.Append(Int(n)) }
 func (l *List) Insert(c Cursor, values ...Value) Cursor { return l.Splice(c, 0, values...) }
 
 // Replace overwrites the element at c, which stays valid. It panics if c is End.
-func (l *List) Replace(c Cursor, v Value) { l.Splice(Cursor(c.offset()), 1, v) }
+func (l *List) Replace(c Cursor, v Value) {
+	old := l.buf[c.offset():pack.Next(l.buf, int(c))]
+	if v.v.Size() == len(old) && !within(v.v.Str, l.buf) {
+		pack.Put(old, v.v)
+		return
+	}
+	l.Splice(c, 1, v)
+}
 
 // Delete removes up to n elements from c on, and returns the cursor of the
 // element that followed them, or End.
-func (l *List) Delete(c Cursor, n int) Cursor { return l.Splice(c, n) }
+func (l *List) Delete(c Cursor, n int) Cursor {
+	if count := l.headerCount(); n == 1 && c != End && count < pack.ManyEntries {
+		rest := l.buf[pack.Next(l.buf, int(c)):]
+		if size := int(c) + len(rest); !wasteful(size, cap(l.buf)) {
+			copy(l.buf[c:], rest)
+			l.buf = l.buf[:size]
+			l.seal(count - 1)
+			return l.cursor(int(c))
+		}
+	}
+	return l.Splice(c, n)
+}
 
 // Splice replaces up to n elements from c on with values, moving the rest of
 // the list once. It returns the cursor of what then stands in c's place, or

@@ -58,9 +58,9 @@ func Lookup[P value.Object](batch *keyspace.Scope, keys []string) (objects []P, 
 }
 
 // Removed reports that n of the names are gone, unless none is, and returns n.
-func Removed(k *keyspace.Key, n int, event keyspace.Event, command string, names ...string) (int, error) {
+func Removed(ed keyspace.Editor, n int, event keyspace.Event, command string, names ...string) (int, error) {
 	if n > 0 {
-		k.Changed(event).Log(command).Text(names...)
+		ed.Changed(event).Log(command).Text(names...)
 	}
 	return n, nil
 }

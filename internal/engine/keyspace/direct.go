@@ -105,11 +105,7 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64, record *setRec
 	if same {
 		sh.mu.Unlock()
 	} else {
-		was := old.weigh()
-		if c.policy != nil {
-			c.policy.Resize(hash, was.bytes, w.bytes)
-		}
-		told = ks.settleDirectly(c, sh, e, ks.retally(c, sh, was, w)) || told
+		told = ks.resizeDirectly(c, sh, hash, e, old.weigh(), w) || told
 	}
 	if ks.sampler.Load() != nil {
 		ks.sample(e.Name(), true)
@@ -120,16 +116,17 @@ func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64, record *setRec
 	return true
 }
 
-// settleDirectly adds a write's change to the totals, unlocks its shard, and
+// resizeDirectly accounts for a write's change of weight, unlocks its shard, and
 // evicts. The first victim goes before the totals change, so in a full store
 // they mostly need not, and writers do not fight over their cache line.
-func (ks *Keyspace) settleDirectly(c *config, home *shard, own *Entry, change tally) (queued bool) {
+func (ks *Keyspace) resizeDirectly(c *config, home *shard, hash uint64, own *Entry, was, now weight) (queued bool) {
+	change := ks.retally(c, home, was, now)
 	if c.policy == nil {
 		home.mu.Unlock()
 		return false
 	}
+	c.policy.Resize(hash, was.bytes, now.bytes)
 	var victim *Entry
-	var hash uint64
 	if ks.used(c).plus(change).exceeds(c.bound) && ks.siblings.Load() == nil && c.journal == nil {
 		var w *evict.Word
 		w, hash = c.policy.Victim(func(w *evict.Word) bool { return w == &own.word })

@@ -14,6 +14,7 @@ const TooLarge = -1
 type draft struct {
 	kind   *value.Kind
 	object value.Object
+	asFlat value.Flat // the same object, if its kind can be flat
 	flat   []byte
 }
 
@@ -28,25 +29,26 @@ func newDraft(kind *value.Kind, e *Entry) *draft {
 	}
 	if d.object == nil {
 		d.object = kind.New()
+		d.asFlat, _ = d.object.(value.Flat)
 	}
-	if o, ok := d.object.(value.Flat); ok && e != nil {
-		o.SetFlat(e.short()[1:])
-	} else if ok {
-		o.SetFlat("")
+	if e != nil {
+		d.asFlat.SetFlat(e.short()[1:])
+	} else if d.asFlat != nil {
+		d.asFlat.SetFlat("")
 	}
 	return d
 }
 
 func (d *draft) release() {
-	if _, ok := d.object.(value.Flat); !ok {
+	if d.asFlat == nil {
 		d.object = nil
 	}
 	drafts[d.kind.ID()].Put(d)
 }
 
 // flatten returns a view of what an entry holds for o, if it has a flat form.
-func (d *draft) flatten(name string, o value.Object) (flat string, ok bool) {
-	if o, isFlat := o.(value.Flat); isFlat && len(name) <= maxLength && !o.Empty() {
+func (d *draft) flatten(name string, o value.Flat) (flat string, ok bool) {
+	if o != nil && len(name) <= maxLength && !o.Empty() {
 		d.flat, ok = o.AppendFlat(append(d.flat[:0], d.kind.ID()), maxFlat)
 	}
 	return view.String(d.flat), ok
@@ -54,7 +56,7 @@ func (d *draft) flatten(name string, o value.Object) (flat string, ok bool) {
 
 // NewObject makes an entry for Put, which takes over o. It needs no lock.
 func (s *Scope) NewObject(name string, o value.Object, willExpire bool) *Entry {
-	if _, ok := o.(value.Flat); ok {
+	if o, ok := o.(value.Flat); ok {
 		d := newDraft(o.Kind(), nil)
 		defer d.release()
 		if flat, ok := d.flatten(name, o); ok {
@@ -100,8 +102,8 @@ func (k *Key) endChange(o value.Object) {
 func (k *Key) storeDraft() (o value.Object) {
 	d, old := k.draft, k.entry
 	if old != nil || k.creating {
-		if flat, ok := d.flatten(k.name, d.object); !ok {
-			o, d.object = d.object, nil
+		if flat, ok := d.flatten(k.name, d.asFlat); !ok {
+			o, d.object, d.asFlat = d.object, nil, nil
 			k.store(k.ks.newObject(k.name, o), k.Deadline())
 		} else if old == nil || old.short() != flat {
 			k.store(newInline(k.name, flat, k.flags()|formFlat), k.Deadline())

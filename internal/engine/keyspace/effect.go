@@ -96,8 +96,10 @@ func (k *Key) Log(command string) *Effect {
 	if k.config.journal == nil {
 		return nil
 	}
-	return k.effect(command, true).Text(k.name)
+	return k.log(command)
 }
+
+func (k *Key) log(command string) *Effect { return k.effect(command, true).Text(k.name) }
 
 // LogAside is Log for a change that nobody need wait for, such as an expiry.
 func (k *Key) LogAside(command string) *Effect { return k.effect(command, false).Text(k.name) }

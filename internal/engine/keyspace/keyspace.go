@@ -57,6 +57,7 @@ type config struct {
 	sparesOriginals bool
 	quiet           bool // open, not replaying, and with nobody interested in events
 	unobserved      bool // and with no journal
+	untimed         bool // and with no timer
 }
 
 // Keyspace is one database. It is safe for concurrent use.
@@ -261,6 +262,7 @@ func (ks *Keyspace) setConfig(change func(*config)) *config {
 	}
 	c.quiet = c.interest&^Removals == 0 && !c.replaying && !c.closed && !c.following
 	c.unobserved = c.quiet && c.journal == nil
+	c.untimed = c.unobserved && c.timer == nil
 	c.mayRefuse = c.closed || c.journal != nil || c.following || c.readFailure != nil
 	if c.following {
 		c.leader = c.leading()

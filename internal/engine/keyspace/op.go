@@ -90,8 +90,8 @@ func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 		shardsHeld = shardsHeld || len(sh.holds) != 0
 	}
 	c := ks.config.Load()
-	op.ks, op.config, op.shards, op.locked, op.now, op.growth = ks, c, shards, shards, 0, tally{}
-	op.batch, op.shardsHeld, op.grew, op.admitted = shards&(shards-1) != 0, shardsHeld, false, false
+	op.start(ks, c, shards)
+	op.shardsHeld = shardsHeld
 	if c.timer != nil {
 		op.stopwatch.start(c.timer)
 	}
@@ -107,6 +107,12 @@ func (ks *Keyspace) begin(shards uint64, mode Mode) (*op, error) {
 		}
 	}
 	return op, nil
+}
+
+// start readies an op from the pool for a call that has locked its shards.
+func (op *op) start(ks *Keyspace, c *config, shards uint64) {
+	op.ks, op.config, op.shards, op.locked, op.now, op.growth = ks, c, shards, shards, 0, tally{}
+	op.batch, op.grew, op.admitted = shards&(shards-1) != 0, false, false
 }
 
 func (c *config) refuses(mode Mode) error {

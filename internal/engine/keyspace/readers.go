@@ -151,6 +151,16 @@ func (e *Entry) revokeReaders() (busy uint64) {
 	return busy
 }
 
+// dismissReaders is revokeReaders that reports whether all have left. If not, it
+// leaves them their bits, so that the next writer waits for them.
+func (e *Entry) dismissReaders() bool {
+	busy := e.revokeReaders()
+	if busy != 0 {
+		e.cell().readers.Or(busy)
+	}
+	return busy == 0
+}
+
 // awaitReaders polls, so that a reader has nobody to wake when it leaves.
 func (e *Entry) awaitReaders(busy uint64) {
 	const yields, nap = 16, 100 * time.Microsecond

@@ -47,7 +47,7 @@ func IncrBy(s *keyspace.Scope, counts []int64, key string, items []types.Increme
 	if len(items) == 0 {
 		return nil, sketch.ErrNoItems
 	}
-	_, err := s.Edit(key, Kind, 0, keyspace.ErrNotFound, func(k *keyspace.Key, c Sketch) (none types.None, _ error) {
+	_, err := s.EditValue(key, Kind, 0, keyspace.ErrNotFound, func(ed keyspace.Editor, c Sketch) (none types.None, _ error) {
 		room := int64(countmin.MaxTotal - c.Total())
 		for _, item := range items {
 			switch {
@@ -60,7 +60,7 @@ func IncrBy(s *keyspace.Scope, counts []int64, key string, items []types.Increme
 			}
 			room -= item.By
 		}
-		log := k.Changed("cms.incrby").Log("CMS.INCRBY")
+		log := ed.Changed("cms.incrby").Log("CMS.INCRBY")
 		for i, item := range items {
 			counts[i] = int64(c.AddN(item.Item, uint64(item.By)))
 			log.Text(item.Item).Int(item.By)

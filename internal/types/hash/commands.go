@@ -13,19 +13,19 @@ var Reader = types.Reader[Hash]{Kind: Kind, View: View}
 
 // HSet sets fields and values in turn, and returns how many are new.
 func HSet(s *keyspace.Scope, key string, pairs []string) (int, error) {
-	return s.Upsert(key, Kind, types.GrowthFor(pairs...), func(k *keyspace.Key, h *Hash) (int, error) {
-		added := h.SetPairs(pairs, k.Limits())
-		k.Changed("hset").Log("HSET").Text(pairs...)
+	return s.UpsertValue(key, Kind, types.GrowthFor(pairs...), func(ed keyspace.Editor, h *Hash) (int, error) {
+		added := h.SetPairs(pairs, ed.Limits())
+		ed.Changed("hset").Log("HSET").Text(pairs...)
 		return added, nil
 	})
 }
 
 // HSetNX sets a field only if it is new.
 func HSetNX(s *keyspace.Scope, key, field, text string) (bool, error) {
-	return s.Upsert(key, Kind, types.GrowthFor(field, text), func(k *keyspace.Key, h *Hash) (bool, error) {
-		added := h.Add(field, text, k.Limits())
+	return s.UpsertValue(key, Kind, types.GrowthFor(field, text), func(ed keyspace.Editor, h *Hash) (bool, error) {
+		added := h.Add(field, text, ed.Limits())
 		if added {
-			k.Changed("hset").Log("HSET").Text(field, text)
+			ed.Changed("hset").Log("HSET").Text(field, text)
 		}
 		return added, nil
 	})
@@ -52,30 +52,30 @@ func fill(dst []types.Maybe[string]) func(values []string, found []bool) int {
 
 // HDel deletes fields, and returns how many existed.
 func HDel(s *keyspace.Scope, key string, fields []string) (int, error) {
-	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, h *Hash) (int, error) {
-		return types.Removed(k, h.Delete(fields...), "hdel", "HDEL", fields...)
+	return s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, h *Hash) (int, error) {
+		return types.Removed(ed, h.Delete(fields...), "hdel", "HDEL", fields...)
 	})
 }
 
 // HGetDel is HMGet that deletes the fields.
 func HGetDel(s *keyspace.Scope, key string, fields []string) ([]types.Maybe[string], error) {
 	values := make([]types.Maybe[string], len(fields))
-	return values, types.Only(s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, h *Hash) (int, error) {
-		return types.Removed(k, fill(values)(h.GetDelete(fields)), "hdel", "HDEL", fields...)
+	return values, types.Only(s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, h *Hash) (int, error) {
+		return types.Removed(ed, fill(values)(h.GetDelete(fields)), "hdel", "HDEL", fields...)
 	}))
 }
 
 // HIncrBy adds to a field's integer.
 func HIncrBy(s *keyspace.Scope, key, field string, delta int64) (int64, error) {
-	return s.Upsert(key, Kind, types.GrowthFor(field), func(k *keyspace.Key, h *Hash) (int64, error) {
-		n, err := h.IncrBy(field, delta, k.Limits())
+	return s.UpsertValue(key, Kind, types.GrowthFor(field), func(ed keyspace.Editor, h *Hash) (int64, error) {
+		n, err := h.IncrBy(field, delta, ed.Limits())
 		switch {
 		case errors.Is(err, ErrHashOverflow):
 			return 0, types.ErrOverflow
 		case err != nil:
 			return 0, types.ErrNotInteger
 		}
-		k.Changed("hincrby").Log("HINCRBY").Text(field).Int(delta)
+		ed.Changed("hincrby").Log("HINCRBY").Text(field).Int(delta)
 		return n, nil
 	})
 }

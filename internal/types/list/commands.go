@@ -19,32 +19,32 @@ var words = [...]struct {
 
 // Push adds values at one side, and returns the length.
 func Push(s *keyspace.Scope, key string, side Side, create bool, values []string) (int, error) {
-	push := func(k *keyspace.Key, l *List) (int, error) {
-		n := l.Push(k.Limits(), side, values...)
-		k.Changed(words[side].pushed).Log(words[side].push).Text(values...)
+	push := func(ed keyspace.Editor, l *List) (int, error) {
+		n := l.Push(ed.Limits(), side, values...)
+		ed.Changed(words[side].pushed).Log(words[side].push).Text(values...)
 		return n, nil
 	}
 	if create {
-		return s.Upsert(key, Kind, types.GrowthFor(values...), push)
+		return s.UpsertValue(key, Kind, types.GrowthFor(values...), push)
 	}
-	return s.Edit(key, Kind, types.GrowthFor(values...), nil, push)
+	return s.EditValue(key, Kind, types.GrowthFor(values...), nil, push)
 }
 
 // Pop removes and returns the element at this side of a list.
 func (side Side) Pop(s keyspace.Scope, key string) (string, error) {
-	return s.Edit(key, Kind, 0, keyspace.ErrNotFound, func(k *keyspace.Key, l *List) (string, error) {
-		element, _ := l.Pop(k.Limits(), side)
-		k.Changed(words[side].popped).Log(words[side].pop)
+	return s.EditValue(key, Kind, 0, keyspace.ErrNotFound, func(ed keyspace.Editor, l *List) (string, error) {
+		element, _ := l.Pop(ed.Limits(), side)
+		ed.Changed(words[side].popped).Log(words[side].pop)
 		return element, nil
 	})
 }
 
 // PopN removes and returns up to count elements at one side.
 func PopN(s *keyspace.Scope, key string, side Side, count int) ([]string, error) {
-	return s.Edit(key, Kind, 0, keyspace.ErrNotFound, func(k *keyspace.Key, l *List) ([]string, error) {
-		elements := l.PopN(k.Limits(), side, count)
+	return s.EditValue(key, Kind, 0, keyspace.ErrNotFound, func(ed keyspace.Editor, l *List) ([]string, error) {
+		elements := l.PopN(ed.Limits(), side, count)
 		if count > 0 {
-			k.Changed(words[side].popped).Log(words[side].pop).Int(int64(len(elements)))
+			ed.Changed(words[side].popped).Log(words[side].pop).Int(int64(len(elements)))
 		}
 		return elements, nil
 	})
@@ -89,21 +89,21 @@ func LMove(s *keyspace.Scope, src, dst string, from, to Side) (string, error) {
 
 // LSet replaces an element.
 func LSet(s *keyspace.Scope, key string, index int, element string) error {
-	return types.Only(s.Edit(key, Kind, types.GrowthFor(element), keyspace.ErrNotFound, func(k *keyspace.Key, l *List) (none types.None, _ error) {
-		if !l.Set(k.Limits(), index, element) {
+	return types.Only(s.EditValue(key, Kind, types.GrowthFor(element), keyspace.ErrNotFound, func(ed keyspace.Editor, l *List) (none types.None, _ error) {
+		if !l.Set(ed.Limits(), index, element) {
 			return none, types.ErrOutOfRange
 		}
-		k.Changed("lset").Log("LSET").Int(int64(index)).Text(element)
+		ed.Changed("lset").Log("LSET").Int(int64(index)).Text(element)
 		return none, nil
 	}))
 }
 
 // LInsert adds an element beside the first that equals pivot.
 func LInsert(s *keyspace.Scope, key string, side Side, pivot, element string) (int, error) {
-	return s.Edit(key, Kind, types.GrowthFor(element), nil, func(k *keyspace.Key, l *List) (int, error) {
-		n := l.Insert(k.Limits(), side, pivot, element)
+	return s.EditValue(key, Kind, types.GrowthFor(element), nil, func(ed keyspace.Editor, l *List) (int, error) {
+		n := l.Insert(ed.Limits(), side, pivot, element)
 		if n > 0 {
-			k.Changed("linsert").Log("LINSERT").Text(words[side].insert, pivot, element)
+			ed.Changed("linsert").Log("LINSERT").Text(words[side].insert, pivot, element)
 		}
 		return n, nil
 	})
@@ -111,10 +111,10 @@ func LInsert(s *keyspace.Scope, key string, side Side, pivot, element string) (i
 
 // LRem removes equal elements, and returns how many.
 func LRem(s *keyspace.Scope, key string, count int, element string) (int, error) {
-	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, l *List) (int, error) {
-		n := l.Remove(k.Limits(), count, element)
+	return s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, l *List) (int, error) {
+		n := l.Remove(ed.Limits(), count, element)
 		if n > 0 {
-			k.Changed("lrem").Log("LREM").Int(int64(max(count, -n))).Text(element) // Redis refuses the least integer
+			ed.Changed("lrem").Log("LREM").Int(int64(max(count, -n))).Text(element) // Redis refuses the least integer
 		}
 		return n, nil
 	})
@@ -122,9 +122,9 @@ func LRem(s *keyspace.Scope, key string, count int, element string) (int, error)
 
 // LTrim keeps only the elements from start to stop inclusive.
 func LTrim(s *keyspace.Scope, key string, start, stop int) error {
-	return types.Only(s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, l *List) (int, error) {
-		n := l.Trim(k.Limits(), start, stop)
-		k.Changed("ltrim").Log("LTRIM").Int(int64(start)).Int(int64(stop))
+	return types.Only(s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, l *List) (int, error) {
+		n := l.Trim(ed.Limits(), start, stop)
+		ed.Changed("ltrim").Log("LTRIM").Int(int64(start)).Int(int64(stop))
 		return n, nil
 	}))
 }

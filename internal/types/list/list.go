@@ -83,6 +83,8 @@ func (l *List) Len() int {
 func (l *List) Push(lim *value.Limits, side Side, values ...string) int {
 	l.growFor(lim, values...)
 	switch {
+	case l.large == nil && side == Right && len(values) == 1:
+		l.small.AppendString(values[0])
 	case l.large == nil:
 		l.pushSmall(side, values)
 	case side == Left:

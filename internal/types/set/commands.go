@@ -13,29 +13,29 @@ var Reader = types.Reader[Set]{Kind: Kind, View: View}
 
 // SAdd adds members, and returns how many are new.
 func SAdd(s *keyspace.Scope, key string, members []string) (int, error) {
-	return s.Upsert(key, Kind, types.GrowthFor(members...), func(k *keyspace.Key, set *Set) (int, error) { return add(k, set, members...) })
+	return s.UpsertValue(key, Kind, types.GrowthFor(members...), func(ed keyspace.Editor, set *Set) (int, error) { return add(ed, set, members...) })
 }
 
-func add(k *keyspace.Key, set *Set, members ...string) (int, error) {
-	added := set.AddAll(members, k.Limits())
+func add(ed keyspace.Editor, set *Set, members ...string) (int, error) {
+	added := set.AddAll(members, ed.Limits())
 	if added > 0 {
-		k.Changed("sadd").Log("SADD").Text(members...)
+		ed.Changed("sadd").Log("SADD").Text(members...)
 	}
 	return added, nil
 }
 
 // SRem removes members, and returns how many were there.
 func SRem(s *keyspace.Scope, key string, members []string) (int, error) {
-	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, set *Set) (int, error) {
-		return types.Removed(k, set.Remove(members...), "srem", "SREM", members...)
+	return s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, set *Set) (int, error) {
+		return types.Removed(ed, set.Remove(members...), "srem", "SREM", members...)
 	})
 }
 
 // SPop removes and returns up to count members at random.
 func SPop(s *keyspace.Scope, key string, count int) ([]string, error) {
-	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, set *Set) ([]string, error) {
-		members := set.Pop(count, k.Limits())
-		return members, types.Only(types.Removed(k, count, "spop", "SREM", members...))
+	return s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, set *Set) ([]string, error) {
+		members := set.Pop(count, ed.Limits())
+		return members, types.Only(types.Removed(ed, count, "spop", "SREM", members...))
 	})
 }
 
@@ -60,9 +60,9 @@ func SMove(s *keyspace.Scope, src, dst, member string) (bool, error) {
 			return false, err
 		}
 		_, removing := source.Change(Kind, 0, func(k *keyspace.Key, set *Set) (int, error) {
-			return types.Removed(k, set.Remove(member), "srem", "SREM", member)
+			return types.Removed(k.Editor(), set.Remove(member), "srem", "SREM", member)
 		})
-		_, adding := target.Change(Kind, types.GrowthFor(member), func(k *keyspace.Key, set *Set) (int, error) { return add(k, set, member) })
+		_, adding := target.Change(Kind, types.GrowthFor(member), func(k *keyspace.Key, set *Set) (int, error) { return add(k.Editor(), set, member) })
 		return true, cmp.Or(removing, adding)
 	})
 }

@@ -58,11 +58,11 @@ func Add(s *keyspace.Scope, expelled []types.Maybe[string], key string, items []
 	for _, item := range items {
 		room = growth(room, item)
 	}
-	_, err := s.Edit(key, Kind, room, keyspace.ErrNotFound, func(k *keyspace.Key, t Sketch) (none types.None, _ error) {
+	_, err := s.EditValue(key, Kind, room, keyspace.ErrNotFound, func(ed keyspace.Editor, t Sketch) (none types.None, _ error) {
 		for i, item := range items {
 			expelled[i].Value, expelled[i].Found = t.Add(item)
 		}
-		k.Changed("topk.add").Log("TOPK.ADD").Text(items...)
+		ed.Changed("topk.add").Log("TOPK.ADD").Text(items...)
 		return none, nil
 	})
 	return sketch.Filled(expelled, err)
@@ -80,8 +80,8 @@ func IncrBy(s *keyspace.Scope, expelled []types.Maybe[string], key string, items
 		}
 		room = growth(room, item.Item)
 	}
-	_, err := s.Edit(key, Kind, room, keyspace.ErrNotFound, func(k *keyspace.Key, t Sketch) (none types.None, _ error) {
-		log := k.Changed("topk.incrby").Log("TOPK.INCRBY")
+	_, err := s.EditValue(key, Kind, room, keyspace.ErrNotFound, func(ed keyspace.Editor, t Sketch) (none types.None, _ error) {
+		log := ed.Changed("topk.incrby").Log("TOPK.INCRBY")
 		for i, item := range items {
 			expelled[i].Value, expelled[i].Found = t.AddN(item.Item, uint64(item.By))
 			log.Text(item.Item).Int(item.By)

@@ -26,12 +26,12 @@ func roomFor(elements ...Scored) int {
 
 // ZAdd adds members or changes their scores, which must be numbers, and counts both.
 func ZAdd(s *keyspace.Scope, key string, condition types.Condition, elements []Scored) (added, updated int, err error) {
-	added, err = s.Upsert(key, Kind, roomFor(elements...), func(k *keyspace.Key, z *SortedSet) (added int, _ error) {
-		added, updated = z.Add(elements, condition, k.Limits())
+	added, err = s.UpsertValue(key, Kind, roomFor(elements...), func(ed keyspace.Editor, z *SortedSet) (added int, _ error) {
+		added, updated = z.Add(elements, condition, ed.Limits())
 		if added+updated == 0 {
 			return 0, nil
 		}
-		if log := k.Changed("zadd").Log("ZADD"); log != nil {
+		if log := ed.Changed("zadd").Log("ZADD"); log != nil {
 			for bit, word := range [...]string{"NX", "XX", "GT", "LT"} {
 				if condition&(1<<bit) != 0 {
 					log.Text(word)
@@ -48,13 +48,13 @@ func ZAdd(s *keyspace.Scope, key string, condition types.Condition, elements []S
 
 // ZIncrBy adds to a member's score. If the condition does not hold, the error is ErrNotFound.
 func ZIncrBy(s *keyspace.Scope, key string, condition types.Condition, e Scored) (float64, error) {
-	return s.Upsert(key, Kind, roomFor(e), func(k *keyspace.Key, z *SortedSet) (float64, error) {
-		score, outcome := z.Incr(e.Member, e.Score, condition, k.Limits())
+	return s.UpsertValue(key, Kind, roomFor(e), func(ed keyspace.Editor, z *SortedSet) (float64, error) {
+		score, outcome := z.Incr(e.Member, e.Score, condition, ed.Limits())
 		if math.IsNaN(score) {
 			return 0, types.ErrNaN
 		}
 		if outcome >= ScoreUpdated {
-			k.Changed("zincr").Log("ZADD").Float(score).Text(e.Member)
+			ed.Changed("zincr").Log("ZADD").Float(score).Text(e.Member)
 		}
 		return types.Found(score, outcome != ScoreRefused)
 	})
@@ -62,20 +62,20 @@ func ZIncrBy(s *keyspace.Scope, key string, condition types.Condition, e Scored)
 
 // ZRem removes members, and returns how many were there.
 func ZRem(s *keyspace.Scope, key string, members []string) (int, error) {
-	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, z *SortedSet) (int, error) {
-		return types.Removed(k, z.Remove(members...), "zrem", "ZREM", members...)
+	return s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, z *SortedSet) (int, error) {
+		return types.Removed(ed, z.Remove(members...), "zrem", "ZREM", members...)
 	})
 }
 
 // ZRemRange removes the elements in a range, and returns how many.
 func ZRemRange(s *keyspace.Scope, key string, r *Range) (int, error) {
 	event := [...]keyspace.Event{ByRank: "zremrangebyrank", ByScore: "zremrangebyscore", ByLex: "zremrangebylex"}[r.By]
-	return s.Edit(key, Kind, 0, nil, func(k *keyspace.Key, z *SortedSet) (int, error) {
+	return s.EditValue(key, Kind, 0, nil, func(ed keyspace.Editor, z *SortedSet) (int, error) {
 		var members []string
-		if k.Logged() {
+		if ed.Logged() {
 			members = z.Members(r)
 		}
-		return types.Removed(k, z.RemoveRange(r), event, "ZREM", members...)
+		return types.Removed(ed, z.RemoveRange(r), event, "ZREM", members...)
 	})
 }
 
@@ -108,10 +108,10 @@ func ZPop(s *keyspace.Scope, key string, highest bool, count int, missing error)
 	if highest {
 		event, command = "zpopmax", "ZPOPMAX"
 	}
-	return s.Edit(key, Kind, 0, missing, func(k *keyspace.Key, z *SortedSet) ([]Scored, error) {
+	return s.EditValue(key, Kind, 0, missing, func(ed keyspace.Editor, z *SortedSet) ([]Scored, error) {
 		elements := z.Pop(count, highest)
 		if count > 0 {
-			k.Changed(event).Log(command).Int(int64(len(elements)))
+			ed.Changed(event).Log(command).Int(int64(len(elements)))
 		}
 		return elements, nil
 	})
