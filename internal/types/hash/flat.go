@@ -4,7 +4,7 @@ import "github.com/inred-go/inred/internal/types/internal/listpack"
 
 // View returns a read-only hash over a flat form. It neither copies nor checks
 // the bytes, and its reads return substrings of them.
-func View(form string) Hash { return Hash{packed: listpack.View(form)} }
+func View(form string) Hash { return Hash{packed: listpack.Pairs{List: listpack.View(form)}} }
 
 // AppendFlat implements [value.Flat]. A listpack alone could not report the
 // encoding of a hash that has used deadlines.

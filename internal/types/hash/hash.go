@@ -39,7 +39,7 @@ var Kind = value.Register(value.Kind{
 //
 // Methods do not look at the time: call Expire before any other.
 type Hash struct {
-	packed listpack.List
+	packed listpack.Pairs
 	more   *hashMore // nil while the hash is compact and has never used deadlines
 }
 
@@ -55,7 +55,7 @@ func FromPacked(list *ziplist.List, lim *value.Limits) (*Hash, error) {
 	if list.Len()%2 != 0 || !distinct {
 		return nil, listpack.ErrRepeated
 	}
-	h := &Hash{packed: listpack.Own(list)}
+	h := &Hash{packed: listpack.PairsOf(list)}
 	if n := h.Len(); n > lim.HashEntries || !short {
 		h.enlarge(n)
 	}
@@ -90,7 +90,7 @@ func (h *Hash) Encoding() string {
 
 // Size returns the heap that the hash holds.
 func (h *Hash) Size() int {
-	size := alloc.Of[Hash]() + h.packed.Zip().Size()
+	size := alloc.Of[Hash]() + h.packed.Size()
 	if m := h.more; m != nil {
 		size += alloc.Of[hashMore]() + m.table.Size() + m.deadlines.size()
 	}
@@ -114,7 +114,7 @@ func (h *Hash) Len() int {
 	if t := h.table(); t != nil {
 		return t.Len()
 	}
-	return h.packed.Zip().Len() / 2
+	return h.packed.Len()
 }
 
 // Get returns the value of a field. Only a compact hash that is no view copies it.
@@ -164,7 +164,7 @@ func (h *Hash) SetPairs(pairs []string, lim *value.Limits) (added int) {
 		if list, ok := listpack.Of(pairs[:2*n], lim.HashValue); !ok {
 			h.enlarge(n)
 		} else if !listpack.HasRepeats(&list, 2) {
-			h.packed = listpack.Own(&list)
+			h.packed = listpack.PairsOf(&list)
 			return n
 		}
 	}
@@ -188,8 +188,8 @@ func (h *Hash) Delete(fields ...string) (deleted int) {
 			if t.Take(field) == nil {
 				continue
 			}
-		} else if c := h.findPacked(field); c != ziplist.End {
-			h.packed.Zip().Delete(c, 2)
+		} else if c, rank := h.packed.Find(field); c != ziplist.End {
+			h.packed.Delete(c, rank, 1)
 		} else {
 			continue
 		}
@@ -208,7 +208,8 @@ func (h *Hash) table() *record.Table {
 }
 
 func (h *Hash) findPacked(field string) ziplist.Cursor {
-	return h.packed.Zip().Find(ziplist.String(field), 2)
+	at, _ := h.packed.Find(field)
+	return at
 }
 
 func (h *Hash) packedValue(field ziplist.Cursor) ziplist.Value {
@@ -227,12 +228,12 @@ func (h *Hash) prepare(pairs []string, lim *value.Limits) {
 func (h *Hash) put(field, value string, lim *value.Limits) bool {
 	if h.table() == nil {
 		if max(len(field), len(value)) <= lim.HashValue && len(field)+len(value) <= listpack.MaxBytes-h.packed.Zip().EncodedLen() {
-			if c := h.findPacked(field); c != ziplist.End {
-				h.packed.Zip().Replace(h.packed.Zip().Next(c), ziplist.String(value))
+			if c, rank := h.packed.Find(field); c != ziplist.End {
+				h.packed.SetValue(c, rank, ziplist.String(value))
 				return false
 			}
-			if h.Len() < lim.HashEntries {
-				h.packed.Zip().Append(ziplist.String(field), ziplist.String(value))
+			if n := h.packed.Len(); n < lim.HashEntries {
+				h.packed.Insert(ziplist.End, n, ziplist.String(field), ziplist.String(value))
 				return true
 			}
 		}
@@ -255,13 +256,16 @@ func (h *Hash) enlarge(n int) {
 	for field, value := range h.packed.Zip().Pairs() {
 		h.more.table.Put(field.View(), value.View())
 	}
-	h.packed.Zip().Clear()
+	h.packed = listpack.Pairs{}
 }
 
 // check returns the first broken invariant, or nil.
 func (h *Hash) check() error {
-	if n := h.packed.Zip().Len(); n%2 != 0 || listpack.HasRepeats(h.packed.Zip(), 2) || n > 0 && h.table() != nil {
-		return fmt.Errorf("invariant 1: %d packed elements in a %s", n, h.Encoding())
+	if err := h.packed.Check(); err != nil {
+		return fmt.Errorf("invariant 1: %w", err)
+	}
+	if n := h.packed.Len(); n > 0 && h.table() != nil {
+		return fmt.Errorf("invariant 1: %d packed fields in a %s", n, h.Encoding())
 	}
 	if t := h.table(); t != nil {
 		if err := t.Check(); err != nil {

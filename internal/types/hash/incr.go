@@ -20,7 +20,7 @@ var (
 
 // IncrBy adds to a field, which counts as 0 if missing, and keeps its deadline.
 func (h *Hash) IncrBy(field string, delta int64, lim *value.Limits) (int64, error) {
-	old, at, ok := h.integer(field)
+	old, at, rank, ok := h.integer(field)
 	if !ok {
 		return 0, ErrHashNotInteger
 	}
@@ -29,7 +29,7 @@ func (h *Hash) IncrBy(field string, delta int64, lim *value.Limits) (int64, erro
 		return 0, ErrHashOverflow
 	}
 	if v := ziplist.Int(sum); at != ziplist.End && max(len(field), v.Len()) <= lim.HashValue {
-		h.packed.Zip().Replace(at, v)
+		h.packed.SetValue(at, rank, v)
 		return sum, nil
 	}
 	var text [number.MaxIntLen]byte
@@ -37,19 +37,18 @@ func (h *Hash) IncrBy(field string, delta int64, lim *value.Limits) (int64, erro
 	return sum, nil
 }
 
-// integer also returns where a compact hash has the value.
-func (h *Hash) integer(field string) (n int64, at ziplist.Cursor, ok bool) {
+// integer also returns where a compact hash has the field.
+func (h *Hash) integer(field string) (n int64, at ziplist.Cursor, rank int, ok bool) {
 	n, ok = 0, true
 	if h.table() == nil {
-		at = h.findPacked(field)
+		at, rank = h.packed.Find(field)
 		if at != ziplist.End {
-			at = h.packed.Zip().Next(at)
-			n, ok = h.packed.Zip().At(at).Int()
+			n, ok = h.packedValue(at).Int()
 		}
 	} else if text, found := h.Get(field); found {
 		n, ok = number.ParseInt(text)
 	}
-	return n, at, ok
+	return n, at, rank, ok
 }
 
 // IncrByFloat is IncrBy with the arithmetic of [number.AddFloat], whose errors

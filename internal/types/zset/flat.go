@@ -4,7 +4,9 @@ import "github.com/inred-go/inred/internal/types/internal/listpack"
 
 // View returns a read-only set over a flat form. It neither copies nor checks
 // the bytes, and its reads return substrings of them.
-func View(form string) SortedSet { return SortedSet{packed: packedScores{listpack.View(form)}} }
+func View(form string) SortedSet {
+	return SortedSet{packed: packedScores{listpack.Pairs{List: listpack.View(form)}}}
+}
 
 // AppendFlat implements [value.Flat].
 func (z *SortedSet) AppendFlat(dst []byte, limit int) ([]byte, bool) {

@@ -128,7 +128,7 @@ func FromPacked(list *ziplist.List, lim *value.Limits) (*SortedSet, error) {
 	if list.Len()%2 != 0 || !distinct {
 		return nil, ErrSortedSetCorrupt
 	}
-	z := &SortedSet{packed: packedScores{listpack.Own(list)}}
+	z := &SortedSet{packed: packedScores{listpack.PairsOf(list)}}
 	switch ordered, plain := z.packed.inspect(); {
 	case !ordered:
 		return nil, ErrSortedSetCorrupt

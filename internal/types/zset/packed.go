@@ -19,7 +19,7 @@ import (
 const scoredOverhead = 48
 
 // packedScores is a small sorted set: member, score, member, score, in order.
-type packedScores struct{ list listpack.List }
+type packedScores struct{ list listpack.Pairs }
 
 func isWhole(score float64) bool { return math.Abs(score) <= 1<<53 && score == math.Trunc(score) }
 
@@ -54,7 +54,7 @@ func textOf(buf []byte, v pack.Value) string {
 	return v.Str
 }
 
-func (p *packedScores) len() int { return p.list.Zip().Len() / 2 }
+func (p *packedScores) len() int { return p.list.Len() }
 
 func (p *packedScores) fits(lim *value.Limits, member string) bool {
 	return p.len() < lim.SortedSetEntries && len(member) <= lim.SortedSetValue &&
@@ -76,6 +76,7 @@ func (p *packedScores) load(elements []Scored) {
 	}
 	p.list.Zip().Append(values...)
 	p.list.Zip().Clip()
+	p.list.Index()
 }
 
 // inspect reports whether loaded elements have scores and are in order, and
@@ -108,7 +109,7 @@ func precedes(b []byte, i, j int) bool {
 
 // find returns ziplist.End for a member that is absent.
 func (p *packedScores) find(member string) (at ziplist.Cursor, rank int, score float64) {
-	at, rank = p.list.Zip().Locate(p.list.Zip().First(), ziplist.String(member), 2)
+	at, rank = p.list.Find(member)
 	if at != ziplist.End {
 		score = unpackScore(p.list.Zip().At(p.list.Zip().Next(at)))
 	}
@@ -123,8 +124,13 @@ func (p *packedScores) rank(member string) (rank int, score float64, found bool)
 	return rank, score, true
 }
 
-// A place is a gap between elements: an offset in listpack.Entries, and the rank of what follows.
-type place struct{ at, rank int }
+// A place is a gap between elements: the cursor and the rank of what follows.
+type place struct {
+	at   ziplist.Cursor
+	rank int
+}
+
+func (p *packedScores) front() place { return place{at: p.list.Zip().First()} }
 
 // A point is a position in the order: just before an element, which need not
 // exist, or just after it. If anyMember is set it is beside all that have the score.
@@ -136,11 +142,11 @@ type point struct {
 // search returns the place of a point, or from if it is before that. It bisects,
 // because stepping over a score is much cheaper than parsing it.
 func (p *packedScores) search(from place, to point) place {
-	b := listpack.Entries(p.list.Zip())
+	b := p.list.Zip().Bytes()
 	var buf [number.MaxIntLen]byte
 	for n := p.len() - from.rank; n > 0; {
 		half := n / 2
-		member, at := pack.Read(b, pack.Skip(b, from.at, 2*half))
+		member, at := pack.Read(b, int(p.list.SeekFrom(from.at, from.rank, from.rank+half)))
 		value, next := pack.Read(b, at)
 		score := float64(value.Int)
 		if !value.IsInt {
@@ -151,7 +157,7 @@ func (p *packedScores) search(from place, to point) place {
 			order = strings.Compare(textOf(buf[:0], member), to.Member)
 		}
 		if order < 0 || order == 0 && to.after {
-			from, n = place{next, from.rank + half + 1}, n-half-1
+			from, n = place{ziplist.Cursor(next), from.rank + half + 1}, n-half-1
 		} else {
 			n = half
 		}
@@ -161,7 +167,7 @@ func (p *packedScores) search(from place, to point) place {
 
 // between returns the ranks from one point to another.
 func (p *packedScores) between(low, high point) rankSpan {
-	from := place{}
+	from := p.front()
 	if low.after || !low.anyMember || !math.IsInf(low.Score, -1) {
 		from = p.search(from, low)
 	}
@@ -174,26 +180,26 @@ func (p *packedScores) between(low, high point) rankSpan {
 // insert adds a member that is absent.
 func (p *packedScores) insert(e Scored) {
 	var buf [32]byte
-	at := ziplist.End
+	to := place{ziplist.End, p.len()}
 	if last := p.list.Zip().Last(); last != ziplist.End && unpackScore(p.list.Zip().At(last)) >= e.Score {
-		if found := p.search(place{}, point{Scored: e}); found.rank < p.len() {
-			at = p.list.Zip().First() + ziplist.Cursor(found.at)
+		if found := p.search(p.front(), point{Scored: e}); found.rank < to.rank {
+			to = found
 		}
 	}
-	p.list.Zip().Insert(at, ziplist.String(e.Member), packScore(buf[:0], e.Score))
+	p.list.Insert(to.at, to.rank, ziplist.String(e.Member), packScore(buf[:0], e.Score))
 }
 
 func (p *packedScores) remove(member string) bool {
-	at := p.list.Zip().Find(ziplist.String(member), 2)
+	at, rank := p.list.Find(member)
 	if at != ziplist.End {
-		p.list.Zip().Delete(at, 2)
+		p.list.Delete(at, rank, 1)
 	}
 	return at != ziplist.End
 }
 
 // at returns the place of the element with this rank, and the element.
 func (p *packedScores) at(rank int) (ziplist.Cursor, Scored) {
-	at := p.list.Zip().Seek(2 * rank)
+	at := p.list.Seek(rank)
 	member, c := p.list.Zip().Read(at)
 	return at, Scored{p.list.Text(member), unpackScore(p.list.Zip().At(c))}
 }
@@ -212,7 +218,7 @@ func (p *packedScores) values(s rankSpan, reverse bool, yield func(member, score
 	if reverse {
 		first = s.To - 1
 	}
-	at := p.list.Zip().Seek(2 * first)
+	at := p.list.Seek(first)
 	for left := s.Len(); left > 0; left-- {
 		member, c := p.list.Zip().Read(at)
 		score, next := p.list.Zip().Read(c)

@@ -100,7 +100,7 @@ func (z *SortedSet) Pop(count int, highest bool) []Scored {
 		return []Scored{z.indexed.pop(highest)}
 	case s.Len() == 1:
 		at, e := z.packed.at(s.From)
-		z.packed.list.Zip().Delete(at, 2)
+		z.packed.list.Delete(at, s.From, 1)
 		return []Scored{e}
 	}
 	popped := z.collect(s, highest)
@@ -263,7 +263,7 @@ func (z *SortedSet) byMixedLex(low, high LexBound, reverse bool) rankSpan {
 // rankOf counts the elements before e, and e itself if through is set.
 func (z *SortedSet) rankOf(e Scored, through bool) int {
 	if z.indexed == nil {
-		return z.packed.search(place{}, point{Scored: e, after: through}).rank
+		return z.packed.search(z.packed.front(), point{Scored: e, after: through}).rank
 	}
 	if through {
 		return z.indexed.order.After(e.Member, e.Score).From
@@ -329,6 +329,6 @@ func (z *SortedSet) removeSpan(s rankSpan) {
 	case z.indexed != nil:
 		z.indexed.removeSpan(s)
 	default:
-		z.packed.list.Zip().Delete(z.packed.list.Zip().Seek(2*s.From), 2*s.Len())
+		z.packed.list.Delete(z.packed.list.Seek(s.From), s.From, s.Len())
 	}
 }

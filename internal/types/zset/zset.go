@@ -94,7 +94,7 @@ func (z *SortedSet) Size() int {
 	if z.indexed != nil {
 		return alloc.Of[SortedSet]() + z.indexed.size()
 	}
-	return alloc.Of[SortedSet]() + z.packed.list.Zip().Size()
+	return alloc.Of[SortedSet]() + z.packed.list.Size()
 }
 
 // Clone returns a copy in the same encoding.
@@ -201,11 +201,11 @@ func (z *SortedSet) change(lim *value.Limits, member string, c scoreChange) (flo
 	if z.indexed != nil {
 		return z.indexed.change(member, c)
 	}
-	at, _, old := z.packed.find(member)
+	at, rank, old := z.packed.find(member)
 	score, outcome := c.decide(old, at != ziplist.End)
 	switch {
 	case outcome == ScoreUpdated:
-		z.packed.list.Zip().Delete(at, 2)
+		z.packed.list.Delete(at, rank, 1)
 		z.packed.insert(Scored{member, score})
 	case outcome == ScoreAdded && z.packed.fits(lim, member):
 		z.packed.insert(Scored{member, score})
