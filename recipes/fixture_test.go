@@ -63,3 +63,12 @@ func TestFixture(t *testing.T) {
 	require.NoError(t, queue.Repeat(t.Context(), "hourly", "tick", times{start.Add(-time.Hour), start.Add(time.Hour)}))
 	assert.True(t, must(queue.Cancel("hourly")), "the time that was missed")
 }
+
+func TestFixtureOfAJobThatWasReset(t *testing.T) {
+	const id = "0006651729dc8000"
+	s := newStore(t, 0)
+	must(s.HSet("r:jobs", id, "payload", id+"#", "2/3 a/b c", "=a/b c", id))
+	must(s.ZAdd("r:due", inred.Z{Member: id}))
+	assert.Equal(t, recipes.Job{ID: id, Payload: "payload", Attempt: 3, Key: "a/b c", Resets: 3}, must(newQueue(t, s, 0).TryClaim()))
+	assert.Equal(t, "3/3 a/b c", must(s.HGet("r:jobs", id+"#")))
+}

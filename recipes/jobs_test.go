@@ -1,6 +1,7 @@
 package recipes_test
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -70,7 +71,42 @@ func TestFailuresBackOffAndEndAsDeadLetters(t *testing.T) {
 			require.NoError(t, err)
 			assert.True(t, must(queue.Retry(dead.ID)))
 		}
-		assert.Equal(t, recipes.Job{ID: id, Payload: "job", Attempt: 1}, must(queue.TryClaim()))
+		assert.Equal(t, recipes.Job{ID: id, Payload: "job", Attempt: 1, Resets: 1}, must(queue.TryClaim()))
+	})
+}
+
+func TestAStaleWorkerCannotTouchARetriedJob(t *testing.T) {
+	store, move := storeWithClock(t)
+	queue := must(recipes.NewQueue(store, "r", recipes.QueueOptions{MaxAttempts: 1}))
+	id := must(queue.Push("job", 0))
+	stale := must(queue.TryClaim())
+	move(time.Minute)
+	_, err := queue.TryClaim() // finds the lease ended, and makes the job a dead letter
+	require.ErrorIs(t, err, recipes.ErrNoJob)
+	require.True(t, must(queue.Retry(id)))
+	current := must(queue.TryClaim())
+	require.Equal(t, stale.Attempt, current.Attempt)
+
+	require.ErrorIs(t, queue.Fail(stale, nil), recipes.ErrLeaseLost)
+	require.ErrorIs(t, queue.Delay(stale, 0), recipes.ErrLeaseLost)
+	assert.Empty(t, deadOf(t, queue))
+	require.NoError(t, queue.Fail(current, nil))
+	assert.Len(t, deadOf(t, queue), 1)
+}
+
+func TestAStaleWorkerCannotTouchAJobThatWorkGaveBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := newQueue(t, newStore(t, 0), time.Second)
+		must(queue.Push("job", 0))
+		stale := must(queue.TryClaim())
+		ctx, shutDown := context.WithCancel(t.Context())
+		require.NoError(t, queue.Work(ctx, recipes.WorkOptions{}, func(ctx context.Context, _ recipes.Job) error {
+			shutDown()
+			<-ctx.Done()
+			return ctx.Err()
+		}))
+		require.ErrorIs(t, queue.Delay(stale, time.Hour), recipes.ErrLeaseLost)
+		assert.Equal(t, 2, must(queue.TryClaim()).Attempt)
 	})
 }
 
@@ -184,7 +220,7 @@ func TestQueueAgainstASlice(t *testing.T) {
 			remove(holder(key))
 		case 4, 5:
 			err := queue.Fail(delivery, nil)
-			if stored == nil || stored.dead || stored.Attempt != delivery.Attempt {
+			if stored == nil || stored.dead || stored.Job != delivery {
 				require.ErrorIs(t, err, recipes.ErrLeaseLost)
 				continue
 			}
@@ -201,6 +237,7 @@ func TestQueueAgainstASlice(t *testing.T) {
 			require.Equal(t, stored != nil && stored.dead, retried)
 			if retried {
 				stored.due, stored.dead, stored.Attempt = now, false, 0
+				stored.Resets++
 				seen["retry"]++
 			}
 		default:

@@ -33,10 +33,10 @@ type LimiterOptions struct {
 // algorithm: in any span of time it allows Burst, plus Rate's share of the span.
 // A step back of the clock counts as no time passing. It is safe for concurrent use.
 //
-// A key takes memory until its burst is whole again, and up to a second more. If
-// more keys are active than MaxMemory has room for, the rest share cells of a
-// table. So a flood of keys can make the limiter too strict with newcomers, but
-// never too lenient, and never takes the store from its other users.
+// A key takes memory until its burst has refilled, and up to a second more. If more
+// keys are active than MaxMemory has room for, the rest share allowances. So a flood
+// of keys can make the limiter too strict with newcomers, but never too lenient, and
+// cannot fill the store.
 type Limiter struct {
 	recipe
 	keys, shared string
@@ -51,7 +51,7 @@ type Decision struct {
 	Allowed bool
 	// Remaining is how many more requests would be allowed now.
 	Remaining int
-	// RetryAfter is when a request that was not allowed would be.
+	// RetryAfter is how long a refused request must wait to be allowed.
 	RetryAfter time.Duration
 }
 
@@ -79,7 +79,7 @@ func NewLimiter(store *inred.Store, name string, opts LimiterOptions) (*Limiter,
 // Allow decides on one request. After an error it is not allowed.
 func (l *Limiter) Allow(key string) (Decision, error) { return l.AllowN(key, 1) }
 
-// AllowN decides on n requests, all or none. They must be Burst at most.
+// AllowN decides on n requests, all or none. n must not exceed Burst.
 func (l *Limiter) AllowN(key string, n int) (Decision, error) {
 	if n < 1 || n > l.burst {
 		return Decision{}, invalid("n must be from 1 to Burst")

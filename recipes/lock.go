@@ -178,8 +178,8 @@ func (l *Lease) Token() string { return l.token }
 // restart that lost some of the store, or all.
 func (l *Lease) Fence() int64 { return l.fence }
 
-// Renew makes the lease end ttl from now, or returns ErrLeaseLost. A lease that
-// has re-entered never shortens the time on which the other holders count.
+// Renew makes the lease end ttl from now, or returns ErrLeaseLost. If the lock has
+// been re-entered, Renew never shortens the other holders' time.
 func (l *Lease) Renew(ttl time.Duration) error {
 	switch {
 	case ttl <= 0:

@@ -19,7 +19,7 @@ import (
 )
 
 // NewLocker returns the locks under a name in a store. If the store's clock steps
-// back, a lease has at most its ttl left from the next try for its lock.
+// back, the next attempt to take a lock cuts its lease to at most its ttl.
 func NewLocker(store *inred.Store, name string) (*Locker, error) {
 	r, err := newRecipe(store, name)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 
 // QueueOptions configure a Queue. A zero field means the default.
 type QueueOptions struct {
-	// Lease is how long a worker has to acknowledge a job before it is
-	// delivered again. The default is 30 seconds.
+	// Lease is how long a worker has to acknowledge a job before it is delivered again.
+	// The default is 30 seconds.
 	Lease time.Duration
 	// MaxAttempts is how often a job is delivered before it becomes a dead
 	// letter. The default is no limit.
@@ -29,8 +29,9 @@ type QueueOptions struct {
 }
 
 // A Queue delivers jobs when they are due, earliest first, until they are
-// acknowledged: so at least once. A step back of the clock lengthens no delay or
-// lease, and makes no job from PushAt early. It is safe for concurrent use.
+// acknowledged. So each is delivered at least once. A step back of the clock
+// lengthens no delay or lease, and makes no job from PushAt early. It is safe for
+// concurrent use.
 type Queue struct {
 	recipe
 	due, jobs, clock string
@@ -43,8 +44,11 @@ type Job struct {
 	Payload string
 	// Attempt counts the deliveries, from 1.
 	Attempt int
-	// Key is that of PushArgs.
+	// Key is the PushArgs.Key that the job was pushed with.
 	Key string
+	// Resets counts the times that Attempt has been set back: by Retry, or because
+	// Work shut down. The two together tell a delivery from every other of the job.
+	Resets int
 }
 
 // NewQueue returns the queue with a name.
@@ -236,7 +240,7 @@ func (q *Queue) claimFirst(tx *inred.Tx) (job Job, wait time.Duration, err error
 	if err := q.schedule(tx, job.ID, now, now.Add(q.opts.Lease)); err != nil {
 		return Job{}, 0, err
 	}
-	return job, 0, q.setDeliveries(tx, job, job.Attempt)
+	return job, 0, q.setDelivery(tx, job)
 }
 
 // Ack removes a job for good, and reports whether it was still there. It works
@@ -284,7 +288,7 @@ func (q *Queue) changeClaimed(job Job, fn func(tx *inred.Tx, stored Job, now tim
 			return cmp.Or(err, ErrLeaseLost)
 		}
 		stored, err := q.read(tx, job.ID)
-		if err != nil || stored.Attempt != job.Attempt {
+		if err != nil || stored.Attempt != job.Attempt || stored.Resets != job.Resets {
 			return cmp.Or(err, ErrLeaseLost)
 		}
 		now, err := q.now(tx)

@@ -130,7 +130,7 @@ func (q *Queue) Retry(id string) (retried bool, err error) {
 		}
 		_, err = tx.HDel(q.jobs, deathField(id))
 		retried = true
-		return errors.Join(err, q.setDeliveries(tx, dead.Job, 0), q.schedule(tx, id, now, now))
+		return errors.Join(err, q.resetAttempts(tx, dead.Job, 0), q.schedule(tx, id, now, now))
 	})
 	if retried {
 		q.wake(q.due)

@@ -30,6 +30,7 @@ func repeatField(key string) string { return "*" + key }
 // status needs no field for it.
 type status struct {
 	deliveries int
+	resets     int
 	dated      bool // it is due at a time, not after a delay, and was never delivered
 	key        string
 }
@@ -38,6 +39,9 @@ func (s status) String() string {
 	text := strconv.Itoa(s.deliveries)
 	if s.dated {
 		text = "@"
+	}
+	if s.resets > 0 {
+		text += "/" + strconv.Itoa(s.resets)
 	}
 	if s.key != "" {
 		text += " " + s.key
@@ -52,14 +56,27 @@ func statusIn(h *hash.Hash, id string) (s status, err error) {
 	}
 	text, s.key, _ = strings.Cut(text, " ")
 	s.dated = text == "@"
-	if !s.dated {
-		s.deliveries, err = strconv.Atoi(text)
+	if s.dated {
+		return s, nil
+	}
+	deliveries, resets, wasReset := strings.Cut(text, "/")
+	s.deliveries, err = strconv.Atoi(deliveries)
+	if wasReset && err == nil {
+		s.resets, err = strconv.Atoi(resets)
 	}
 	return s, err
 }
 
-func (q *Queue) setDeliveries(tx *inred.Tx, job Job, n int) error {
-	return q.set(tx, statusField(job.ID), status{deliveries: n, key: job.Key}.String())
+// setDelivery records a job's latest delivery.
+func (q *Queue) setDelivery(tx *inred.Tx, job Job) error {
+	return q.set(tx, statusField(job.ID), status{deliveries: job.Attempt, resets: job.Resets, key: job.Key}.String())
+}
+
+// resetAttempts lowers a job's count of deliveries. It counts the reset, so that
+// a worker that still has an earlier delivery is not mistaken for the latest.
+func (q *Queue) resetAttempts(tx *inred.Tx, job Job, attempts int) error {
+	job.Attempt, job.Resets = attempts, job.Resets+1
+	return q.setDelivery(tx, job)
 }
 
 // set is HSet on the queue's hash, as a table.
@@ -84,7 +101,7 @@ func jobIn(h *hash.Hash, id string) (Job, error) {
 		return Job{}, fmt.Errorf("%w: %s", errNoPayload, id)
 	}
 	s, err := statusIn(h, id)
-	return Job{id, payload, s.deliveries, s.key}, err
+	return Job{ID: id, Payload: payload, Attempt: s.deliveries, Key: s.key, Resets: s.resets}, err
 }
 
 // holderOf returns the ID of the live job that has a key, if any.

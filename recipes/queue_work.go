@@ -111,6 +111,6 @@ func (q *Queue) giveBack(job Job) error {
 		if err := q.schedule(tx, job.ID, now, now); err != nil {
 			return err
 		}
-		return q.setDeliveries(tx, job, job.Attempt-1)
+		return q.resetAttempts(tx, job, job.Attempt-1)
 	})
 }

@@ -91,7 +91,7 @@ func TestShutdownGivesAnInterruptedJobBack(t *testing.T) {
 			require.NoError(t, queue.Work(forTime(t, time.Minute), recipes.WorkOptions{Grace: grace}, untilInterrupted))
 			assert.Equal(t, took, time.Since(start))
 		}
-		assert.Equal(t, recipes.Job{ID: id, Payload: "job", Attempt: 1, Key: "k"}, must(queue.TryClaim()))
+		assert.Equal(t, recipes.Job{ID: id, Payload: "job", Attempt: 1, Key: "k", Resets: 3}, must(queue.TryClaim()))
 	})
 }
 
