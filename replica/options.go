@@ -25,7 +25,7 @@ type Options struct {
 	TLS *tls.Config
 	// Dial makes each connection, beneath TLS [a net.Dialer].
 	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
-	// Timeout is the longest silence to bear on a connection [a minute].
+	// Timeout is how long a connection may be silent before it is replaced [a minute].
 	Timeout time.Duration
 
 	// DB is the number of the database to follow.

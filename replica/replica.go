@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/base/goroutine"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/databases"
 	"github.com/inred-go/inred/internal/engine/keyspace"
@@ -28,6 +29,7 @@ type Replica struct {
 	life      context.Context
 	stop      context.CancelCauseFunc
 	running   sync.WaitGroup
+	following goroutine.Task // applies the writes, and calls OnRemove, Progress and Logger
 
 	// Nothing waits for a key's lock while it has mu.
 	mu      sync.Mutex
@@ -79,36 +81,57 @@ func newReplica(opts Options) (*Replica, error) {
 	return r, errors.Join(ks.Follow(), ks.Listen(&keyspace.Listener{Closed: func() { r.stop(inred.ErrClosed) }}))
 }
 
-// Close ends the link and closes the Store. It waits for the functions in Options
-// to return, so they must not call it.
+// Close ends the link and closes the Store. It waits for the replica's goroutines,
+// unless OnRemove, Progress or Logger is the caller.
 func (r *Replica) Close() error {
 	r.stop(inred.ErrClosed)
-	err := r.Store.Close()
-	r.running.Wait()
-	return err
+	if err := r.Store.Close(); err != nil {
+		return err
+	}
+	_ = r.following.Wait(r.running.Wait) // if they wait for the caller, they end after it
+	return nil
 }
 
 // CatchUp waits until the Store shows every write that the primary had answered
 // when it was called. That takes a round trip, which concurrent calls share.
 // While there is no link it waits for one.
+//
+// If the writes are waiting for the caller, the error is inred.ErrDeadlock. That can
+// happen in OnRemove or Progress, or inside an Atomic whose key the primary writes.
 func (r *Replica) CatchUp(ctx context.Context) error {
-	for {
-		r.mu.Lock()
-		c, changed := new(check), r.changed
-		if r.link != nil {
-			c = r.link.requestCheck()
+	// Look for a deadlock now and then. If the whole wait were declared, the goroutine
+	// that follows could be the one to close the cycle, and it would get the error.
+	var lookAgain <-chan time.Time
+	if keyspace.MayHold() {
+		lookAgain = time.Tick(10 * time.Millisecond)
+	}
+	for c, changed := r.requestCheck(); ; {
+		if err := r.following.Wait(func() {}); err != nil {
+			return err
 		}
-		r.mu.Unlock()
 		select {
 		case <-c.done:
 			return c.err
 		case <-changed:
+			c, changed = r.requestCheck()
+		case <-lookAgain:
 		case <-r.life.Done():
 			return r.stopError()
 		case <-ctx.Done():
 			return r.explain(ctx.Err())
 		}
 	}
+}
+
+// requestCheck returns the link's next check, or one that never ends if there is
+// no link, and a channel that is closed when the link changes.
+func (r *Replica) requestCheck() (*check, <-chan struct{}) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.link == nil {
+		return new(check), r.changed
+	}
+	return r.link.requestCheck(), r.changed
 }
 
 // Status returns the state of the link and of the copy.
@@ -181,6 +204,8 @@ func (r *Replica) isOpen() bool {
 // follow makes one link after another, until the replica stops.
 func (r *Replica) follow() {
 	const shortestPause, longestPause = 20 * time.Millisecond, 2 * time.Second
+	r.following.Start()
+	defer r.following.Finish()
 	f := newFollower(r)
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		began := time.Now()

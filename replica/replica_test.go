@@ -107,7 +107,9 @@ func TestCatchUpWaitsForTheStream(t *testing.T) {
 		write(t, primary, script("SET k v")...)
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 		defer cancel()
-		assert.ErrorIs(t, r.CatchUp(ctx), context.DeadlineExceeded)
+		var other sync.WaitGroup
+		other.Go(func() { assert.ErrorIs(t, r.CatchUp(ctx), context.DeadlineExceeded) })
+		other.Wait()
 		await(t, "the lag to show", func() bool {
 			s := r.Status()
 			return s.PrimaryOffset > s.Offset && s.Lag > 50*time.Millisecond

@@ -39,7 +39,8 @@ type Status struct {
 	// Verified is the latest time before which every write is known to show.
 	Verified time.Time
 	// Lag is how long the last check took from asking for the primary's offset to
-	// reaching it. It grows while a check is unmet, and while there is no link.
+	// reaching it. It grows while the Store has not reached that offset, and while there
+	// is no link.
 	Lag time.Duration
 	// Stale says that reads fail, because Verified is older than MaxStaleness.
 	Stale bool
