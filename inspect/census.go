@@ -31,7 +31,7 @@ type Contents struct {
 
 	Keys, Bytes int64
 	// Types and Prefixes come largest first. A prefix ends at the first colon or slash
-	// past the pattern's own beginning, or else before the first digit. Keys with a
+	// after the pattern's literal prefix, or else before the first digit. Keys with a
 	// rare prefix or none are in a group that has no Name.
 	Types, Prefixes []Group
 	// TTLs go from "under 1 min" to "no TTL".

@@ -42,7 +42,7 @@ func readProcess() Process {
 // nobody uses the store.
 type Point struct {
 	Time time.Time
-	// Keys, Bytes and Heap are levels. The rest are running totals.
+	// Keys, Bytes and Heap are current values. The rest are running totals.
 	Keys, Bytes, Heap int64
 	// Uses estimates the reads and writes of keys since the Inspector was made.
 	Uses int64

@@ -354,6 +354,23 @@ func TestAHeldStoreStillReports(t *testing.T) {
 	})
 }
 
+func TestLookingFromInsideATransactionDoesNotHang(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStore(t, inred.Options{})
+		in := New(s, Options{})
+		require.NoError(t, s.Set("k", "v"))
+		require.NoError(t, s.AtomicAll(func(*inred.Tx) error {
+			_, err := in.Find(t.Context(), "k")
+			require.ErrorIs(t, err, inred.ErrDeadlock)
+
+			serve(in, "/") // gives up, and leaves a walk that has the turn and waits for us
+			assert.Equal(t, inred.ErrDeadlock.Error(), must(in.Report(t.Context())).ContentsErr)
+			return nil
+		}))
+		assert.EqualValues(t, 1, must(in.Find(t.Context(), "k")).Keys)
+	})
+}
+
 func collected[T any](t *testing.T, p weak.Pointer[T]) {
 	t.Helper()
 	assert.Eventually(t, func() bool {

@@ -21,15 +21,15 @@ type Options struct {
 	// ShowValues lets a search show the beginnings of values.
 	ShowValues bool
 	// SlowerThan is the time from which a call counts as slow. The default is a
-	// millisecond. A negative one times no calls, which saves most writes, and
-	// reads of large collections, two readings of the processor's counter.
+	// millisecond. If it is negative no call is timed, which makes most writes, and
+	// reads of large collections, a little faster.
 	SlowerThan time.Duration
 }
 
 // An Inspector watches one store. It is safe for concurrent use.
 //
-// It has no goroutine and does not keep the store alive. It samples the store's
-// calls until either of the two is closed or collected.
+// It has no goroutine and does not keep the store alive. It samples the store's calls
+// until it or the store is closed or garbage collected.
 type Inspector struct {
 	opts     Options
 	sampler  *observe.Sampler
@@ -103,8 +103,8 @@ type Report struct {
 	ContentsErr string
 }
 
-// Report describes the store. It walks the keys as Find does, and if ctx ends
-// first it returns all the rest. Its only error is inred.ErrClosed.
+// Report describes the store. It walks the keys as Find does. If that fails or ctx
+// ends first, only Contents is missing. Its only error is inred.ErrClosed.
 func (in *Inspector) Report(ctx context.Context) (Report, error) {
 	ks, err := in.keyspace()
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
-// A SlowCall is the slowest of the slow calls of one command from one place.
+// A SlowCall is the slowest call of one command from one line of code.
 type SlowCall struct {
 	// Command is the Go method, such as "ZUnionStore", "Atomic" or "cache.Delete".
 	Command string

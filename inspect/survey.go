@@ -1,11 +1,13 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/inred-go/inred/internal/base/goroutine"
 	"github.com/inred-go/inred/internal/base/pace"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
@@ -23,7 +25,8 @@ const (
 type surveyor struct {
 	depth depth
 	stint time.Duration
-	turn  chan struct{} // holds a token while the walks are in use
+	turn  chan struct{}  // holds a token while the walks are in use
+	task  goroutine.Task // of the goroutine that has the turn
 	walks map[string]*walk
 }
 
@@ -41,19 +44,27 @@ func newSurveyor(d depth) *surveyor {
 
 // survey works on a goroutine, because a transaction can hold a walk up for any
 // time and the request must not wait for that. The turn bounds them to one.
+// If that transaction is the caller's own, the error is ErrDeadlock.
 func (s *surveyor) survey(ctx context.Context, ks *keyspace.Keyspace, pattern string) (Contents, error) {
 	if ctx.Err() != nil {
 		return Contents{}, context.Cause(ctx)
 	}
 	asked := time.Now()
-	select {
-	case s.turn <- struct{}{}:
-	case <-ctx.Done():
-		return Contents{}, context.Cause(ctx)
+	var err error
+	deadlock := s.task.Wait(func() {
+		select {
+		case s.turn <- struct{}{}:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	})
+	if err != nil || deadlock != nil {
+		return Contents{}, cmp.Or(err, deadlock)
 	}
 	var contents Contents
 	done := make(chan error, 1)
 	go func() {
+		s.task.Start()
 		var err error
 		defer func() {
 			if v := recover(); v != nil { // from a codec, or a listener to expiries
@@ -62,17 +73,23 @@ func (s *surveyor) survey(ctx context.Context, ks *keyspace.Keyspace, pattern st
 			if err != nil {
 				delete(s.walks, pattern)
 			}
+			s.task.Finish()
 			<-s.turn
 			done <- err
 		}()
 		contents, err = s.advance(ctx, ks, parsePattern(pattern), asked)
 	}()
-	select {
-	case err := <-done:
-		return contents, err
-	case <-ctx.Done():
-		return Contents{}, context.Cause(ctx)
+	deadlock = s.task.Wait(func() {
+		select {
+		case err = <-done:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	})
+	if err != nil || deadlock != nil {
+		return Contents{}, cmp.Or(err, deadlock)
 	}
+	return contents, nil
 }
 
 func (s *surveyor) advance(ctx context.Context, ks *keyspace.Keyspace, p pattern, asked time.Time) (Contents, error) {

@@ -46,7 +46,7 @@ type Vitals struct {
 type Cache struct {
 	// Name is the Namespace. A cache that has none is called ":1", ":2" and so on.
 	Name string
-	// Keys and Bytes include the values that are dead and not collected yet.
+	// Keys and Bytes include expired values that are not removed yet.
 	Keys, Bytes int64
 	// MaxKeys and MaxMemory are the cache's own bounds, or zero.
 	MaxKeys, MaxMemory int64
@@ -69,7 +69,8 @@ type Saves struct {
 type Log struct {
 	// Sync is "always", "everysec" or "no".
 	Sync string
-	// SnapshotBytes and CommandBytes are the sizes of the log's two halves.
+	// SnapshotBytes is the size of the log's snapshot, and CommandBytes that of the
+	// commands after it.
 	SnapshotBytes, CommandBytes int64
 	// UnsyncedBytes would outlive the process, but not yet a failure of the machine.
 	UnsyncedBytes int64
