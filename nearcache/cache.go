@@ -73,9 +73,9 @@ func NewKeyed[K comparable, V any](client *Client, opts KeyedOptions[K, V]) (c *
 	if c.local, err = cache.NewKeyed(client.store, local); err != nil {
 		return nil, err
 	}
-	client.mu.Lock()
-	client.tiers[opts.Namespace] = c.local
-	client.mu.Unlock()
+	if err := client.addTier(opts.Namespace, c.local); err != nil {
+		return nil, err
+	}
 	return c, c.local.DeletePrefix("") // what a file left under the namespace is not tracked
 }
 
@@ -84,8 +84,8 @@ func (c *Keyed[K, V]) Key(key K) string { return c.local.Key(key) }
 
 // Get returns a key's value from the Store, the server or the loader. A hit
 // takes no lock and allocates nothing. While the server cannot be reached, Get
-// falls back to the loader, and keeps its answer for a second. A cache that has
-// no loader, or has opted out, waits until ctx or LoadTimeout ends.
+// falls back to the loader, and keeps its answer for a second. A cache with no
+// loader, or a negative MaxFallbackLoads, waits until ctx or LoadTimeout ends.
 func (c *Keyed[K, V]) Get(ctx context.Context, key K) (value V, err error) {
 	if c.crowded() {
 		c.makeWay(ctx, key)

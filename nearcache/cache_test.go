@@ -92,6 +92,15 @@ func TestOneServer(t *testing.T) {
 	p.client.Close()
 	require.Equal(t, inred.ErrClosed.Error(), p.get("brief"))
 	require.ErrorIs(t, p.Set(t.Context(), "k", "v"), inred.ErrClosed)
+
+	_, err = nearcache.New(p.client, options{Namespace: "n"})
+	require.ErrorIs(t, err, inred.ErrClosed)
+	next, err := nearcache.Connect(p.store, server.options())
+	require.NoError(t, err)
+	defer next.Close()
+	p.Cache, err = nearcache.New(next, options{Namespace: "n", ServerWait: patience})
+	require.NoError(t, err, "closing has freed the namespace")
+	p.holds("brief", "v")
 }
 
 func TestAWriteDuringALoadWins(t *testing.T) {

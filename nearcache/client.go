@@ -32,24 +32,27 @@ type Client struct {
 	cancel    context.CancelFunc
 
 	mu      sync.Mutex
-	tiers   map[string]tier            // by namespace
+	tiers   map[string]tier            // by namespace; nil after Close
 	waiters map[string][]chan struct{} // by the name of a leased key
 }
 
 // A tier is the local part of a Cache.
-type tier interface{ Clear() error }
+type tier interface {
+	Clear() error
+	Close() error
+}
 
-// Connect connects to the server that the options describe. Tracking is the
-// client's own business, so options that concern it, or that send reads to
-// replicas, are refused.
+// Connect connects to the server that the options describe. It sets up client
+// tracking itself, so it refuses options that concern tracking, and those that send
+// reads to replicas.
 //
-// A server that cannot be reached is no error: the client keeps trying, and Err
-// reports it meanwhile. Bad credentials are one.
+// Bad credentials are an error. A server that cannot be reached is not: the client
+// keeps trying, and Err reports it meanwhile.
 //
-// A connection that falls silent is given up, and all copies with it, within
-// twice Dialer.KeepAlive plus ConnWriteTimeout. Here those default to half a
-// second and two seconds. Dialer.Timeout defaults to two seconds, and
-// Sentinel.TopologyRefreshInterval to five.
+// A connection that falls silent is dropped, with all local copies, within
+// 2 × Dialer.KeepAlive + ConnWriteTimeout. The defaults here are 0.5 s for
+// Dialer.KeepAlive, 2 s for ConnWriteTimeout and Dialer.Timeout, and 5 s for
+// Sentinel.TopologyRefreshInterval.
 func Connect(store *inred.Store, opts rueidis.ClientOption) (*Client, error) {
 	switch {
 	case store == nil:
@@ -123,16 +126,34 @@ func (c *Client) awaitConnection(ctx context.Context) error {
 func invalid(why string) error { return fmt.Errorf("%w: %s", inred.ErrInvalid, why) }
 
 // Close closes the connections. The client's caches then return inred.ErrClosed.
-// The Store stays open, and keeps their namespaces.
+// The Store stays open, and their namespaces are free for other caches.
 func (c *Client) Close() {
 	c.mu.Lock()
-	redis, wasOpen := c.redis, c.open.Err() == nil
+	redis, wasOpen, tiers := c.redis, c.open.Err() == nil, c.tiers
+	c.tiers = nil
 	c.cancel()
 	c.mu.Unlock()
 	if wasOpen && redis != nil {
 		redis.Close()
 	}
 	c.forgetAll()
+	for _, local := range tiers {
+		_ = local.Close() // a closed store has freed it already
+	}
+}
+
+// addTier makes invalidations reach a cache, or closes that if the client is closed.
+func (c *Client) addTier(namespace string, local tier) error {
+	c.mu.Lock()
+	open := c.tiers != nil
+	if open {
+		c.tiers[namespace] = local
+	}
+	c.mu.Unlock()
+	if !open {
+		return cmp.Or(local.Close(), inred.ErrClosed)
+	}
+	return nil
 }
 
 // failed words an error from the server.

@@ -21,10 +21,12 @@ import (
 
 // CopyOptions shape a Copy.
 type CopyOptions struct {
-	// Replace overwrites keys that the server has. Otherwise one is inred.ErrExists.
+	// Replace overwrites keys that the server has. Without it, such a key ends
+	// the copy with inred.ErrExists.
 	Replace bool
-	// Skip, if set, is told of each Bloom filter, which the server cannot read,
-	// and the copy goes on. Otherwise one is inred.ErrUnsupported.
+	// Skip, if set, is told of each value that the server cannot read, and the copy
+	// goes on. Those are filters, sketches other than HyperLogLogs, and sparse
+	// bitmaps. Without Skip, the first ends the copy with inred.ErrUnsupported.
 	Skip func(error)
 	// Budget is as in inred.SaveOptions.
 	Budget int64

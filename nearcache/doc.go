@@ -24,10 +24,11 @@
 // # Invariants
 //
 //  1. A local copy is of a key that existed on the server, read through a
-//     connection that tracks it. When a slot moves, only such keys are reported.
+//     connection that tracks it. When a Cluster's slot moves, the server invalidates
+//     only such keys.
 //     The exception is a fallback load's copy, which lives a second at most.
-//  2. A read holds a ticket on its local key from before the request, so an
-//     invalidation that overtakes the reply keeps the reply from being stored.
-//  3. Losing a connection, and the end of an outage, begin a new epoch. No copy
-//     that was requested in an earlier one is served.
+//  2. A read watches its local key from before the request, so an invalidation that
+//     overtakes the reply keeps the reply from being stored.
+//  3. After a connection is lost or an outage ends, no copy that was requested
+//     earlier is served.
 package nearcache

@@ -33,12 +33,13 @@ type KeyedOptions[K comparable, V any] struct {
 	// wait until the server is back.
 	ServerWait time.Duration
 	// MaxFallbackLoads caps the loads that run at once without the server [64].
-	// A negative one opts out: a miss then waits for the server.
+	// If it is negative there are none, and a miss waits for the server.
 	MaxFallbackLoads int
 
 	// TTL is how long a value lives on the server [cache.Forever].
 	TTL time.Duration
-	// NotFoundTTL is how long a loader's ErrNotFound does [5s, or TTL if less].
+	// NotFoundTTL is how long the server keeps a loader's ErrNotFound [5s, or TTL if
+	// less].
 	// A negative one means not at all.
 	NotFoundTTL time.Duration
 	// LocalTTL is the longest that a copy is served without asking the server.
