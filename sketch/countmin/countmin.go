@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/undo"
 	"github.com/inred-go/inred/internal/base/view"
 )
@@ -14,8 +15,13 @@ import (
 // value is empty and has the default [Options]. Copy one with [Sketch.Clone], not
 // by assignment.
 type Sketch struct {
-	_     [0]sync.Mutex // for go vet to report copies
-	state *state        // nil in the zero value
+	_ nocopy.Marker
+	handle
+}
+
+// A handle is the receiver of MarshalJSON, so that a Sketch held by value has it too.
+type handle struct {
+	state *state // nil in the zero value
 }
 
 // state is all of a sketch. To replace it whole leaves it to its checkpoints.
@@ -103,8 +109,8 @@ func (s *Sketch) CountBytes(item []byte) uint64 { return s.Count(view.String(ite
 // Total returns the number of occurrences added, of all items.
 func (s *Sketch) Total() uint64 { return s.read().total }
 
-// Bound returns by how much an estimate may now be too high. Each passes that
-// with a probability of at most 2^-Depth.
+// Bound returns by how much an estimate may now be too high. An estimate is worse
+// than that with a probability of at most 2^-Depth.
 func (s *Sketch) Bound() uint64 { return 2 * s.Total() / uint64(s.Options().Width) }
 
 // Options returns the sketch's options, with the defaults filled in.

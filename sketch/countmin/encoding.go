@@ -49,7 +49,7 @@ func (s *Sketch) UnmarshalBinary(data []byte) error {
 }
 
 // MarshalJSON returns the byte form as a string, in base64.
-func (s *Sketch) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(s) }
+func (h handle) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(&Sketch{handle: h}) }
 
 // UnmarshalJSON undoes [Sketch.MarshalJSON].
 func (s *Sketch) UnmarshalJSON(text []byte) error { return sealed.UnmarshalJSON(text, s, ErrCorrupt) }

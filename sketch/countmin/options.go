@@ -30,9 +30,10 @@ type Options struct {
 	Depth int // rows: 7
 }
 
-// OptionsFor returns the shape at which an estimate is too high by more than
-// errorRate times the total with at most that probability. Both lie between 0
-// and 1. The error is [ErrInvalid] or [ErrTooLarge].
+// OptionsFor returns the shape for an error bound, which is errorRate times the total
+// of all counts. An estimate exceeds the true count by more than that bound with at
+// most the given probability. Both arguments lie between 0 and 1. The error is
+// [ErrInvalid] or [ErrTooLarge].
 func OptionsFor(errorRate, probability float64) (Options, error) {
 	if !(errorRate > 0 && errorRate < 1 && probability > 0 && probability < 1) {
 		return Options{}, fmt.Errorf("%w: error rate %v and probability %v must lie between 0 and 1", ErrInvalid, errorRate, probability)

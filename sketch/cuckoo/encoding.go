@@ -78,8 +78,8 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// MarshalJSON returns f's byte form as a string, in base64.
-func (f *Filter) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(f) }
+// MarshalJSON returns the byte form as a string, in base64.
+func (s state) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(&Filter{state: s}) }
 
 // UnmarshalJSON undoes [Filter.MarshalJSON]. A null changes nothing.
 func (f *Filter) UnmarshalJSON(text []byte) error { return sealed.UnmarshalJSON(text, f, ErrCorrupt) }

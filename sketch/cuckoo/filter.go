@@ -12,7 +12,8 @@ import (
 
 // ErrFull reports a key for which a filter has no room and may not grow: it does
 // not scale, or is at its size limit, or holds too many copies of that key. Each
-// layer has room for twice BucketSize copies, and they can add up to 32 layers.
+// layer has room for twice BucketSize copies of one key, and copies of one key alone
+// cannot grow a filter past 32 layers.
 var ErrFull = errors.New("cuckoo: filter is full")
 
 const (
@@ -205,7 +206,7 @@ func (f *Filter) Remove(key string) bool {
 	return true
 }
 
-// Count returns at least the number of copies of a key.
+// Count estimates the copies of a key. It is never too low.
 func (f *Filter) Count(key string) (n int) {
 	hash := xxh3.String(key)
 	for _, l := range f.layers {

@@ -23,8 +23,9 @@ const (
 
 const maxWords = 512<<20/8 - 1 // of all layers
 
-// Options describe a [Filter]. A zero field means the default, which but for Bits
-// is Redis's. Capacity, BucketSize and Expansion act as the next power of two.
+// Options describe a [Filter]. A zero field means the default, which is Redis's
+// except for Bits. Capacity, BucketSize and Expansion are rounded up to a power of
+// two.
 type Options struct {
 	// Capacity is the number of slots in the first layer, at least twice
 	// BucketSize; 1,024 by default. A layer is full before all are taken.

@@ -81,7 +81,8 @@ func (d *Digest) UnmarshalBinary(data []byte) error {
 }
 
 // MarshalJSON returns an object with the compression, the centroids and the buffer.
-func (d *Digest) MarshalJSON() ([]byte, error) {
+func (s state) MarshalJSON() ([]byte, error) {
+	d := Digest{state: s}
 	return json.Marshal(stored{d.Compression(), d.compressions, d.centroids, d.buffer})
 }
 

@@ -92,7 +92,7 @@ func readState(r *sealed.Reader) *state {
 
 // MarshalJSON returns the byte form as a string, in base64. For JSON that people
 // can read, marshal [Sketch.List].
-func (s *Sketch) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(s) }
+func (h handle) MarshalJSON() ([]byte, error) { return sealed.MarshalJSON(&Sketch{handle: h}) }
 
 // UnmarshalJSON undoes [Sketch.MarshalJSON].
 func (s *Sketch) UnmarshalJSON(text []byte) error { return sealed.UnmarshalJSON(text, s, ErrCorrupt) }

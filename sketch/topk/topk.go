@@ -8,14 +8,20 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/internal/base/nocopy"
 	"github.com/inred-go/inred/internal/base/undo"
 )
 
 // A Sketch keeps the most frequent items. The zero value is empty and has the
 // default [Options]. Copy one with [Sketch.Clone], not by assignment.
 type Sketch struct {
-	_     [0]sync.Mutex // for go vet to report copies
-	state *state        // nil in the zero value
+	_ nocopy.Marker
+	handle
+}
+
+// A handle is the receiver of MarshalJSON, so that a Sketch held by value has it too.
+type handle struct {
+	state *state // nil in the zero value
 }
 
 // An Item is one of the top, with its estimated count.

@@ -27,6 +27,10 @@ import (
 	"github.com/inred-go/inred/intset"
 	"github.com/inred-go/inred/quicklist"
 	"github.com/inred-go/inred/sds"
+	"github.com/inred-go/inred/sketch/countmin"
+	"github.com/inred-go/inred/sketch/cuckoo"
+	"github.com/inred-go/inred/sketch/tdigest"
+	"github.com/inred-go/inred/sketch/topk"
 	"github.com/inred-go/inred/skiplist"
 	"github.com/inred-go/inred/stream"
 	"github.com/inred-go/inred/ziplist"
@@ -156,6 +160,19 @@ func fixture(t *testing.T, file string, today []byte) []byte {
 		require.NoError(t, os.WriteFile(path, today, 0o644))
 	}
 	return must(os.ReadFile(path))
+}
+
+func TestJSONOfSketchesHeldByValue(t *testing.T) {
+	for _, k := range []kind{
+		kindOf("topk", topk.ErrCorrupt, func(s *topk.Sketch) { s.Add("a") }, nil),
+		kindOf("countmin", countmin.ErrCorrupt, func(s *countmin.Sketch) { s.Add("a") }, nil),
+		kindOf("cuckoo", cuckoo.ErrCorrupt, func(f *cuckoo.Filter) { must(0, f.Add("a")) }, nil),
+		kindOf("tdigest", tdigest.ErrCorrupt, func(d *tdigest.Digest) { must(0, d.Add(1)) }, nil),
+	} {
+		for _, v := range []any{k.empty(), k.sample()} {
+			assert.Equal(t, `{"V":`+string(must(json.Marshal(v)))+`}`, string(must(json.Marshal(k.byValue(v)))), k.name)
+		}
+	}
 }
 
 func TestJSON(t *testing.T) {
