@@ -15,7 +15,8 @@ var (
 	// ErrTxDone means that a Tx was kept past its function.
 	ErrTxDone = keyspace.ErrTxDone
 	// ErrDeadlock means that a call would have waited for ever: for a key that an
-	// Atomic on its own goroutine holds, or for one whose holder waits for such a key.
+	// Atomic on its own goroutine holds, or for a key whose holder is waiting for the
+	// caller.
 	ErrDeadlock = keyspace.ErrDeadlock
 	// ErrChanged means that a watched key changed, so the function did not run.
 	ErrChanged = errors.New("inred: a watched key has changed")
@@ -27,9 +28,9 @@ type Tx struct{ commands }
 
 // Atomic runs fn with the keys held, and returns its error. Nobody sees the steps
 // half done, and time stands still for them. If fn returns an error or panics,
-// all that it did through the Tx is undone, and nobody hears of it.
+// all that it did through the Tx is undone, with no event or log record.
 //
-// Only calls on those keys wait. Inside fn the Store works as ever for other keys,
+// Only calls on those keys wait. Inside fn the Store still works for other keys,
 // outside the transaction, and gives ErrDeadlock for the keys that are held.
 //
 // Memory is checked once, on entry: after that a step is refused only if its
@@ -42,8 +43,8 @@ func (s *Store) Atomic(keys []string, fn func(tx *Tx) error) error {
 }
 
 // AtomicAllowOOM is Atomic that is never refused for memory, like a Redis script
-// with the flag allow-oom. It is for work that a full store needs done to drain,
-// such as taking a job off a queue. What fn adds may pass the bound.
+// with the flag allow-oom. It is for work that helps to empty a full store, such as
+// taking a job off a queue. What fn adds may pass the bound.
 func (s *Store) AtomicAllowOOM(keys []string, fn func(tx *Tx) error) error {
 	if len(keys) == 0 {
 		return ErrNoKeys

@@ -16,8 +16,9 @@ func (c *commands) CMSInitByDim(key string, width, depth int) error {
 	return frequency.Init(&c.scope, key, countmin.Options{Width: width, Depth: depth})
 }
 
-// CMSInitByProb creates a sketch whose estimates are too high by more than
-// errorRate times the total of all counts with at most that probability.
+// CMSInitByProb creates a count-min sketch for an error bound, which is errorRate
+// times the total of all counts. An estimate exceeds the true count by more than that
+// bound with at most the given probability.
 func (c *commands) CMSInitByProb(key string, errorRate, probability float64) error {
 	return frequency.InitFor(&c.scope, key, errorRate, probability)
 }

@@ -70,12 +70,12 @@ func (c *commands) CFMExists(key string, items ...string) ([]bool, error) {
 	}))
 }
 
-// CFCount returns at least the number of copies of an item in a cuckoo filter.
+// CFCount estimates the copies of an item in a cuckoo filter. It is never too low.
 func (c *commands) CFCount(key, item string) (int, error) {
 	return c.scope.ViewObject(key, nil, func(f cuckoos.Filter) (int, error) { return f.Count(item), nil })
 }
 
-// CFCompact frees the layers of a cuckoo filter that removals have made needless.
+// CFCompact frees the layers that a cuckoo filter no longer needs after removals.
 func (c *commands) CFCompact(key string) error { return cuckoos.Compact(&c.scope, key) }
 
 // CFInfo describes a key's cuckoo filter.
@@ -86,7 +86,8 @@ func (c *commands) CFInfo(key string) (cuckoo.Info, error) {
 // CFScanDump returns a whole cuckoo filter in the byte form of package cuckoo.
 func (c *commands) CFScanDump(key string) ([]byte, error) { return cuckoos.Dump(&c.scope, key) }
 
-// CFLoadChunk creates a cuckoo filter from that byte form. The key must not exist.
+// CFLoadChunk creates a cuckoo filter from the bytes that CFScanDump returns. The key
+// must not exist.
 func (c *commands) CFLoadChunk(key string, data []byte) error {
 	return cuckoos.Load(&c.scope, key, data)
 }

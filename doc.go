@@ -19,9 +19,9 @@
 //   - Where Redis answers nil, the error is [ErrNotFound]. Otherwise a missing
 //     key reads as an empty collection, and an emptied collection's key is gone.
 //   - A key of another type gives [ErrWrongType].
-//   - A call that returns an error has changed nothing, except with [ErrNotDurable]
-//     and where BFInsert, DelPrefix and XReadGroup say so.
-//   - Strings that a call returns are yours for good, and it keeps none of your buffers.
+//   - A call that returns an error has changed nothing, except with ErrNotDurable and
+//     where BFInsert, CFInsert, DelPrefix and XReadGroup say so.
+//   - Strings that a call returns never change, and it keeps none of your buffers.
 //   - A listener, or the body of a loop over one of the iterators, may call the
 //     store. So may the function given to [Store.Atomic], for other keys.
 //

@@ -29,7 +29,7 @@ var (
 
 // Errors about arguments.
 var (
-	// ErrInvalid wraps a description of arguments that make no sense.
+	// ErrInvalid means that the arguments make no sense. The error's text says why.
 	ErrInvalid = types.ErrInvalid
 	// ErrInvalidTTL means that a TTL is not positive, or a deadline out of range.
 	ErrInvalidTTL = errors.New("inred: invalid TTL or deadline")

@@ -87,7 +87,7 @@ const (
 	EventRestore    EventKind = "restore"
 )
 
-// Events that are raised only for those who name them.
+// Events that a subscription gets only if EventArgs.Kinds lists them.
 const (
 	EventNew         EventKind = "new"
 	EventKeyMiss     EventKind = "keymiss"

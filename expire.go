@@ -11,7 +11,7 @@ import (
 // A Condition limits when a command takes effect. Some can be joined with |.
 type Condition uint8
 
-// The conditions. For a deadline, having none counts as the latest.
+// The conditions. To GT and LT, a key without a TTL has the latest possible deadline.
 const (
 	NX   = Condition(types.NX)   // only if there is none yet
 	XX   = Condition(types.XX)   // only if there is one already
@@ -32,8 +32,8 @@ func ordering(conditions ...Condition) (all Condition, err error) {
 	return all, nil
 }
 
-// NoTTL is what TTL and HTTL report for a key or a field that never expires. It
-// is no argument: Persist removes a TTL.
+// NoTTL is what TTL and HTTL report for a key or a field that never expires. Do not
+// pass it as a TTL: to remove one, call Persist.
 const NoTTL time.Duration = -1
 
 // An Expiry says what becomes of a TTL. Set one field at most.

@@ -111,9 +111,9 @@ func (c *commands) HIncrByDecimal(key, field, delta string) (string, error) {
 	return hash.HIncrByFloat(&c.scope, key, field, delta)
 }
 
-// HRandField returns up to count distinct fields at random. If count is negative
-// it returns exactly -count, which may repeat; more than a million of those, and
-// than the hash has, is ErrTooLarge.
+// HRandField returns up to count distinct fields at random. If count is negative it
+// returns exactly -count, which may repeat. That is ErrTooLarge if -count is above
+// both 2^20 and the size of the hash.
 func (c *commands) HRandField(key string, count int) ([]string, error) {
 	return hash.Reader.Read(&c.scope, key, nil, func(h hash.Hash) ([]string, error) { return types.Picked(h.Random(count, false)) })
 }
@@ -149,8 +149,8 @@ const (
 	FieldDeleted    FieldStatus = hash.FieldDeleted // its deadline had come already
 )
 
-// HExpire gives fields a TTL, under one condition or zero. A TTL of zero deletes
-// them. It is also HPEXPIRE.
+// HExpire gives fields a TTL. The condition is NX, XX, GT, LT, or zero for none. A
+// TTL of zero deletes them. It is also HPEXPIRE.
 func (c *commands) HExpire(key string, ttl time.Duration, condition Condition, fields ...string) ([]FieldStatus, error) {
 	if ttl < 0 {
 		return nil, ErrInvalidTTL

@@ -220,8 +220,8 @@ type SortArgs struct {
 	Limit         bool
 }
 
-// Sort returns the elements of a list, set or sorted set in order. A numeric
-// sort of something that is no number gives ErrNotFloat.
+// Sort returns the elements of a list, set or sorted set in order. Without Alpha, an
+// element that is not a number gives ErrNotFloat.
 func (c *commands) Sort(key string, args SortArgs) ([]Maybe[string], error) {
 	return maybes(anykey.Sort(&c.scope, key, anykey.SortArgs(args)))
 }
@@ -233,7 +233,8 @@ func (c *commands) SortStore(dst, key string, args SortArgs) (int, error) {
 }
 
 // Dump returns a key's value, without its TTL, in the form that Restore and
-// Redis's RESTORE take. Only Restore takes a Go value, or a type that Redis has in a module.
+// Redis's RESTORE take. Redis refuses the dumps of Go values, filters and sketches
+// other than HyperLogLogs.
 func (c *commands) Dump(key string) ([]byte, error) { return anykey.Dump(&c.scope, key) }
 
 // RestoreArgs are the options of RESTORE.

@@ -58,7 +58,8 @@ const (
 func (p Policy) String() string { return evict.Kind(p).String() }
 
 // Thresholds are the largest sizes at which collections stay compact. Zero
-// means Redis's default, given in brackets, and a negative one means never.
+// means Redis's default, given in brackets, and a negative one keeps a hash, a set, a
+// sorted set or a HyperLogLog from ever being compact.
 // A collection meets a new threshold at its next write.
 type Thresholds struct {
 	HashEntries, HashValue           int // fields [512], and bytes in a field or value [64]
@@ -69,8 +70,8 @@ type Thresholds struct {
 	// ListNodeBytes is the size of a list's node: 4, 8, 16, 32 or 64 KiB [8 KiB].
 	// ListNodeEntries counts elements instead. A list of one node is compact.
 	ListNodeBytes, ListNodeEntries int
-	// ListCompressDepth, if set, compresses all but so many nodes at each end,
-	// or one more while pushes and pops cross the edge of a node.
+	// ListCompressDepth, if set, is how many nodes at each end of a list stay
+	// uncompressed; at times one more does. The rest are compressed.
 	ListCompressDepth int
 
 	StreamNodeEntries, StreamNodeBytes int // in a block of a stream [100, 4096]

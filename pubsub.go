@@ -135,8 +135,8 @@ func (s *Subscription[T]) end(why error) {
 }
 
 // C returns the channel to receive from. It closes when the subscription has
-// ended and its backlog is read; then Err says why. The channel holds only the
-// first few of the backlog at a time, so its length does not measure that.
+// ended and its backlog is read; then Err says why. The channel holds only a few
+// messages at a time, so its length is not that of the backlog.
 func (s *Subscription[T]) C() <-chan T { return s.queue.C() }
 
 // All receives in a loop. If the subscription ends other than by its Close, the

@@ -65,8 +65,8 @@ func (r Range) Limit(offset, count int) Range {
 
 // After starts past an element, which need not be in the set any more. Give it
 // the last element of a page to get the next: however other scores move
-// meanwhile, no element that stayed put is repeated or skipped. It only narrows
-// the range, so size a page with Limit, and not with ByRank.
+// meanwhile, no element that stayed put is repeated or skipped. It does not move the
+// end of the range, so set the size of a page with Limit and not with ByRank.
 func (r Range) After(last Z) Range {
 	r.after, r.isAfter = zset.Scored(last), true
 	return r

@@ -19,7 +19,8 @@ var (
 	ErrCorrupt = rdb.ErrCorrupt
 	// ErrChecksum means that a payload's version or checksum is wrong.
 	ErrChecksum = rdb.ErrPayload
-	// ErrUnsupported wraps the name of sound content that a Store cannot hold.
+	// ErrUnsupported means that a file or a payload is intact, but has content that a
+	// Store cannot hold. The error's text names that content.
 	ErrUnsupported = rdb.ErrUnsupported
 	// ErrNotEmpty means that Load was called on a store that has keys.
 	ErrNotEmpty = keyspace.ErrNotEmpty
@@ -47,8 +48,7 @@ func reporter(report func(Progress)) func(snapshot.Progress) {
 // SaveOptions shape a save.
 type SaveOptions struct {
 	// Budget is the memory, beyond MaxMemory, for old values that have changed
-	// and are yet to be saved. The default is what the store holds and 64 MiB,
-	// which only a slow writer or a very large collection comes near.
+	// and are yet to be saved. The default is the store's size plus 64 MiB.
 	Budget int64
 	// Progress is called now and then, and at the end.
 	Progress func(Progress)

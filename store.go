@@ -37,8 +37,8 @@ func New(opts Options) (*Store, error) {
 	return s, err
 }
 
-// Close frees the data, and ends blocked calls and subscriptions. Later calls
-// return ErrClosed, except Close, which only waits for the first. A store that is
+// Close frees the data, and ends blocked calls and subscriptions. Later calls return
+// ErrClosed, but a second Close only waits for the first to finish. A store that is
 // dropped without Close is collected like any other value, unless it has a log.
 func (s *Store) Close() error {
 	return s.scope.Keyspace().Close()
@@ -50,7 +50,7 @@ type Stats struct {
 	Hits, Misses int64
 	// Expired and Evicted count keys removed for those reasons.
 	Expired, Evicted int64
-	// Keys counts the keys, with those that are dead and not collected yet.
+	// Keys counts the keys, including expired ones that are not removed yet.
 	Keys int64
 	// Bytes is the live heap that counts against MaxMemory.
 	Bytes int64

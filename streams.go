@@ -44,8 +44,8 @@ func (c *commands) XAddArgs(key string, args XAddArgs, fields ...string) (stream
 
 // XCfgSetArgs say how much a stream remembers of its producers. A zero field is left as it is.
 type XCfgSetArgs struct {
-	Duration time.Duration // from an entry's ID on: whole seconds up to 24 hours, and 100 at first
-	MaxSize  int           // idempotent IDs for each producer: up to 10,000, and 100 at first
+	Duration time.Duration // how long an ID is remembered: whole seconds up to 24 hours; 100 s by default
+	MaxSize  int           // idempotent IDs for each producer: up to 10,000; 100 by default
 }
 
 // XCfgSet configures a stream that exists. A change makes it forget every idempotent ID.
@@ -86,8 +86,8 @@ func (c *commands) XDel(key string, ids ...stream.ID) (int, error) {
 	return streams.XDel(&c.scope, key, ids)
 }
 
-// XDelEx is XDel with regard to the groups that refer to the entries. It returns
-// what became of each.
+// XDelEx is XDel with a mode that says what to do about groups that still refer to
+// the entries. It returns what became of each.
 func (c *commands) XDelEx(key string, mode stream.RefMode, ids ...stream.ID) ([]stream.Removal, error) {
 	return streams.XDelEx(&c.scope, key, mode, ids)
 }
@@ -139,7 +139,8 @@ type XFrom struct {
 type XEntries struct {
 	Key     string
 	Entries []stream.Entry
-	// Claimed has an element for each of the first entries, if XReadGroupArgs.Claim took them.
+	// The entries that XReadGroupArgs.Claim took over come first, and Claimed[i]
+	// describes Entries[i].
 	Claimed []stream.Claimed
 }
 
@@ -200,7 +201,8 @@ type XReadGroupArgs struct {
 	History []Maybe[stream.ID]
 	Count   int  // the most entries from each stream; all if zero
 	NoAck   bool // do not make the entries pending
-	// Claim, if set, first takes over the entries that have been pending for so long.
+	// Claim, if set, first takes over the entries that have been pending at least this
+	// long.
 	Claim *time.Duration
 }
 
@@ -234,7 +236,7 @@ func (c *commands) XReadGroupBlock(ctx context.Context, args XReadGroupArgs) ([]
 	return entries(r.Await(ctx, &c.scope))
 }
 
-// XAck ends the pending state of entries, and returns how many were pending.
+// XAck acknowledges entries for a group, and returns how many were pending.
 func (c *commands) XAck(key, group string, ids ...stream.ID) (int, error) {
 	return streams.XAck(&c.scope, key, group, ids)
 }

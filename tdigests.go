@@ -60,7 +60,8 @@ func (c *commands) TDigestCDF(key string, values ...float64) ([]float64, error) 
 }
 
 // TDigestRank estimates how many of a t-digest's values lie below each of these.
-// Equal values count half. It gives -1 if all are greater, and -2 if there are none.
+// Equal values count half. It gives -1 if all the digest's values are greater, and -2
+// if the digest is empty.
 func (c *commands) TDigestRank(key string, values ...float64) ([]int64, error) {
 	return c.askByValue(key, values, (*tdigest.Digest).Rank)
 }

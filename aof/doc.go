@@ -28,8 +28,9 @@
 //	*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n
 //	#SUM:5f0c91e2:03e6c2f9\r\n
 //
-// Sums find damage inside a value. Names tell a write that was cut short from a
-// damaged length that swallows the rest of the file, where more marks follow.
+// The checksum finds damage inside a value. The name is for a command that runs past
+// the end of the file: if marks with this name follow, its length is damaged, and if
+// none does, a crash cut the write short.
 //
 // # Invariants
 //

@@ -8,11 +8,12 @@ import (
 // ErrLocked means that another Store, in any process, has the directory open.
 var ErrLocked = errors.New("aof: the directory is in use")
 
-// A DamageError says where a log is damaged or holds what a Store cannot, or
-// which file leaves it unclear what to start from. Open has altered nothing.
+// A DamageError names a file that Open cannot use: it is damaged, has content that a
+// Store cannot hold, or is one of several that could be the log. Open has altered
+// nothing.
 type DamageError struct {
 	File   string // its path
-	Offset int64  // in a file of commands, those before this are sound
+	Offset int64  // in a file of commands, those before this are intact
 	Err    error
 }
 

@@ -43,8 +43,8 @@ func (o Options) withDefaults() (Options, error) {
 	return o, err
 }
 
-// SyncPolicy says what a failure of the machine can take. Its text is the value of Redis's
-// appendfsync, so it suits flag.TextVar.
+// SyncPolicy says when the log is synced, and so what a power failure can lose. Its
+// text is the value of Redis's appendfsync, so it suits flag.TextVar.
 type SyncPolicy uint8
 
 // The policies. Under each, a write that has returned survives the death of the process.

@@ -226,7 +226,8 @@ func (s *Store) Sync() error { return s.journal.syncAll() }
 
 // Status describes a store's log.
 type Status struct {
-	// SnapshotBytes and CommandBytes are the sizes of the log's two halves.
+	// SnapshotBytes is the size of the log's snapshot, and CommandBytes that of the
+	// commands after it.
 	SnapshotBytes, CommandBytes int64
 	// Rewrites counts those that have succeeded since Open.
 	Rewrites  int64

@@ -31,7 +31,7 @@
 //
 //  1. A block has 1, 2, 4 or 8 words, and a key has 1 to 8 blocks.
 //  2. A filter holds whole cache lines: at least one, and at most 512 MiB.
-//  3. A Scalable has valid options and at most 1,024 layers, or at most one if
+//  3. A Scalable has valid options and at most 2,048 layers, or at most one if
 //     it does not scale.
 //  4. A layer counts no more keys than its capacity, which is at least one and
 //     at most its number of bits. Every layer but the last is full.

@@ -163,8 +163,8 @@ func (d *Dict[K, V]) Clone() *Dict[K, V] {
 }
 
 // Grow makes room for n more keys now, so that adding them moves none. Like
-// slices.Grow, it panics if n is negative or too large. Until the keys come,
-// walks and Random pay for the empty room.
+// slices.Grow, it panics if n is negative or too large. Until they are added, the
+// empty room slows walks and Random.
 func (d *Dict[K, V]) Grow(n int) {
 	want := shapeFor(grownLen(d.len, n))
 	if n == 0 || want <= d.shape() {

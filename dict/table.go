@@ -48,7 +48,7 @@ func (t *Table[T]) home(hash uint64) *bucket[T] {
 }
 
 // Seek returns the slot of the likeliest element for a hash, without reading any
-// element. If that is not the one wanted, Find has the last word.
+// element. If that is not the one wanted, call Find.
 func (t *Table[T]) Seek(hash uint64) Slot[T] {
 	d, tag := t.dir.Load(), tagOf(hash) // home is just too large to inline
 	for b := d.at(d.index(hash)); b != nil; b = b.overflow() {

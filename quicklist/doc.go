@@ -11,9 +11,9 @@
 //	nodes    ...  first -2, count 2  |  first 0, count 3  |  first 3, count 1  ...
 //	buffers       [ . . . "a" "b" ]     [ "c" "d" "e" ]      [ "f" . . . . ]
 //
-// Each node records the position of its first element on an endless line. A
-// push or pop at the front moves that one number, and an index is found by
-// binary search. Nodes away from the ends may be compressed with LZF.
+// Each node records the position of its first element, which may be negative. A push
+// or pop at the front moves that one number, and an index is found by binary search.
+// Nodes away from the ends may be compressed with LZF.
 // [List.Fork] copies only the array, and a write then copies the buffer it changes.
 //
 // # Invariants

@@ -7,7 +7,7 @@ import (
 	"github.com/inred-go/inred/internal/command"
 )
 
-// Commands is how package resp serves the engine: set resp.Options.Scripts to
+// Commands is for package resp to call. To serve scripts, set resp.Options.Scripts to
 // an engine for the server's store.
 func (e *Engine) Commands() command.Family {
 	eval := func(name, method string, byDigest, readOnly bool) command.Spec {

@@ -17,8 +17,8 @@ type ReadGroupOptions struct {
 	// instead of new ones. An entry since deleted comes with nil Fields.
 	History bool
 	After   ID
-	// Claim, unless nil, has a read of new entries first take over those that have
-	// been pending for so long, the longest first. It looks at all that are pending.
+	// Claim, unless nil, makes a read of new entries first take over those that have
+	// been pending at least this long, oldest first. That scans all pending entries.
 	Claim *time.Duration
 }
 
@@ -26,7 +26,7 @@ type ReadGroupOptions struct {
 // a copy of the stream, see [Stream.PendingEntry] and [Stream.Group].
 type Delivery struct {
 	Entries []Entry
-	// Claimed has an element for each of the first Entries, if a read took them over.
+	// The entries that a read took over come first, and Claimed[i] describes Entries[i].
 	Claimed []Claimed
 	// Deleted lists what a claim found gone from the stream. These entries
 	// are no longer pending.

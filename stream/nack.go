@@ -10,6 +10,7 @@ import (
 // Nobody is the consumer that holds the entries which [Stream.Nack] has released.
 // A Snapshot and a Checkpoint have it like any other, so that every layout can
 // store them. Lists and counts hide it, and show its entries under an empty name.
+// The name is reserved.
 const Nobody = "\x00nobody"
 
 // NackMode says how a release changes an entry's count of deliveries.
@@ -95,7 +96,7 @@ func hideNobody(groups []GroupDetail) []GroupDetail {
 	return groups
 }
 
-// A Claimed is the past of an entry that a read has taken over.
+// A Claimed describes a pending entry as it was before a read took it over.
 type Claimed struct {
 	Idle       time.Duration
 	Deliveries int64

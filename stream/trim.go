@@ -39,7 +39,8 @@ func (t Trim) validate() error {
 }
 
 // Trim removes the oldest entries, as XTRIM does, and returns their number.
-// Whatever t was, an exact trim in its Mode to the length that results has the same effect.
+// To repeat it on a copy, trim that exactly, with the same Mode, to the length that
+// resulted.
 func (s *Stream) Trim(t Trim) (int, error) {
 	if err := t.validate(); err != nil {
 		return 0, err
