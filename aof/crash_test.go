@@ -20,7 +20,7 @@ import (
 	"github.com/inred-go/inred"
 )
 
-var long = flag.Bool("long", false, "kill the writing process 200 times")
+var long = flag.Bool("long", false, "kill the writing process 200 times under each policy")
 
 const victimDir, victimPolicy, victimExits, victimWriters = "AOF_TEST_VICTIM_DIR", "AOF_TEST_VICTIM_POLICY", "AOF_TEST_VICTIM_EXITS", 4
 
@@ -74,7 +74,7 @@ func writeUntilKilled(s *Store) {
 func TestKillsLoseNothingAcknowledged(t *testing.T) {
 	kills := 6
 	if *long {
-		kills = 200
+		kills = 200 * len(policies)
 	}
 	dir, r := t.TempDir(), rand.New(rand.NewPCG(1, 1))
 	var acknowledged [victimWriters]int64

@@ -1,7 +1,7 @@
 // Package soak holds tests alone. They run every part of a Store at once, for
 // as long as asked, and time what a very large collection costs other keys.
 //
-//	go test ./test/soak                       three seconds
+//	go test ./test/soak                       five seconds
 //	go test ./test/soak -v -long 10m -timeout 0
 //	go test ./test/soak -run '^$' -bench . -benchtime 1x
 //
@@ -13,5 +13,6 @@
 //  3. Each job, message and removal reaches its reader once.
 //  4. The keyspace's own invariants hold, and the live heap stays at the bound.
 //  5. The log reopens to the state that was closed.
-//  6. No goroutine outlives the store.
+//  6. An index agrees with its hashes, and nobody sees a write that is undone.
+//  7. No goroutine outlives the store.
 package soak

@@ -11,6 +11,8 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/bitmap"
 	"github.com/inred-go/inred/geo"
+	"github.com/inred-go/inred/internal/bridge"
+	"github.com/inred-go/inred/sparse"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -43,6 +45,12 @@ var families = []family{
 	{"stream", writeStream, readStream},
 	{"hll", writeSketch, readSketch},
 	{"bloom", writeFilter, readFilter},
+	{"cuckoo", writeCuckoo, readCuckoo},
+	{"topk", writeTop, readTop},
+	{"countmin", writeCounts, readCounts},
+	{"tdigest", writeDigest, readDigest},
+	{"sparse", writeSparse, readSparse},
+	{"record", writeRecord, readHash},
 }
 
 func stamp(key string, v int) string { return key + "#" + strconv.Itoa(v) + "#" }
@@ -75,6 +83,14 @@ func newestOf(key string, values []string, version func(key, value string) (int,
 	return newest, nil
 }
 
+// atomically is Atomic, unless s stands for a transaction already.
+func atomically(s *inred.Store, keys []string, fn func(*inred.Tx) error) error {
+	if bridge.Scope(s).InBatch() {
+		return fn((*inred.Tx)(s))
+	}
+	return s.Atomic(keys, fn)
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 func unlessMissing(err error) error {
@@ -102,7 +118,7 @@ func readString(s *inred.Store, key string) (int, error) {
 }
 
 func writeCounter(s *inred.Store, _ *rand.Rand, key string, v int) error {
-	return s.Atomic([]string{key}, func(tx *inred.Tx) error {
+	return atomically(s, []string{key}, func(tx *inred.Tx) error {
 		n, err := tx.Incr(key)
 		if err == nil && n == 1 {
 			n, err = tx.IncrBy(key, int64(v-1))
@@ -140,7 +156,7 @@ func readAppended(s *inred.Store, key string) (int, error) {
 var versionField = must(bitmap.Unsigned(32, 3))
 
 func writeBits(s *inred.Store, r *rand.Rand, key string, v int) error {
-	return s.Atomic([]string{key}, func(tx *inred.Tx) error {
+	return atomically(s, []string{key}, func(tx *inred.Tx) error {
 		return errors.Join(
 			errorOf(tx.SetBit(key, 64+r.Int64N(8000), true)),
 			errorOf(tx.BitField(key, inred.BitFieldOp{Field: versionField, Set: true, Value: int64(v)})))
@@ -173,6 +189,11 @@ func readHash(s *inred.Store, key string) (int, error) {
 	return newestOf(key, values, versionOf)
 }
 
+// A record is a hash with no deadlines, which can be flat.
+func writeRecord(s *inred.Store, r *rand.Rand, key string, v int) error {
+	return errorOf(s.HSet(key, "newest", stamp(key, v), strconv.Itoa(v%window), padded(r, key, v, 20)))
+}
+
 func writeList(s *inred.Store, r *rand.Rand, key string, v int) error {
 	return errors.Join(errorOf(s.RPush(key, padded(r, key, v, 200))), s.LTrim(key, -window, -1))
 }
@@ -203,6 +224,15 @@ func readSet(version func(key, member string) (int, error)) func(*inred.Store, s
 		}
 		return newestOf(key, members, version)
 	}
+}
+
+func writeSparse(s *inred.Store, _ *rand.Rand, key string, v int) error {
+	return errors.Join(errorOf(sparse.In(s).Add(key, uint64(v)<<12)), errorOf(sparse.In(s).Remove(key, uint64(v-window)<<12)))
+}
+
+func readSparse(s *inred.Store, key string) (int, error) {
+	newest, err := sparse.In(s).Max(key)
+	return int(newest >> 12), err
 }
 
 func writeSortedSet(s *inred.Store, _ *rand.Rand, key string, v int) error {
@@ -240,7 +270,7 @@ func readPlaces(s *inred.Store, key string) (int, error) {
 
 func writeStream(s *inred.Store, r *rand.Rand, key string, v int) error {
 	add := stream.AddOptions{ID: stream.ID{Ms: uint64(v)}, Trim: stream.Trim{MaxLen: window, Approx: r.IntN(2) == 0}}
-	return s.Atomic([]string{key}, func(tx *inred.Tx) error {
+	return atomically(s, []string{key}, func(tx *inred.Tx) error {
 		if must(tx.Exists(key)) == 0 {
 			if err := tx.XGroupCreateMkStream(key, "group", stream.Position{}); err != nil {
 				return err
@@ -262,61 +292,6 @@ func readStream(s *inred.Store, key string) (int, error) {
 		return 0, err
 	}
 	return versionOf(key, last[0].Fields[1])
-}
-
-// A sketch cannot give back what it was told, so a second key holds its version.
-
-func writeSketch(s *inred.Store, _ *rand.Rand, key string, v int) error {
-	items := make([]string, 8)
-	for i := range items {
-		items[i] = stamp(key, v*len(items)-i)
-	}
-	return withNote(s, key, v, func(tx *inred.Tx) error { return errorOf(tx.PFAdd(key, items...)) })
-}
-
-func readSketch(s *inred.Store, key string) (int, error) {
-	return byNote(s, key, func(tx *inred.Tx, v int) error {
-		n, err := tx.PFCount(key)
-		if err == nil && (n == 0 || n > uint64(9*v)) {
-			err = fmt.Errorf("counts %d at version %d", n, v)
-		}
-		return err
-	})
-}
-
-func writeFilter(s *inred.Store, _ *rand.Rand, key string, v int) error {
-	return withNote(s, key, v, func(tx *inred.Tx) error { return errorOf(tx.BFAdd(key, stamp(key, v))) })
-}
-
-func readFilter(s *inred.Store, key string) (int, error) {
-	return byNote(s, key, func(tx *inred.Tx, v int) error {
-		found, err := tx.BFExists(key, stamp(key, v))
-		if err == nil && !found {
-			err = fmt.Errorf("lacks version %d", v)
-		}
-		return err
-	})
-}
-
-func withNote(s *inred.Store, key string, v int, write func(*inred.Tx) error) error {
-	note := "note:" + key
-	return s.Atomic([]string{key, note}, func(tx *inred.Tx) error {
-		return errors.Join(write(tx), tx.Set(note, stamp(note, v)))
-	})
-}
-
-func byNote(s *inred.Store, key string, check func(tx *inred.Tx, v int) error) (v int, err error) {
-	note := "note:" + key
-	err = s.Atomic([]string{key, note}, func(tx *inred.Tx) error {
-		if must(tx.Exists(key, note)) < 2 {
-			return inred.ErrNotFound
-		}
-		if v, err = versionOf(note, must(tx.Get(note))); err != nil {
-			return err
-		}
-		return check(tx, v)
-	})
-	return v, err
 }
 
 // briefTTL is the longest of the TTLs that pass during a run.

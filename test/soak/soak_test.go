@@ -1,7 +1,6 @@
 package soak
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/cache"
+	"github.com/inred-go/inred/search"
 	"github.com/inred-go/inred/test/heaptest"
 	"github.com/inred-go/inred/test/storetest"
 )
@@ -31,7 +31,9 @@ type soak struct {
 	dir   string
 	bound int64
 	keys  int // in each family
-	store *aof.Store
+	store *inred.Store
+	log   *aof.Store // nil if the store has none, and no listener of events
+	index *search.Index
 	cache *cache.Cache[string]
 	stop  context.CancelFunc
 
@@ -53,7 +55,11 @@ type soak struct {
 
 var policies = []inred.Policy{inred.Adaptive, inred.AllKeysLRU, inred.Adaptive, inred.AllKeysLFU, inred.Adaptive, inred.AllKeysRandom}
 
-func TestSoak(t *testing.T) { runSoak(t) }
+// Without a log and events, writes take their short cuts.
+func TestSoak(t *testing.T) {
+	t.Run("logged", func(t *testing.T) { runSoak(t, true) })
+	t.Run("plain", func(t *testing.T) { runSoak(t, false) })
+}
 
 // Background work and lock holders must get their share beside goroutines that never block.
 func TestSoakOnBusyProcessors(t *testing.T) {
@@ -68,10 +74,10 @@ func TestSoakOnBusyProcessors(t *testing.T) {
 			}
 		}()
 	}
-	runSoak(t)
+	TestSoak(t)
 }
 
-func runSoak(t *testing.T) {
+func runSoak(t *testing.T, logged bool) {
 	k := &soak{t: t, dir: t.TempDir(), bound: 2 << 20, encodings: map[string]bool{}}
 	length, round := 2*time.Second, 200*time.Millisecond
 	if *long > 0 {
@@ -79,7 +85,7 @@ func runSoak(t *testing.T) {
 	}
 	k.keys = int(k.bound >> 9) // far more than fit
 	goroutines := runtime.NumGoroutine()
-	k.open()
+	k.open(logged)
 	defer k.store.Close()
 
 	ctx, stop := context.WithCancel(t.Context())
@@ -106,8 +112,8 @@ func runSoak(t *testing.T) {
 		require.NoError(t, k.store.SetPolicy(policies[k.rounds%len(policies)]))
 		k.scan()
 		k.save()
-		if k.rounds%2 == 1 {
-			require.NoError(t, k.store.Rewrite(t.Context()))
+		if logged && k.rounds%2 == 1 {
+			require.NoError(t, k.log.Rewrite(t.Context()))
 		}
 		k.measure()
 	}
@@ -116,16 +122,19 @@ func runSoak(t *testing.T) {
 	require.False(t, t.Failed())
 	k.drain()
 
-	want, stats, status := storetest.Logged(k.store.Store), k.store.Stats(), k.store.Status()
+	want, stats := storetest.Logged(k.store), k.store.Stats()
 	require.NoError(t, finish())
-	k.reopen(want)
+	if logged {
+		t.Logf("%d rewrites, %d keys to reopen", k.log.Status().Rewrites, len(want))
+		k.reopen(want)
+	}
 	if !await(func() bool { return runtime.NumGoroutine() <= goroutines }) {
 		stacks := make([]byte, 1<<20)
 		t.Fatalf("goroutines are left:\n%s", stacks[:runtime.Stack(stacks, true)])
 	}
 
 	t.Logf("seed %d: %d steps, %d checked hits, %d jobs, %d messages, %d loads", *seed, k.steps.Load(), k.hits.Load(), k.served.Load(), k.heard.Load(), k.cache.Stats().Loads)
-	t.Logf("%d evicted, %d expired, %d saves, %d rewrites, %d keys reopened", stats.Evicted, stats.Expired, k.rounds, status.Rewrites, len(want))
+	t.Logf("%d evicted, %d expired, %d saves", stats.Evicted, stats.Expired, k.rounds)
 	t.Logf("encodings: %v", k.encodings)
 	t.Logf("live heap: at most %.3f of the bound of %d MiB", float64(k.peakHeap)/float64(k.bound), k.bound>>20)
 	t.Logf("longest pause: %v in a step, while a bare sleep overran by up to %v", k.pause.get(), k.oversleep.get())
@@ -139,28 +148,36 @@ func (k *soak) report(err error) {
 	}
 }
 
-func (k *soak) open() {
+func (k *soak) open(logged bool) {
 	for range families {
 		k.versions = append(k.versions, make([]atomic.Int32, k.keys))
 	}
 	k.rows = make([]row, k.keys)
-	k.store = must(aof.Open(filepath.Join(k.dir, "log"), aof.Options{
-		RewriteMinBytes: k.bound,
-		Store: inred.Options{
-			MaxMemory: k.bound, Policy: inred.Adaptive, Pinned: []string{pinned}, OnRemove: k.onRemove,
-			Thresholds: inred.Thresholds{ListCompressDepth: 1},
-		},
+	opts := inred.Options{
+		MaxMemory: k.bound, Policy: inred.Adaptive, Pinned: []string{pinned}, OnRemove: k.onRemove,
+		Thresholds: inred.Thresholds{ListCompressDepth: 1},
+	}
+	if logged {
+		k.log = must(aof.Open(filepath.Join(k.dir, "log"), aof.Options{RewriteMinBytes: k.bound, Store: opts}))
+		k.store = k.log.Store
+	} else {
+		k.store = must(inred.New(opts))
+	}
+	k.index = must(search.Create(k.store, search.Schema{
+		Name: indexed, Prefixes: []string{indexed + ":"}, Fields: []search.Field{{Name: "newest", Kind: search.Tag}},
 	}))
-	k.cache = must(cache.New(k.store.Store, cache.Options[string]{Namespace: "row", Load: k.load, Codec: cache.JSON[string]{}}))
+	k.cache = must(cache.New(k.store, cache.Options[string]{Namespace: "row", Load: k.load, Codec: cache.JSON[string]{}}))
 	require.NoError(k.t, k.addPinnedKeys())
 }
 
 func (k *soak) startReaders(ctx context.Context, wg *sync.WaitGroup) {
 	const backlog = 1 << 16
 	news := must(k.store.SubscribeArgs(inred.SubscribeArgs{Patterns: []string{"news:*"}, Backlog: backlog}))
-	events := must(k.store.Events(inred.EventArgs{Kinds: []inred.EventKind{inred.EventExpired, inred.EventEvicted}, Backlog: backlog}))
 	wg.Go(func() { k.report(k.hear(news)) })
-	wg.Go(func() { k.report(k.countEvents(events)) })
+	if k.log != nil {
+		events := must(k.store.Events(inred.EventArgs{Kinds: []inred.EventKind{inred.EventExpired, inred.EventEvicted}, Backlog: backlog}))
+		wg.Go(func() { k.report(k.countEvents(events)) })
+	}
 	for _, q := range slices.Repeat(queues, 2) {
 		wg.Go(func() {
 			var err error
@@ -258,10 +275,13 @@ func (k *soak) save() {
 func (k *soak) measure() {
 	k.traffic.Lock()
 	defer k.traffic.Unlock()
-	require.NoError(k.t, k.store.Sync())
 	require.True(k.t, await(func() bool { return k.owed.Load() == 0 }), "a job was lost, or served twice")
-	require.True(k.t, await(func() bool { return !k.store.Status().Rewriting }))
-	require.NoError(k.t, cmp.Or(k.store.Status().Err, invariantsOf(k.store.Store)))
+	if k.log != nil {
+		require.NoError(k.t, k.log.Sync())
+		require.True(k.t, await(func() bool { return !k.log.Status().Rewriting }))
+		require.NoError(k.t, k.log.Status().Err)
+	}
+	require.NoError(k.t, invariantsOf(k.store))
 	heap, stats := heaptest.Live()-k.emptyHeap, k.store.Stats()
 	k.peakHeap = max(k.peakHeap, heap)
 	if *long > 0 {
@@ -282,7 +302,7 @@ func (k *soak) drain() {
 	told := await(func() bool {
 		st := k.store.Stats()
 		gone = st.Evicted + st.Expired
-		return k.events.Load() == gone && k.removals.Load() == gone
+		return (k.log == nil || k.events.Load() == gone) && k.removals.Load() == gone
 	})
 	require.True(k.t, told, "%d keys went, with %d events and %d removals", gone, k.events.Load(), k.removals.Load())
 }

@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/search"
 	"github.com/inred-go/inred/stream"
 )
 
@@ -38,8 +40,10 @@ type writer struct {
 
 func (w *writer) step(ctx context.Context) error {
 	switch n := w.IntN(100); {
-	case n < 50:
+	case n < 45:
 		return w.write()
+	case n < 50:
+		return w.undoWrite()
 	case n < 75:
 		return w.read()
 	case n < 85:
@@ -47,7 +51,7 @@ func (w *writer) step(ctx context.Context) error {
 	case n < 90:
 		return w.transfer()
 	case n < 93:
-		return checkAccounts(w.store.Store)
+		return checkAccounts(w.store)
 	case n < 97:
 		return w.enqueue()
 	}
@@ -63,9 +67,12 @@ func (w *writer) ownNumber() int { return w.anyNumber()/writers*writers + w.numb
 
 func (w *writer) write() error {
 	f, i := w.IntN(len(families)), w.ownNumber()
-	s, key, version := w.store.Store, families[f].name+":"+strconv.Itoa(i), &w.versions[f][i]
+	s, key, version := w.store, families[f].name+":"+strconv.Itoa(i), &w.versions[f][i]
 	err := families[f].write(s, w.Rand, key, int(version.Load())+1)
-	version.Add(1)
+	v := int(version.Add(1))
+	if err == nil && families[f].name == indexed {
+		err = w.checkIndex(key, v)
+	}
 	// The hottest keys are left to grow.
 	switch n := w.IntN(16); {
 	case err != nil || (i < writers && w.IntN(4*window) != 0):
@@ -84,10 +91,52 @@ func (w *writer) write() error {
 	return about(key, err)
 }
 
+var errUndo = errors.New("undo")
+
+// undoWrite fails a transaction that has written versions which no read may see.
+func (w *writer) undoWrite() error {
+	f, i := w.IntN(len(families)), w.ownNumber()
+	key, v := families[f].name+":"+strconv.Itoa(i), int(w.versions[f][i].Load())
+	err := w.store.Atomic([]string{key, "note:" + key}, func(tx *inred.Tx) (err error) {
+		for ahead := 1; ahead <= 3 && err == nil; ahead++ {
+			err = families[f].write((*inred.Store)(tx), w.Rand, key, v+ahead)
+		}
+		if err == nil && w.IntN(4) == 0 {
+			_, err = tx.Del(key)
+		}
+		return cmp.Or(err, errUndo)
+	})
+	if !errors.Is(err, errUndo) {
+		return about(key, err)
+	}
+	if families[f].name == indexed {
+		return about(key, w.checkIndex(key, v))
+	}
+	return nil
+}
+
+// indexed is the family that has an index, on its newest stamp.
+const indexed = "hash"
+
+// checkIndex is for a key's owner, so the key can only vanish meanwhile.
+func (k *soak) checkIndex(key string, v int) error {
+	for _, asked := range []int{v - 1, v, v + 3} {
+		page, err := k.index.Search(search.Is("newest", stamp(key, asked)), search.Options{Limit: 2})
+		if err != nil {
+			return err
+		}
+		found := len(page.Hits) > 0
+		if found && (asked != v || len(page.Hits) > 1 || page.Hits[0].Key != key) || !found && asked == v && must(k.store.Exists(key)) > 0 {
+			return fmt.Errorf("at version %d, the index has %d hits for %d", v, len(page.Hits), asked)
+		}
+	}
+	return nil
+}
+
 func (w *writer) read() error {
 	f, i := w.IntN(len(families)), w.anyNumber()
 	key := families[f].name + ":" + strconv.Itoa(i)
-	return about(key, w.fresh(&w.versions[f][i], func() (int, error) { return families[f].read(w.store.Store, key) }))
+	return about(key, w.fresh(&w.versions[f][i], func() (int, error) { return families[f].read(w.store, key) }))
 }
 
 // fresh holds a read to invariant 1. One write of the key may be under way.
@@ -212,14 +261,14 @@ func (k *soak) addPinnedKeys() error {
 func (w *writer) enqueue() error {
 	job := w.Int64()
 	w.owed.Add(job)
-	return queues[w.IntN(len(queues))].put(w.store.Store, strconv.FormatInt(job, 10))
+	return queues[w.IntN(len(queues))].put(w.store, strconv.FormatInt(job, 10))
 }
 
 // serve takes one job, unless it gives up first, as a job may be arriving.
 func (k *soak) serve(ctx context.Context, q queue) error {
 	ctx, cancel := context.WithTimeout(ctx, rand.N(20*time.Millisecond))
 	defer cancel()
-	job, err := q.take(ctx, k.store.Store)
+	job, err := q.take(ctx, k.store)
 	if err != nil && errors.Is(err, ctx.Err()) {
 		return nil
 	} else if err != nil {
