@@ -139,6 +139,9 @@ func (s *Subscription[T]) end(why error) {
 // messages at a time, so its length is not that of the backlog.
 func (s *Subscription[T]) C() <-chan T { return s.queue.C() }
 
+// Poll receives the next value of the backlog, or reports false if that is empty.
+func (s *Subscription[T]) Poll() (T, bool) { return s.queue.Poll() }
+
 // All receives in a loop. If the subscription ends other than by its Close, the
 // last pair holds the reason. Leaving the loop closes the subscription.
 func (s *Subscription[T]) All() iter.Seq2[T, error] {

@@ -245,3 +245,16 @@ func TestEventsComeInOrderWithExpiryAndEviction(t *testing.T) {
 		require.ErrorIs(t, all.Err(), inred.ErrClosed)
 	})
 }
+
+func TestPollDrainsTheWholeBacklog(t *testing.T) {
+	s := newStore(t, inred.Options{})
+	sub, want := must(s.Subscribe("news")), series("m", 1000)
+	for _, payload := range want {
+		must(s.Publish("news", payload))
+	}
+	var got []string
+	for m, ok := sub.Poll(); ok; m, ok = sub.Poll() {
+		got = append(got, m.Payload)
+	}
+	assert.Equal(t, want, got)
+}

@@ -215,7 +215,8 @@ func TestSaveEndsEarly(t *testing.T) {
 	_, err = s.Save(&watchedWriter{before: func() error {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		_, err := s.SaveContext(ctx, io.Discard, inred.SaveOptions{})
+		var err error
+		together(1, func(int) { _, err = s.SaveContext(ctx, io.Discard, inred.SaveOptions{}) })
 		assert.ErrorIs(t, err, context.DeadlineExceeded, "a second save waits")
 		return s.Close()
 	}})
@@ -438,4 +439,12 @@ func TestAFullCacheLoadsUnderItsOwnBound(t *testing.T) {
 			require.InEpsilon(t, s.Stats().Keys, loaded(t, saved(t, s), opts).Stats().Keys, 0.04, opts)
 		}
 	}
+}
+
+func TestASaveInsideASaveIsADeadlock(t *testing.T) {
+	s := newStore(t, inred.Options{})
+	var inner error
+	must(s.SaveContext(t.Context(), io.Discard, inred.SaveOptions{Progress: func(inred.Progress) { _, inner = s.Save(io.Discard) }}))
+	require.ErrorIs(t, inner, inred.ErrDeadlock)
+	must(s.Save(io.Discard))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred/dict"
+	"github.com/inred-go/inred/internal/base/goroutine"
 	"github.com/inred-go/inred/internal/base/hashing"
 	"github.com/inred-go/inred/internal/engine/evict"
 	"github.com/inred-go/inred/internal/engine/pubsub"
@@ -83,7 +84,8 @@ type Keyspace struct {
 	_         [cacheLine]byte
 	removals  removalQueue
 	_         [cacheLine]byte
-	saving    chan struct{} // holds a token during a snapshot
+	saving    chan struct{}  // holds a token during a snapshot
+	saver     goroutine.Task // of whoever writes that snapshot out
 	claims    claims
 	barriers  barriers
 	closing   sync.Mutex

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
 	"strings"
@@ -115,6 +116,10 @@ func (s *Snapshot) takeHeldKeys() {
 	}
 }
 
+// Own notes that the calling goroutine will write the snapshot out and close it. If
+// its writer then starts another, that gets ErrDeadlock.
+func (s *Snapshot) Own() { s.ks.saver.Start() }
+
 // Close ends the snapshot.
 func (s *Snapshot) Close() {
 	eachLocked := func(fn func(*shard)) {
@@ -129,6 +134,7 @@ func (s *Snapshot) Close() {
 		s.unpin(o.(value.Object), p.(*pin))
 	}
 	eachLocked(func(sh *shard) { sh.save = nil })
+	s.ks.saver.Finish()
 	<-s.ks.saving
 }
 
@@ -136,10 +142,8 @@ func (s *Snapshot) Close() {
 // the shards. It never keeps the token while it waits for a hold, whose owner may want it.
 func (ks *Keyspace) lockAsSaver(ctx context.Context, mode Mode, blocker blockerFunc) (*op, error) {
 	for {
-		select {
-		case ks.saving <- struct{}{}:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := ks.awaitSaver(ctx); err != nil {
+			return nil, err
 		}
 		op, err := ks.begin(allShards, mode)
 		if err == nil && blocker(op) == nil {
@@ -159,6 +163,18 @@ func (ks *Keyspace) lockAsSaver(ctx context.Context, mode Mode, blocker blockerF
 			_ = op.end(nil) // a failed log refuses the next try
 		}
 	}
+}
+
+// awaitSaver takes the token, unless the snapshot that has it is waiting for this goroutine.
+func (ks *Keyspace) awaitSaver(ctx context.Context) (err error) {
+	deadlock := ks.saver.Wait(func() {
+		select {
+		case ks.saving <- struct{}{}:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	})
+	return cmp.Or(deadlock, err)
 }
 
 // record fixes what may yet change in a key.

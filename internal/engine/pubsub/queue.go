@@ -38,6 +38,22 @@ func (q *Queue[T]) Init(limit int) {
 // C returns the channel to receive from.
 func (q *Queue[T]) C() <-chan T { return q.c }
 
+// Poll receives a value if one is waiting, even in the overflow.
+func (q *Queue[T]) Poll() (v T, ok bool) {
+	for pause := time.Microsecond; ; pause = min(2*pause, time.Millisecond) {
+		more := q.overflow.Load() != 0 // first, since the pump counts after it sends
+		select {
+		case v, ok = <-q.c:
+			return v, ok
+		default:
+		}
+		if !more {
+			return v, false
+		}
+		time.Sleep(pause)
+	}
+}
+
 // Offer adds a value, or reports that the queue is full. It never waits for the
 // receiver.
 func (q *Queue[T]) Offer(v T) bool {

@@ -82,6 +82,7 @@ func WriteAll(ctx context.Context, snaps []*keyspace.Snapshot, libraries []strin
 	header := rdb.Header{Keys: int(snaps[0].Keys), Expiring: int(snaps[0].Expiring), Libraries: libraries}
 	for _, snap := range snaps {
 		if snap != nil {
+			snap.Own()
 			m.Total, header.FieldTTLs = m.Total+snap.Keys, header.FieldTTLs || snap.Perishing
 		}
 	}
