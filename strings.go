@@ -88,8 +88,10 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (r SetResult, err er
 // SetNX stores a string only if the key is missing, with a TTL unless that is
 // zero, and reports whether it did.
 func (c *commands) SetNX(key, value string, ttl time.Duration) (bool, error) {
-	r, err := c.SetArgs(key, value, SetArgs{If: NX, Expiry: Expiry{TTL: ttl}})
-	return r.Stored, err
+	if ttl < 0 {
+		return false, ErrInvalidTTL
+	}
+	return str.SetNX(&c.scope, key, value, ttl)
 }
 
 // GetSet is Set that returns the old string, if there was one.

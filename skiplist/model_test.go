@@ -115,11 +115,23 @@ func inside[T cmp.Ordered](v T, low, high Bound[T]) bool {
 		(!high.limited || v < high.value || v == high.value && !high.exclusive)
 }
 
+type pair struct {
+	Member string
+	Score  float64
+}
+
 func (t *trial) read(l *List[string]) {
 	t.same(t.model, collect(l.All()))
 	s := t.span(len(t.model) + 3)
 	from, to := t.clip(s)
 	t.same(t.model[from:to], collect(l.Ascend(s)))
+	for reverse, walk := range map[bool]iter.Seq2[string, float64]{false: l.Ascend(s), true: l.Descend(s)} {
+		want := []pair{{Member: "kept"}}
+		for member, score := range walk {
+			want = append(want, pair{member, score})
+		}
+		require.True(t, slices.Equal(want, l.AppendSpan([]pair{{Member: "kept"}}, s, reverse)))
+	}
 	back := collect(l.Descend(s))
 	slices.Reverse(back)
 	t.same(t.model[from:to], back)
@@ -244,8 +256,8 @@ func TestSortedSetAgainstModel(t *testing.T) {
 				old = t.model[i].score
 			}
 			rank, ranked := z.Rank(e.member)
-			score, scored := z.Score(e.member)
-			require.True(t, rank == max(i, 0) && score == old && ranked == had && scored == had, "member %s", e.member)
+			score, pair := z.Score(e.member)
+			require.True(t, rank == max(i, 0) && score == old && ranked == had && pair == had, "member %s", e.member)
 			set := func(score float64) {
 				t.cut(Span{i, i + 1})
 				t.insert(element{e.member, score})

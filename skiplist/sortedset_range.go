@@ -35,6 +35,14 @@ func (z *SortedSet[M]) Backward() iter.Seq2[M, float64] { return z.order().Backw
 // Ascend yields the members of a span, lowest first. The loop may write.
 func (z *SortedSet[M]) Ascend(s Span) iter.Seq2[M, float64] { return z.order().Ascend(s) }
 
+// AppendSpan appends the members of a span to dst, lowest first unless reverse is set.
+func (z *SortedSet[M]) AppendSpan[E ~struct {
+	Member M
+	Score  float64
+}](dst []E, s Span, reverse bool) []E {
+	return z.order().AppendSpan(dst, s, reverse)
+}
+
 // Descend yields the members of a span, highest first. The loop may write.
 func (z *SortedSet[M]) Descend(s Span) iter.Seq2[M, float64] { return z.order().Descend(s) }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 )
 
 // All yields every member and its score, lowest first.
@@ -124,6 +125,37 @@ func (l *List[M]) below(at, last mark[M]) (b *block[M], i, n int) {
 		b, i = l.seekRank(nil, s.To-1)
 	}
 	return b, i, s.Len()
+}
+
+// AppendSpan appends the elements of a span to dst, lowest first unless reverse is
+// set. It is quicker than a loop over Ascend, which must allow for writes.
+func (l *List[M]) AppendSpan[E ~struct {
+	Member M
+	Score  float64
+}](dst []E, s Span, reverse bool) []E {
+	s = s.within(l.len)
+	left := s.Len()
+	if left == 0 {
+		return dst
+	}
+	at, step := len(dst), 1
+	dst = slices.Grow(dst, left)[:at+left]
+	if reverse {
+		at, step = len(dst)-1, -1
+	}
+	b, i := l.seekRank(nil, s.From)
+	for l.warm(b); left > 0; b, i = b.next, 0 {
+		end := i + min(b.n-i, left)
+		if left -= end - i; left > 0 {
+			l.warm(b.next)
+		}
+		keys := b.keys[i:end]
+		for j, member := range b.members[i:end] {
+			dst[at] = E{member, scoreOf(keys[j])}
+			at += step
+		}
+	}
+	return dst
 }
 
 // Between yields the elements with scores from low to high, both included,

@@ -158,13 +158,17 @@ func (k *Key) reweigh() {
 // retally accounts for a change in one entry's weight, except in the total of
 // what is used. It returns what to add to that.
 func (ks *Keyspace) retally(c *config, sh *shard, old, now weight) tally {
-	from, to := &sh.tallies[old.class%classes], &sh.tallies[now.class%classes]
-	from.put(from.load().minus(old.tally))
-	to.put(to.load().plus(now.tally))
+	change := now.minus(old.tally)
+	if to := &sh.tallies[now.class%classes]; old.class == now.class {
+		to.put(to.load().plus(change))
+	} else {
+		from := &sh.tallies[old.class%classes]
+		from.put(from.load().minus(old.tally))
+		to.put(to.load().plus(now.tally))
+	}
 	if now.perishing != old.perishing {
 		sh.perishing += int(now.perishing - old.perishing)
 	}
-	change := now.minus(old.tally)
 	if change.keys != 0 {
 		if !sh.groups.suit(sh.table.Len()) {
 			sh.groups.fit(sh.table.Len())
@@ -173,6 +177,9 @@ func (ks *Keyspace) retally(c *config, sh *shard, old, now weight) tally {
 			change.bytes += growth
 			count(&sh.overhead, growth)
 		}
+	}
+	if c.policy == nil {
+		return tally{}
 	}
 	if c.MaxMemory == 0 {
 		change.bytes = 0 // nobody reads that total

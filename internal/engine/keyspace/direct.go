@@ -17,15 +17,16 @@ func (sh *shard) observed() bool {
 }
 
 // TrySet stores a string, with a TTL in milliseconds unless that is zero. If the
-// write needs every step it changes nothing, and returns an entry for Put.
-func (s *Scope) TrySet(name, text string, ttl int64) (unstored *Entry, _ error) {
+// write needs every step, or onlyNew is set and the key exists, it changes nothing
+// and returns an entry for Put.
+func (s *Scope) TrySet(name, text string, ttl int64, onlyNew bool) (unstored *Entry, _ error) {
 	hash := s.ks.expect(name) // the entry is made while its bucket comes from memory
 	e := s.NewString(name, text, ttl != 0)
 	switch c := s.ks.config.Load(); {
 	case s.op != nil || !c.quiet:
 	case c.journal != nil:
-		return s.setLogged(c.journal, hash, e, ttl)
-	case s.ks.setDirectly(hash, e, ttl, nil):
+		return s.setLogged(c.journal, hash, e, ttl, onlyNew)
+	case s.ks.setDirectly(hash, e, ttl, onlyNew, nil):
 		return nil, nil
 	}
 	return e, nil
@@ -39,12 +40,12 @@ type setRecord struct {
 
 var setRecords = sync.Pool{New: func() any { return new(setRecord) }}
 
-func (s *Scope) setLogged(journal Journal, hash uint64, e *Entry, ttl int64) (unstored *Entry, _ error) {
+func (s *Scope) setLogged(journal Journal, hash uint64, e *Entry, ttl int64, onlyNew bool) (unstored *Entry, _ error) {
 	if journal.Err() != nil || s.ks.config.Load().interest != 0 { // a listener hears only of what is durable
 		return e, nil
 	}
 	record := setRecords.Get().(*setRecord)
-	stored := s.ks.setDirectly(hash, e, ttl, record)
+	stored := s.ks.setDirectly(hash, e, ttl, onlyNew, record)
 	receipt := Receipt{journal, record.offset}
 	setRecords.Put(record)
 	switch {
@@ -58,13 +59,13 @@ func (s *Scope) setLogged(journal Journal, hash uint64, e *Entry, ttl int64) (un
 }
 
 // setDirectly puts e in the table, or changes nothing and returns false. It needs a record if there is a journal.
-func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64, record *setRecord) bool {
+func (ks *Keyspace) setDirectly(hash uint64, e *Entry, ttl int64, onlyNew bool, record *setRecord) bool {
 	sh := ks.shardOf(hash)
 	sh.mu.Lock()
 	c := ks.config.Load()
 	slot := sh.table.Seek(hash)
 	old := slot.Load()
-	if !c.quiet || sh.observed() || e.sealed() || c.indexed(e.Name()) || (old != nil && (old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
+	if !c.quiet || sh.observed() || e.sealed() || c.indexed(e.Name()) || (old != nil && (onlyNew || old.Name() != e.Name() || ks.clock.expired(old.Deadline()))) {
 		sh.mu.Unlock()
 		return false
 	}

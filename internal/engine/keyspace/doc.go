@@ -39,7 +39,7 @@
 //	unlock
 //	settle   serve blocked readers, evict, await the log, tell of removals
 //
-// A Set or an Incr that has nothing to keep or to log takes a short cut.
+// A Set, an Incr or an EditValue that has nothing to keep or to report takes a short cut.
 //
 // # Holds
 //

@@ -23,7 +23,7 @@ func (ns *Namespace) TryPut(hash uint64, e *Entry, ttl int64) bool {
 			return true
 		}
 	}
-	return ns.admits(e) == nil && ks.setDirectly(hash, e, ttl, nil)
+	return ns.admits(e) == nil && ks.setDirectly(hash, e, ttl, false, nil)
 }
 
 // twinOf reports whether an immutable entry has the name and the size of another.

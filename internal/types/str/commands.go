@@ -2,7 +2,6 @@ package str
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -58,13 +57,31 @@ func Set(s *keyspace.Scope, key, text string, ttl time.Duration) error {
 	if max(len(key), len(text)) > keyspace.MaxString {
 		return keyspace.ErrTooLarge
 	}
-	e, err := s.TrySet(key, text, types.Millis(ttl))
+	e, err := s.TrySet(key, text, types.Millis(ttl), false)
 	if e == nil {
 		return err
 	}
 	return types.Only(s.Update(key, func(k *keyspace.Key) (none types.None, _ error) {
 		return none, put(k, e, text, &types.Expiry{TTL: ttl}, false)
 	}))
+}
+
+// SetNX is Set only if the key is missing, and reports whether it was.
+func SetNX(s *keyspace.Scope, key, text string, ttl time.Duration) (bool, error) {
+	if max(len(key), len(text)) > keyspace.MaxString {
+		return false, keyspace.ErrTooLarge
+	}
+	e, err := s.TrySet(key, text, types.Millis(ttl), true)
+	if e == nil {
+		return true, err
+	}
+	return s.Update(key, func(k *keyspace.Key) (bool, error) {
+		if k.Entry() != nil {
+			return false, nil
+		}
+		err := put(k, e, text, &types.Expiry{TTL: ttl}, false)
+		return err == nil, err
+	})
 }
 
 // put stores e, which holds text. MSETEX differs from SET in the order of its
@@ -176,11 +193,12 @@ func MGet(s *keyspace.Scope, keys []string) ([]types.Maybe[string], error) {
 // MSet stores keys and strings in turn, if every key meets the condition.
 func MSet(s *keyspace.Scope, condition types.Condition, x types.Expiry, pairs []string) (bool, error) {
 	keys, entries := make([]string, 0, 16), make([]*keyspace.Entry, 0, 16)
-	for pair := range slices.Chunk(pairs, 2) {
-		if max(len(pair[0]), len(pair[1])) > keyspace.MaxString {
+	for i := 0; i < len(pairs); i += 2 { // slices.Chunk would move the caller's arguments to the heap
+		key, text := pairs[i], pairs[i+1]
+		if max(len(key), len(text)) > keyspace.MaxString {
 			return false, keyspace.ErrTooLarge
 		}
-		keys, entries = append(keys, pair[0]), append(entries, s.NewString(pair[0], pair[1], x.Timed()))
+		keys, entries = append(keys, key), append(entries, s.NewString(key, text, x.Timed()))
 	}
 	return s.Batch(keyspace.Write, keys, func(batch keyspace.Scope) (bool, error) {
 		var plan keyspace.Plan

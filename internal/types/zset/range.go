@@ -310,13 +310,10 @@ func (z *SortedSet) collect(s rankSpan, reverse bool) []Scored {
 		return nil
 	}
 	elements := make([]Scored, 0, s.Len())
-	if z.indexed != nil && reverse { // a leaderboard's top, in a loop that the compiler can inline
-		for member, score := range z.indexed.order.Descend(s) {
-			elements = append(elements, Scored{member, score})
-		}
-		return elements
+	if z.indexed != nil {
+		return z.indexed.order.AppendSpan(elements, s, reverse)
 	}
-	z.walkKept(s, reverse, func(member string, score float64) bool {
+	z.packed.walkKept(s, reverse, func(member string, score float64) bool {
 		elements = append(elements, Scored{member, score})
 		return true
 	})
