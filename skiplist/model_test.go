@@ -256,8 +256,8 @@ func TestSortedSetAgainstModel(t *testing.T) {
 				old = t.model[i].score
 			}
 			rank, ranked := z.Rank(e.member)
-			score, pair := z.Score(e.member)
-			require.True(t, rank == max(i, 0) && score == old && ranked == had && pair == had, "member %s", e.member)
+			score, scored := z.Score(e.member)
+			require.True(t, rank == max(i, 0) && score == old && ranked == had && scored == had, "member %s", e.member)
 			set := func(score float64) {
 				t.cut(Span{i, i + 1})
 				t.insert(element{e.member, score})
