@@ -81,8 +81,10 @@ func (c *client) permit(call *command.Call, cmd *command.Command) error {
 		return inred.ErrReadOnly
 	}
 	if intercept := c.server.opts.Intercept; intercept != nil {
-		if err := intercept(cmd.Name); err != nil {
-			return command.Error(err.Error())
+		var refusal error
+		call.Session.Holding(func() { refusal = intercept(cmd.Name) })
+		if refusal != nil {
+			return command.Error(refusal.Error())
 		}
 	}
 	return nil

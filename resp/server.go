@@ -56,8 +56,8 @@ type Options struct {
 	// Intercept, if set, sees the name of each command that a peer may run, such
 	// as "get" or "config|set". If it returns an error the command is refused,
 	// and the error's text, which should start with a code like ERR, is the reply.
-	// It sees a script's commands too, while the store is locked, so it must not
-	// use the store.
+	// It sees a script's commands too. The script holds the store meanwhile, so
+	// calls on that return inred.ErrDeadlock.
 	Intercept func(command string) error
 }
 

@@ -207,3 +207,16 @@ func TestOnlyThisPackageLinksLua(t *testing.T) {
 	require.Contains(t, string(deps), "inred/internal/command")
 	require.NotContains(t, string(deps), "inred/script")
 }
+
+func TestAnInterceptThatUsesTheStoreDoesNotHang(t *testing.T) {
+	store, e := newEngine(t, inred.Options{}, script.Options{})
+	got := map[string]error{}
+	server := serveEngine(t, store, e, resp.Options{Intercept: func(command string) error {
+		_, got[command] = store.Incr("calls")
+		return nil
+	}})
+	require.Equal(t, "$1\r\n1\r\n", server().do("EVAL", "redis.call('set', 'a', 1) return redis.call('get', 'a')", "0"))
+	require.NoError(t, got["eval"])
+	require.ErrorIs(t, got["set"], inred.ErrDeadlock)
+	require.ErrorIs(t, got["get"], inred.ErrDeadlock)
+}

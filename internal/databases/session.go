@@ -50,10 +50,8 @@ func (s *Session) Scope(n int) (keyspace.Scope, error) {
 	if s.depth == 0 {
 		return scope, nil
 	}
-	for i := range s.batches {
-		defer s.batches[i].Suspend()()
-	}
-	batch, err := scope.BeginAll(s.mode)
+	var batch keyspace.Scope
+	s.Holding(func() { batch, err = scope.BeginAll(s.mode) })
 	if err != nil {
 		return batch, err
 	}
@@ -65,6 +63,15 @@ func (s *Session) Scope(n int) (keyspace.Scope, error) {
 		s.keepUndo(batch)
 	}
 	return batch, nil
+}
+
+// Holding runs fn with the session's databases held and not locked, so that a call
+// which would wait for them for ever gets ErrDeadlock.
+func (s *Session) Holding(fn func()) {
+	for i := range s.batches {
+		defer s.batches[i].Suspend()()
+	}
+	fn()
 }
 
 // Each visits the databases that have been made, until an error.

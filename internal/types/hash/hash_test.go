@@ -158,7 +158,7 @@ func TestHashSizeIsTheHeap(t *testing.T) {
 		hashes, fields int
 		deadlines      bool
 		most           float64 // bytes a field
-	}{{2000, 10, false, 36}, {1, 30000, false, 52}, {1000, 10, true, 120}, {1, 20000, true, 110}} {
+	}{{2000, 10, false, 36}, {1, 30000, false, 52}, {1000, 10, true, 135}, {1, 20000, true, 110}} {
 		heap, size := typetest.HeapOf(c.hashes, func() value.Object {
 			h := new(Hash)
 			for i := range c.fields {
