@@ -79,7 +79,7 @@ func (c *commands) LMPop(side Side, count int, keys ...string) (key string, valu
 	if count <= 0 {
 		return "", nil, errPositive
 	}
-	return side.inner().PopUpTo(count).First(&c.scope, keys)
+	return list.PopUpTo(side.inner(), count).First(&c.scope, keys)
 }
 
 // BLPop is LPop on the first of the lists that exists, and waits until one does
@@ -100,7 +100,7 @@ func (c *commands) BLMPop(ctx context.Context, side Side, count int, keys ...str
 	if count <= 0 {
 		return "", nil, errPositive
 	}
-	return side.inner().PopUpTo(count).Await(ctx, &c.scope, list.Kind, keys)
+	return list.PopUpTo(side.inner(), count).Await(ctx, &c.scope, list.Kind, keys)
 }
 
 // LMove pops an element from one list, pushes it on another or the same, and returns it.

@@ -200,14 +200,15 @@ type ZCombine struct {
 	Aggregate Aggregate
 }
 
-// A combiner is a union, an intersection or a difference.
+// A combiner is a union, an intersection or a difference. No method of commands takes
+// one, or every package that names a Store would compile the skip list again.
 type combiner func(zset.SortedSets, []float64, zset.Aggregate) ([]zset.Scored, error)
 
 func difference(inputs zset.SortedSets, _ []float64, _ zset.Aggregate) ([]zset.Scored, error) {
 	return inputs.Difference(), nil
 }
 
-func (z *ZCombine) find(s keyspace.Scope, combine combiner) ([]zset.Scored, error) {
+func (combine combiner) find(s keyspace.Scope, z *ZCombine) ([]zset.Scored, error) {
 	if z.Aggregate > AggregateCount {
 		return nil, invalid("unknown Aggregate")
 	}
@@ -222,42 +223,42 @@ func (z *ZCombine) find(s keyspace.Scope, combine combiner) ([]zset.Scored, erro
 	})
 }
 
-func (c *commands) combineScored(z ZCombine, combine combiner) ([]Z, error) {
-	return scored(z.find(c.scope, combine))
+func combineScored(c *commands, z ZCombine, combine combiner) ([]Z, error) {
+	return scored(combine.find(c.scope, &z))
 }
 
-func (c *commands) storeCombined(dst string, z ZCombine, combine combiner, event EventKind) (int, error) {
-	return zset.Store(&c.scope, dst, z.Keys, keyspace.Event(event), func(s keyspace.Scope) ([]zset.Scored, error) { return z.find(s, combine) })
+func storeCombined(c *commands, dst string, z ZCombine, combine combiner, event EventKind) (int, error) {
+	return zset.Store(&c.scope, dst, z.Keys, keyspace.Event(event), func(s keyspace.Scope) ([]zset.Scored, error) { return combine.find(s, &z) })
 }
 
 // ZUnion returns the elements that are in any input, lowest score first.
 func (c *commands) ZUnion(z ZCombine) ([]Z, error) {
-	return c.combineScored(z, zset.SortedSets.Union)
+	return combineScored(c, z, zset.SortedSets.Union)
 }
 
 // ZInter returns the elements that are in every input, lowest score first.
 func (c *commands) ZInter(z ZCombine) ([]Z, error) {
-	return c.combineScored(z, zset.SortedSets.Intersection)
+	return combineScored(c, z, zset.SortedSets.Intersection)
 }
 
 // ZDiff returns the elements of the first key that no other has.
 func (c *commands) ZDiff(keys ...string) ([]Z, error) {
-	return c.combineScored(ZCombine{Keys: keys}, difference)
+	return combineScored(c, ZCombine{Keys: keys}, difference)
 }
 
 // ZUnionStore stores the result of ZUnion in dst, and returns its size.
 func (c *commands) ZUnionStore(dst string, z ZCombine) (int, error) {
-	return c.storeCombined(dst, z, zset.SortedSets.Union, EventZUnionStore)
+	return storeCombined(c, dst, z, zset.SortedSets.Union, EventZUnionStore)
 }
 
 // ZInterStore stores the result of ZInter in dst, and returns its size.
 func (c *commands) ZInterStore(dst string, z ZCombine) (int, error) {
-	return c.storeCombined(dst, z, zset.SortedSets.Intersection, EventZInterStore)
+	return storeCombined(c, dst, z, zset.SortedSets.Intersection, EventZInterStore)
 }
 
 // ZDiffStore stores the result of ZDiff in dst, and returns its size.
 func (c *commands) ZDiffStore(dst string, keys ...string) (int, error) {
-	return c.storeCombined(dst, ZCombine{Keys: keys}, difference, EventZDiffStore)
+	return storeCombined(c, dst, ZCombine{Keys: keys}, difference, EventZDiffStore)
 }
 
 // ZInterCard counts the elements of ZInter, and stops at limit unless that is zero.

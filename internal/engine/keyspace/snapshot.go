@@ -68,8 +68,8 @@ type shardSave struct {
 	flushed  *dict.Table[Entry] // to walk in place of the shard's table
 	cursor   uint64
 	done     bool
-	changed  dict.Dict[string, struct{}] // ahead of the cursor
-	cost     int64                       // of changed and flushed
+	changed  map[string]struct{} // ahead of the cursor
+	cost     int64               // of changed and flushed
 }
 
 // Snapshot starts a snapshot, which the caller must Close. It may hold budget
@@ -85,7 +85,7 @@ func (ks *Keyspace) Snapshot(ctx context.Context, budget int64, started func()) 
 	s := &Snapshot{ks: ks, budget: budget, shards: allShards}
 	for i := range ks.shards {
 		sh := &ks.shards[i]
-		sh.save = &shardSave{snapshot: s}
+		sh.save = &shardSave{snapshot: s, changed: map[string]struct{}{}}
 		s.Keys += sh.used().keys
 		s.Expiring += sh.sum(^untimedClasses).keys
 		s.Perishing = s.Perishing || sh.perishing > 0
@@ -279,7 +279,7 @@ func (k *Key) preserve() {
 	if save.done || save.flushed != nil || dict.Passed(save.cursor, k.hash) {
 		return
 	}
-	if _, changed := save.changed.Get(k.name); !changed {
+	if _, changed := save.changed[k.name]; !changed {
 		img := image{name: k.name}
 		img.take(k.entry)
 		save.handOver(&img)
@@ -294,7 +294,7 @@ func (save *shardSave) handOver(img *image) {
 		save.done = true
 		return
 	}
-	save.changed.Set(strings.Clone(img.name), struct{}{})
+	save.changed[strings.Clone(img.name)] = struct{}{}
 	save.cost += note
 	if img.entry != nil {
 		r := s.record(img)
@@ -374,15 +374,14 @@ func (s *Snapshot) advance() (refund int64, err error) {
 		prefetchEntry(e)
 	}
 	for _, e := range s.entries {
-		if _, changed := save.changed.Get(e.Name()); !changed {
+		if _, changed := save.changed[e.Name()]; !changed {
 			var img image
 			img.take(e)
 			s.batch = append(s.batch, s.record(&img))
 		}
 	}
 	if save.done {
-		refund, save.flushed = save.cost, nil
-		save.changed.Clear()
+		refund, save.flushed, save.changed = save.cost, nil, nil
 		s.shards &^= 1 << i
 	}
 	return refund, op.end(nil)

@@ -51,7 +51,7 @@ func PopN(s *keyspace.Scope, key string, side Side, count int) ([]string, error)
 }
 
 // PopUpTo returns PopN for the commands that take several keys.
-func (side Side) PopUpTo(count int) types.Popper[[]string] {
+func PopUpTo(side Side, count int) types.Popper[[]string] {
 	return func(s keyspace.Scope, key string) ([]string, error) { return PopN(&s, key, side, count) }
 }
 

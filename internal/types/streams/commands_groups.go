@@ -176,7 +176,7 @@ func (r *GroupRead) options(i int) stream.ReadGroupOptions {
 }
 
 // pends returns the most entries that the read of one stream makes pending, as deliver takes it.
-func (r *GroupRead) pends(i int, x *Stream) int {
+func (x *Stream) pends(r *GroupRead, i int) int {
 	g, _ := x.Group(r.Group)
 	if opts := r.options(i); opts.NoAck || opts.History || g.LastDeliveredID.Compare(x.LastID()) >= 0 {
 		return noEntries
@@ -202,7 +202,7 @@ func (r *GroupRead) try(batch keyspace.Scope, _ []string) (results []Entries, er
 		}
 		counts = append(counts, noEntries)
 		if batch.Bounded() || invariants.Enabled {
-			counts[i] = r.pends(i, x)
+			counts[i] = x.pends(r, i)
 			room += int64(x.growth(r.Group, r.Consumer, counts[i]))
 		}
 	}
