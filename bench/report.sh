@@ -32,6 +32,7 @@ show() {
 measure cache 'Get$|Zipf|Mix|Set$|GetOrFill' 100ms 3 ./cache
 measure shapes 'Shapes|Listener|Incr' 70ms 3 ./cache
 measure collections 'HGet|SIsMember|Top20|Mix|HSet|SAdd|ZAdd|Queue' 40ms 3 ./collections
+measure wide Wide 30ms 3 ./collections
 measure readers Readers 50ms 3 ./collections
 measure mget Batch 300ms 3 ./cache
 measure memory 'Heap|Churn|MassExpiry|Idle' 1x 1 ./cache
@@ -54,6 +55,8 @@ measure cuckoo . 30ms 3 ./cuckoo
 measure geo . 100ms 3 ./geo
 measure recipes . 80ms 3 ./recipes
 measure search . 200ms 1 ./search
+measure scripts EvalSha 200ms 3 github.com/inred-go/inred/script
+measure nearcache Hit 100ms 3 ./nearcache
 measure million Million 300ms 3 github.com/inred-go/inred/dict
 measure structures Ops 20ms 1 github.com/inred-go/inred/{sds,ziplist,intset,dict,skiplist,quicklist,bitmap,hll,bloom,geo,stream}
 if is_wanted structures; then # for one table, not one a package
@@ -64,6 +67,7 @@ fi
 show 'The Store as a cache' cache -best otter,theine,ristretto -svg ../docs/cache.svg
 show 'Longer keys and values, listeners and counters' shapes
 show 'Collections beside locked maps' collections
+show 'Collections under a bound, with long keys and mixed elements' wide
 show 'Two readers of one key beside one' readers
 show 'MGet, for each key' mget
 show 'Memory and expiry' memory
@@ -90,4 +94,6 @@ show 'T-digest' tdigest
 show 'Cuckoo filter' cuckoo
 show 'Places' geo
 show 'Locks, limits and jobs' recipes
+show 'Scripts beside Redis' scripts
+show 'The near cache' nearcache
 show 'Search' search -best buntdb,memdb,bleve
