@@ -94,8 +94,8 @@ func (c *Keyed[K, V]) refresh(ctx context.Context, name string, it *item[V], loa
 
 // orStale answers for a load that failed: with what the key holds, if that is
 // still within StaleFor.
-func (c *Keyed[K, V]) orStale(name string, err error) (value V, _ error) {
-	if c.form.stale == 0 || errors.Is(err, ErrNotFound) || errors.Is(err, context.Canceled) {
+func (c *Keyed[K, V]) orStale(ctx context.Context, name string, err error) (value V, _ error) {
+	if c.form.stale == 0 || errors.Is(err, ErrNotFound) || errors.Is(ctx.Err(), context.Canceled) {
 		return value, err
 	}
 	it, left, _ := c.inspect(name) // a closed cache has none

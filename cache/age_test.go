@@ -258,3 +258,23 @@ func TestWhichErrorsMeanNotFound(t *testing.T) {
 		}
 	}
 }
+
+func TestAStaleValueAnswersForAnyFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(source)
+		c, _ := s.open(t, cache.Options[int]{TTL: time.Second, StaleFor: time.Hour})
+		gets(t, c, "a", 1)
+		gets(t, c, "b", 2)
+		time.Sleep(time.Minute)
+		s.fail(fmt.Errorf("a query's own context: %w", context.Canceled))
+		gets(t, c, "a", 1)
+
+		time.Sleep(time.Minute)
+		s.delay = time.Minute
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		got, err := c.GetMany(ctx, []string{"a", "b"})
+		assert.NoError(t, err)
+		assert.Equal(t, map[string]int{"a": 1, "b": 2}, got, "the first load took all the time")
+	})
+}

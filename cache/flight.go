@@ -103,7 +103,7 @@ func (c *Keyed[K, V]) await(ctx context.Context, p passenger[V], load loader[K, 
 	case errors.Is(err, errAgain):
 		return c.miss(ctx, p.name, nil, load)
 	default:
-		return c.orStale(p.name, err)
+		return c.orStale(ctx, p.name, err)
 	}
 }
 
@@ -115,8 +115,7 @@ func (c *Keyed[K, V]) outcome(ctx context.Context, p passenger[V]) (value V, err
 		c.land(f)
 	}
 	if f.stage.Load() != landed {
-		if s := c.slots.heldBy(ctx); s != nil {
-			s.pause()
+		if s := c.slots.lend(ctx); s != nil {
 			defer s.resume()
 		}
 		var gaveUp error

@@ -325,3 +325,19 @@ func TestLoaderThatIgnoresItsContext(t *testing.T) {
 		close(release)
 	})
 }
+
+func TestALoaderLendsItsPlaceToALoadOnItsOwnGoroutine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var c *cache.Cache[int]
+		c = newCache(t, newStore(t, inred.Options{}), cache.Options[int]{MaxLoads: 1, Load: func(ctx context.Context, key string) (int, time.Duration, error) {
+			if key == "" {
+				return 0, 0, nil
+			}
+			n, err := c.Get(context.WithoutCancel(ctx), key[1:])
+			return n + 1, 0, err
+		}})
+		start := time.Now()
+		gets(t, c, "abc", 3)
+		assert.Zero(t, time.Since(start))
+	})
+}

@@ -134,6 +134,10 @@ func (c *Keyed[K, V]) find(ctx context.Context, name string, seen value.Object, 
 		key := c.keyOf(name)
 		c.serves(ctx, &key, it, deadline, load)
 	}
+	if stale, ok := o.(*item[V]); ok && errors.Is(err, context.DeadlineExceeded) { // there is no time to load
+		c.counts.stale.Add(1)
+		return stale, p, nil
+	}
 	return it, p, err
 }
 

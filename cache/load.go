@@ -29,6 +29,9 @@ func (e *PanicError) Error() string { return fmt.Sprintf("cache: the loader pani
 func (c *Keyed[K, V]) start(ctx context.Context, load loader[K, V], flights ...*flight[V]) {
 	switch {
 	case ctx.Done() == nil:
+		if s := c.slots.lend(ctx); s != nil {
+			defer s.resume()
+		}
 		c.fly(ctx, load, flights)
 	case len(flights) == 1:
 		go c.flyAside(ctx, load, flights[0])

@@ -19,10 +19,14 @@ type slot struct {
 	pauses int
 }
 
-// heldBy returns the slot of the load that a context belongs to, or nil.
-func (all slots) heldBy(ctx context.Context) (s *slot) {
-	if all != nil {
-		s, _ = ctx.Value(all).(*slot)
+// lend pauses and returns the slot of the load that a context belongs to, or nil.
+func (all slots) lend(ctx context.Context) *slot {
+	if all == nil {
+		return nil
+	}
+	s, ok := ctx.Value(all).(*slot)
+	if ok {
+		s.pause()
 	}
 	return s
 }
