@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // dirty returns a copy of b whose spare capacity holds ones.
@@ -100,22 +102,15 @@ func TestClone(t *testing.T) {
 }
 
 func TestSizeIsTheHeap(t *testing.T) {
-	heap := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
 	bitmaps := make([]Bitmap, 300)
-	before, size := heap(), 0
+	before, size := heaptest.Live(), 0
 	for i := range bitmaps {
 		for _, at := range []int{i * 10, i * 1000} {
 			_, _ = bitmaps[i].Set(int64(at), true)
 		}
 		size += bitmaps[i].Size()
 	}
-	assert.InEpsilon(t, heap()-before, size, 0.01)
+	assert.InEpsilon(t, heaptest.Live()-before, size, 0.01)
 	runtime.KeepAlive(bitmaps)
 }
 

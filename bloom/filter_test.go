@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // layoutRates has a rate for each width, and some with several rounds.
@@ -190,22 +192,15 @@ func TestReadersDoNotWrite(t *testing.T) {
 }
 
 func TestSizeIsTheLiveHeap(t *testing.T) {
-	live := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
 	all := keys("k", 2000)
 	filters, scalables := make([]Filter, 100), make([]Scalable, 100)
-	before, size := live(), 0
+	before, size := heaptest.Live(), 0
 	for i := range filters {
 		filters[i] = *mustNew(t, 1+i*i*5, 0.01)
 		_, err := scalables[i].AddBatch(nil, all[:20*i])
 		require.NoError(t, err)
 		size += filters[i].Size() + scalables[i].Size()
 	}
-	assert.InEpsilon(t, live()-before, size, 0.01)
+	assert.InEpsilon(t, heaptest.Live()-before, size, 0.01)
 	runtime.KeepAlive([]any{all, filters, scalables})
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 func ranksOf(s *Sketch) *ranks {
@@ -132,22 +134,15 @@ func TestClearKeepsTheLimit(t *testing.T) {
 }
 
 func TestSizeIsTheHeap(t *testing.T) {
-	heap := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
 	assert.Equal(t, 12<<10, filled(0, 2000).Size())
 	for _, n := range []int{300, 2000} {
 		sketches := make([]Sketch, 150000/n)
-		before, size := heap(), 0
+		before, size := heaptest.Live(), 0
 		for i := range sketches {
 			sketches[i] = *filled(i, i+n)
 			size += sketches[i].Size()
 		}
-		assert.InEpsilon(t, heap()-before, size, 0.03)
+		assert.InEpsilon(t, heaptest.Live()-before, size, 0.03)
 		runtime.KeepAlive(sketches)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inred-go/inred/test/heaptest"
 	"github.com/inred-go/inred/test/redistest"
 )
 
@@ -206,9 +207,7 @@ func FuzzUnmarshal(f *testing.F) {
 
 func TestSizeIsTheHeap(t *testing.T) {
 	all, total := make([]Set, 300), 0
-	var before, after runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&before)
+	before := heaptest.Live()
 	for i := range all {
 		for v := range 10 * i {
 			all[i].Add(int64(v) << (i % 40))
@@ -218,9 +217,7 @@ func TestSizeIsTheHeap(t *testing.T) {
 		}
 		total += all[i].Size()
 	}
-	runtime.GC()
-	runtime.ReadMemStats(&after)
-	assert.InEpsilon(t, after.HeapAlloc-before.HeapAlloc, total, 0.02)
+	assert.InEpsilon(t, heaptest.Live()-before, total, 0.02)
 	runtime.KeepAlive(all)
 }
 

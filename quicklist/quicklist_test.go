@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/base/invariants"
+	"github.com/inred-go/inred/test/heaptest"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -236,18 +236,11 @@ func TestSizeIsLiveHeap(t *testing.T) {
 	if invariants.Enabled {
 		t.Skip("a check after each write is too slow for a large list")
 	}
-	live := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the second empties the pool
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
 	const n = 200_000
 	for depth, bytesEach := range []float64{18.4, 7} {
-		before := live()
+		before := heaptest.Live()
 		l, _ := filled(Options{CompressDepth: depth}, n)
-		assert.InEpsilon(t, l.Size(), live()-before, 0.03)
+		assert.InEpsilon(t, l.Size(), heaptest.Live()-before, 0.03)
 		assert.Less(t, float64(l.Size())/n, bytesEach)
 
 		i := 0

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // replay reads ops as pairs of an operation and a length near a width boundary.
@@ -144,16 +146,12 @@ func TestBinaryRoundTrip(t *testing.T) {
 
 func TestSizeIsTheHeap(t *testing.T) {
 	all, total := make([]String, 400), 0
-	var before, after runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&before)
+	before := heaptest.Live()
 	for i := range all {
 		require.NoError(t, all[i].Resize(i*i/2))
 		total += all[i].Size()
 	}
-	runtime.GC()
-	runtime.ReadMemStats(&after)
-	assert.InEpsilon(t, after.HeapAlloc-before.HeapAlloc, total, 0.01)
+	assert.InEpsilon(t, heaptest.Live()-before, total, 0.01)
 	runtime.KeepAlive(all)
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/inred-go/inred/internal/base/alloc"
+	"github.com/inred-go/inred/test/heaptest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -186,19 +187,13 @@ func TestCapacityFollowsLength(t *testing.T) {
 }
 
 func TestSizeIsLiveHeap(t *testing.T) {
-	live := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
 	lists, size := make([]List, 2000), 0
-	before := live()
+	before := heaptest.Live()
 	for i := range lists {
 		lists[i].AppendString(strings.Repeat("x", i))
 		size += lists[i].Size()
 	}
-	assert.InEpsilon(t, size, live()-before, 0.03)
+	assert.InEpsilon(t, size, heaptest.Live()-before, 0.03)
 	runtime.KeepAlive(lists)
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/sealed"
 	"github.com/inred-go/inred/test/heaptest"
+	"github.com/inred-go/inred/test/sketchtest"
 )
 
 func key(i int) string { return "key:" + strconv.Itoa(i) }
@@ -28,11 +29,6 @@ func filled(t testing.TB, o Options, n int) *Filter {
 	}
 	require.NoError(t, err)
 	return f
-}
-
-func bytesOf(f *Filter) []byte {
-	data, _ := f.MarshalBinary()
-	return data
 }
 
 // Small filters with 8 bits make keys look alike, which is when a removal could lose one.
@@ -81,9 +77,9 @@ func TestLoadAndFalsePositives(t *testing.T) {
 		for f.TryAdd(key(n)) {
 			n++
 		}
-		before := bytesOf(f)
+		before := sketchtest.Bytes(f)
 		assert.ErrorIs(t, f.Add(key(n)), ErrFull)
-		assert.Equal(t, before, bytesOf(f))
+		assert.Equal(t, before, sketchtest.Bytes(f))
 		load, o := float64(n)/(1<<16), f.Options()
 		assert.Greater(t, load, c.load)
 
@@ -191,11 +187,11 @@ func TestFixtures(t *testing.T) {
 		f := filled(t, o, 500)
 		f.Remove(key(0))
 		if *update {
-			require.NoError(t, os.WriteFile(file, bytesOf(f), 0o644))
+			require.NoError(t, os.WriteFile(file, sketchtest.Bytes(f), 0o644))
 		}
 		data, err := os.ReadFile(file)
 		require.NoError(t, err)
-		assert.Equal(t, data, bytesOf(f))
+		assert.Equal(t, data, sketchtest.Bytes(f))
 		var read Filter
 		require.NoError(t, read.UnmarshalBinary(data))
 		assert.Equal(t, f.Info(), read.Info())
@@ -207,13 +203,8 @@ func TestFixtures(t *testing.T) {
 
 func TestDamageIsRefused(t *testing.T) {
 	f := filled(t, Options{Capacity: 8, Expansion: 2}, 12)
-	data := bytesOf(f)
-	for i := range data {
-		flipped := slices.Clone(data)
-		flipped[i] ^= 1
-		assert.ErrorIs(t, f.UnmarshalBinary(flipped), ErrCorrupt)
-		assert.ErrorIs(t, f.UnmarshalBinary(data[:i]), ErrCorrupt)
-	}
+	data := sketchtest.Bytes(f)
+	sketchtest.RefusesDamage(t, f, data, ErrCorrupt)
 	const capacity, nonScaling, bits, order = 4, 13, 14, 24
 	for _, c := range []struct {
 		at  int
@@ -225,13 +216,13 @@ func TestDamageIsRefused(t *testing.T) {
 		assert.ErrorContains(t, f.UnmarshalBinary(sealed.End(body, 0)), c.why)
 	}
 	assert.ErrorIs(t, json.Unmarshal([]byte("{}"), f), ErrCorrupt)
-	assert.Equal(t, data, bytesOf(f))
+	assert.Equal(t, data, sketchtest.Bytes(f))
 }
 
 // FuzzUnmarshal gives its input a right checksum.
 func FuzzUnmarshal(f *testing.F) {
 	for _, filter := range []*Filter{{}, filled(f, Options{Capacity: 4}, 9), filled(f, Options{Capacity: 32, BucketSize: 16, Bits: 8}, 40)} {
-		data := bytesOf(filter)
+		data := sketchtest.Bytes(filter)
 		f.Add(data[:len(data)-8])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -243,7 +234,7 @@ func FuzzUnmarshal(f *testing.F) {
 		text, err := json.Marshal(&filter)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(text, &again))
-		require.Equal(t, data, bytesOf(&again))
+		require.Equal(t, data, sketchtest.Bytes(&again))
 		filter.Compact()
 		if filter.TryAdd("a") {
 			require.True(t, filter.Remove("a"))

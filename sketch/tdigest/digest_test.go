@@ -16,6 +16,7 @@ import (
 
 	"github.com/inred-go/inred/internal/base/sealed"
 	"github.com/inred-go/inred/test/heaptest"
+	"github.com/inred-go/inred/test/sketchtest"
 )
 
 func must(err error) {
@@ -30,11 +31,6 @@ func of(values ...float64) *Digest {
 		must(d.Add(v))
 	}
 	return d
-}
-
-func bytesOf(d *Digest) []byte {
-	data, _ := d.MarshalBinary()
-	return data
 }
 
 // scattered returns values that are the same on every processor.
@@ -102,15 +98,15 @@ func TestRefusals(t *testing.T) {
 	for d.Len() < MaxLen {
 		require.NoError(t, d.Merge(d))
 	}
-	before := bytesOf(d)
+	before := sketchtest.Bytes(d)
 	assert.ErrorIs(t, d.Merge(of(1)), ErrOverflow)
-	assert.Equal(t, before, bytesOf(d))
+	assert.Equal(t, before, sketchtest.Bytes(d))
 	for range d.bufferLen() {
 		require.NoError(t, d.Add(0.5))
 	}
 	assert.ErrorIs(t, d.Add(0.5), ErrOverflow)
 	assert.Equal(t, []float64{0, 1}, mapped(d.Quantile, 0, 1))
-	assert.NoError(t, new(Digest).UnmarshalBinary(bytesOf(d)))
+	assert.NoError(t, new(Digest).UnmarshalBinary(sketchtest.Bytes(d)))
 }
 
 // requireSound holds d's answers to what must be true of any digest.
@@ -142,28 +138,28 @@ func FuzzDigest(f *testing.F) {
 		// Only asked is queried, copied and reloaded, which must change nothing.
 		asked, _ := New(1 + int(compression))
 		quiet, _ := New(1 + int(compression))
-		kept, keptBytes := new(Digest), bytesOf(new(Digest))
+		kept, keptBytes := new(Digest), sketchtest.Bytes(new(Digest))
 		for i, op := range ops {
 			switch op & 31 {
 			case 0:
 				requireSound(t, asked)
 			case 1:
-				require.Equal(t, keptBytes, bytesOf(kept))
-				kept, keptBytes = asked.Clone(), bytesOf(asked)
+				require.Equal(t, keptBytes, sketchtest.Bytes(kept))
+				kept, keptBytes = asked.Clone(), sketchtest.Bytes(asked)
 			case 2:
-				require.NoError(t, asked.UnmarshalBinary(bytesOf(asked)))
+				require.NoError(t, asked.UnmarshalBinary(sketchtest.Bytes(asked)))
 			case 3:
 				require.Equal(t, quiet.Merge(kept), asked.Merge(kept))
 			case 4:
 				_ = kept.Add(7)
-				keptBytes = bytesOf(kept)
+				keptBytes = sketchtest.Bytes(kept)
 			default:
 				v := edges[op>>5] / float64(1+i%3)
 				require.Equal(t, quiet.Add(v), asked.Add(v))
 			}
 		}
 		requireSound(t, asked)
-		require.Equal(t, bytesOf(quiet), bytesOf(asked))
+		require.Equal(t, sketchtest.Bytes(quiet), sketchtest.Bytes(asked))
 	})
 }
 
@@ -217,11 +213,11 @@ func TestFixture(t *testing.T) {
 		require.NoError(t, d.Add(v))
 	}
 	if *update {
-		require.NoError(t, os.WriteFile(file, bytesOf(d), 0o644))
+		require.NoError(t, os.WriteFile(file, sketchtest.Bytes(d), 0o644))
 	}
 	data, err := os.ReadFile(file)
 	require.NoError(t, err)
-	assert.Equal(t, data, bytesOf(d))
+	assert.Equal(t, data, sketchtest.Bytes(d))
 	var read Digest
 	require.NoError(t, read.UnmarshalBinary(data))
 	assert.Equal(t, d.Info(), read.Info())
@@ -230,13 +226,8 @@ func TestFixture(t *testing.T) {
 
 func TestDamageIsRefused(t *testing.T) {
 	d := of(1, 2)
-	data := bytesOf(d)
-	for i := range data {
-		flipped := slices.Clone(data)
-		flipped[i] ^= 1
-		assert.ErrorIs(t, d.UnmarshalBinary(flipped), ErrCorrupt)
-		assert.ErrorIs(t, d.UnmarshalBinary(data[:i]), ErrCorrupt)
-	}
+	data := sketchtest.Bytes(d)
+	sketchtest.RefusesDamage(t, d, data, ErrCorrupt)
 	for text, why := range map[string]string{
 		`{}`:                 "no compression",
 		`[]`:                 "cannot unmarshal",
@@ -251,7 +242,7 @@ func TestDamageIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, why)
 	}
 	assert.NoError(t, d.UnmarshalJSON([]byte("null")))
-	assert.Equal(t, data, bytesOf(d))
+	assert.Equal(t, data, sketchtest.Bytes(d))
 }
 
 // FuzzUnmarshal takes its input as JSON, and as bytes to which it gives a right checksum.
@@ -260,7 +251,7 @@ func FuzzUnmarshal(f *testing.F) {
 	must(small.Merge(of(scattered(1, 50)...)))
 	must(small.Add(3))
 	for _, d := range []*Digest{of(), of(1, 2), small} {
-		data := bytesOf(d)
+		data := sketchtest.Bytes(d)
 		text, _ := d.MarshalJSON()
 		f.Add(data[:len(data)-8])
 		f.Add(text)
@@ -273,7 +264,7 @@ func FuzzUnmarshal(f *testing.F) {
 		text, err := json.Marshal(&d)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(text, &again))
-		require.Equal(t, bytesOf(&d), bytesOf(&again))
+		require.Equal(t, sketchtest.Bytes(&d), sketchtest.Bytes(&again))
 		requireSound(t, &d)
 		for i := range 40 {
 			_ = d.Add(float64(i))

@@ -72,12 +72,7 @@ func Forms[S any, P Sketch[S]](t *testing.T, s P, fixture string, corrupt error)
 
 	read := P(new(S))
 	require.NoError(t, read.UnmarshalBinary(want))
-	for i := range want {
-		require.ErrorIs(t, read.UnmarshalBinary(want[:i]), corrupt)
-		flipped := slices.Clone(want)
-		flipped[i] ^= 4
-		require.ErrorIs(t, read.UnmarshalBinary(flipped), corrupt)
-	}
+	RefusesDamage(t, read, want, corrupt)
 	for _, text := range []string{`{}`, `1`, `"%"`, `""`} {
 		require.ErrorIs(t, json.Unmarshal([]byte(text), read), corrupt, text)
 	}
@@ -89,6 +84,16 @@ func Forms[S any, P Sketch[S]](t *testing.T, s P, fixture string, corrupt error)
 	require.NoError(t, json.Unmarshal(text, &holder))
 	require.NoError(t, json.Unmarshal([]byte(`{"Field":null}`), &holder))
 	require.Equal(t, want, Bytes(P(&holder.Field)))
+}
+
+// RefusesDamage requires corrupt for a byte form that is cut or changed at any byte.
+func RefusesDamage(t *testing.T, s encoding.BinaryUnmarshaler, data []byte, corrupt error) {
+	for i := range data {
+		require.ErrorIs(t, s.UnmarshalBinary(data[:i]), corrupt)
+		flipped := slices.Clone(data)
+		flipped[i] ^= 4
+		require.ErrorIs(t, s.UnmarshalBinary(flipped), corrupt)
+	}
 }
 
 // Reseal gives a changed byte form the right checksum again.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -269,11 +268,9 @@ func TestAFarBitIsRefusedBeforeAnythingIsAllocated(t *testing.T) {
 	s := newStore(t, inred.Options{MaxMemory: 1 << 20})
 	setAll(t, s, series("key", 10), 0)
 	for _, key := range []string{"key0", "absent"} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
+		before := heaptest.Allocated()
 		require.ErrorIs(t, errorOf(s.SetBit(key, 1<<31, true)), inred.ErrOutOfMemory)
-		runtime.ReadMemStats(&after)
-		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
+		require.Less(t, heaptest.Allocated()-before, int64(1<<20))
 	}
 	require.Equal(t, 10, must(s.DBSize()))
 	require.Equal(t, "embstr", must(s.ObjectEncoding("key0")))

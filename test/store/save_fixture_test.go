@@ -3,13 +3,13 @@ package store_test
 import (
 	"math/rand/v2"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/stream"
+	"github.com/inred-go/inred/test/heaptest"
 )
 
 // addFixture makes the keys that the files in testdata hold, so it must not change.
@@ -82,9 +82,7 @@ func stir(s *inred.Store, r *rand.Rand, steps int) {
 }
 
 func bytesAllocatedBy(fn func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	before := heaptest.Allocated()
 	fn()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
+	return uint64(heaptest.Allocated() - before)
 }

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/inred-go/inred/internal/format/lzf"
 	. "github.com/inred-go/inred/internal/format/rdb"
+	"github.com/inred-go/inred/test/heaptest"
 	"github.com/inred-go/inred/ziplist"
 )
 
@@ -205,11 +205,9 @@ var badValues = map[string]string{
 // capped fails if f allocates more than input of this size can stand for.
 func capped(t *testing.T, size int, f func()) {
 	t.Helper()
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	before := heaptest.Allocated()
 	f()
-	runtime.ReadMemStats(&after)
-	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20+size*lzf.MaxRatio*64))
+	require.Less(t, heaptest.Allocated()-before, int64(1<<20+size*lzf.MaxRatio*64))
 }
 
 func TestBadValues(t *testing.T) {
