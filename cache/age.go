@@ -24,7 +24,7 @@ func (c *Keyed[K, V]) serves(ctx context.Context, key *K, it *item[V], deadline 
 		c.slide(key, it, deadline)
 	case c.opts.RefreshAhead != 0 && c.space.Within(deadline, stale+it.refreshable(c.opts.RefreshAhead)):
 		if last, now := it.tried.Load(), c.second(); last != now && it.tried.CompareAndSwap(last, now) {
-			c.refresh(ctx, c.name(new(nameBuffer), key), it, load)
+			go c.refresh(ctx, c.Key(*key), it, load)
 		}
 	}
 	return true
@@ -77,8 +77,10 @@ func (c *Keyed[K, V]) slide(key *K, it *item[V], deadline int64) {
 	})
 }
 
-// refresh loads an item again in the background.
+// refresh loads an item again. It has a goroutine from the start, because even
+// opening the key may have to wait for a Compute.
 func (c *Keyed[K, V]) refresh(ctx context.Context, name string, it *item[V], load loader[K, V]) {
+	defer logListenerPanic()
 	var f *flight[V]
 	c.ifCurrent(name, it, func(k *keyspace.Key) {
 		if c.flightOf(k) == nil {
@@ -88,7 +90,7 @@ func (c *Keyed[K, V]) refresh(ctx context.Context, name string, it *item[V], loa
 	})
 	if f != nil && f.claim() {
 		c.counts.refreshes.Add(1)
-		go c.flyAside(ctx, load, f)
+		c.fly(ctx, load, []*flight[V]{f})
 	}
 }
 

@@ -278,3 +278,33 @@ func TestAStaleValueAnswersForAnyFailure(t *testing.T) {
 		assert.Equal(t, map[string]int{"a": 1, "b": 2}, got, "the first load took all the time")
 	})
 }
+
+func TestAHitThatIsDueDoesNotWaitForCompute(t *testing.T) {
+	for name, opts := range map[string]cache.Options[int]{
+		"RefreshAhead": {TTL: time.Minute, Jitter: -1, RefreshAhead: 20 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				c, _ := new(source).open(t, opts)
+				gets(t, c, "k", 1)
+				time.Sleep(50 * time.Second)
+				done := make(chan error)
+				go func() {
+					_, err := c.Compute("k", func(old int, _ bool) (int, cache.Action) {
+						time.Sleep(2 * time.Second)
+						return old, cache.Keep
+					})
+					done <- err
+				}()
+				synctest.Wait()
+				start := time.Now()
+				gets(t, c, "k", 1)
+				assert.Zero(t, time.Since(start))
+				require.NoError(t, <-done)
+				time.Sleep(30 * time.Second)
+				_, ok := c.Peek("k")
+				assert.True(t, ok, "the hit has still had its effect")
+			})
+		})
+	}
+}

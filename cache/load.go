@@ -49,12 +49,14 @@ func (c *Keyed[K, V]) flyAside(ctx context.Context, load loader[K, V], flights .
 		keepOnStack(room[:])
 		return
 	}
-	defer func() {
-		if v := recover(); v != nil {
-			slog.Error("inred: a listener panicked", "panic", v)
-		}
-	}()
+	defer logListenerPanic()
 	c.fly(ctx, load, flights)
+}
+
+func logListenerPanic() {
+	if v := recover(); v != nil {
+		slog.Error("inred: a listener panicked", "panic", v)
+	}
 }
 
 //go:noinline
