@@ -28,14 +28,18 @@ var format = sealed.Format{Magic: "IDT", Version: 1, Corrupt: ErrCorrupt}
 //
 // Booleans, integers, floats, strings and bytes are written as they are, and other
 // types by their own MarshalBinary and UnmarshalBinary. A type with none is written
-// as in [Dict.MarshalJSON], which leaves out unexported fields and may fail.
+// as in [Dict.MarshalJSON], which leaves out unexported fields and may fail. A key that
+// would not be read back equal is an error in both forms.
 func (d *Dict[K, V]) AppendBinary(b []byte) ([]byte, error) {
 	var e entry[K, V]
 	keys, values := codec.For(&e.key), codec.For(&e.value)
 	out := binary.AppendUvarint(values.AppendKind(keys.AppendKind(format.Begin(b))), uint64(d.len))
 	for e.key, e.value = range d.All() {
-		var err error
-		if out, err = keys.Append(out); err == nil {
+		err := keys.CheckKey()
+		if err == nil {
+			out, err = keys.Append(out)
+		}
+		if err == nil {
 			out, err = values.Append(out)
 		}
 		if err != nil {
@@ -107,9 +111,11 @@ func (s state[K, V]) MarshalJSON() ([]byte, error) {
 		}
 	}
 	pairs := make([][]byte, 0, d.len)
-	for key, value := range d.All() {
-		text, err := jsonform.Marshal(&pair[K, V]{key, value})
-		if err != nil {
+	var p pair[K, V]
+	keys := codec.For(&p.Key)
+	for p.Key, p.Value = range d.All() {
+		text, err := jsonform.Marshal(&p)
+		if err = cmp.Or(err, keys.CheckKey()); err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, text)

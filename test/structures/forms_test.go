@@ -6,7 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -124,6 +126,7 @@ var kinds = []kind{
 	dictOf("dict-set", map[[2]byte]struct{}{{1, 2}: {}, {255, 0}: {}}),
 	dictOf("dict-floats", map[float32]bool{0.1: true, float32(math.Inf(-1)): false}),
 	dictOf("dict-times", map[uint8]time.Time{255: now.UTC()}),
+	dictOf("dict-pointers", map[string]*time.Time{"now": new(now.UTC()), "never": nil}),
 	dictOf("dict-structs", map[geo.Point]record{{Longitude: 1}: {"\xff", []float64{math.Inf(-1)}}, {}: {}}),
 	kindOf("skiplist", skiplist.ErrCorrupt, func(l *skiplist.List[string]) { addScores(l.Add); l.Add("plain", 3) },
 		func(l *skiplist.List[string]) any { return pairs(l.All()) }),
@@ -313,5 +316,26 @@ func TestVetReportsCopies(t *testing.T) {
 	}
 	for _, p := range []any{new(dict.Table[int]), new(bloom.Checkpoint), new(stream.Checkpoint)} {
 		assert.True(t, holdsLock(reflect.TypeOf(p).Elem()), "%T", p)
+	}
+}
+
+func TestAPointerThatWasWrittenAsJSONStillOpens(t *testing.T) {
+	type plain struct{ Host string }
+	var before dict.Dict[string, *plain]
+	var after dict.Dict[string, *url.URL]
+	before.Set("k", &plain{"example.com"})
+	require.NoError(t, after.UnmarshalBinary(must(before.MarshalBinary())))
+	assert.Equal(t, map[string]*url.URL{"k": {Host: "example.com"}}, maps.Collect(after.All()))
+}
+
+func TestAKeyThatWouldComeBackChangedIsRefused(t *testing.T) {
+	type partlyHidden struct{ A, b int }
+	for _, key := range []any{partlyHidden{1, 2}, 1, new(1)} {
+		var d dict.Dict[any, int]
+		d.Set(key, 1)
+		_, err := d.MarshalBinary()
+		require.ErrorContains(t, err, "would not be read back")
+		_, err = json.Marshal(&d)
+		require.ErrorContains(t, err, "would not be read back")
 	}
 }

@@ -10,6 +10,7 @@
 //	7  with both MarshalBinary and UnmarshalBinary: that form, as a string
 //	8  array of bytes                   as a string
 //	9  slice of bytes                   0 if nil; or 1, then as a string
+//	11 pointer to a type of kind 7      0 if nil; or 1, then as that
 //	10 any other                        its JSON, as a string
 //
 // A structure stores the kind, so that bytes are never read as another's.
@@ -39,6 +40,7 @@ const (
 	byteArray
 	byteSlice
 	other
+	marshaledPointer
 )
 
 type marshaler interface {
@@ -79,6 +81,8 @@ func kindOf(v reflect.Value) byte {
 		return byteArray
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		return byteSlice
+	case t.Kind() == reflect.Pointer && t.Implements(reflect.TypeFor[marshaler]()):
+		return marshaledPointer
 	}
 	return other
 }
@@ -87,8 +91,12 @@ func kindOf(v reflect.Value) byte {
 func (c Codec) AppendKind(b []byte) []byte { return append(b, c.kind) }
 
 // ReadKind fails r unless its next byte names the variable's kind.
-func (c Codec) ReadKind(r *sealed.Reader) {
-	if r.Uint(1) != uint64(c.kind) {
+func (c *Codec) ReadKind(r *sealed.Reader) {
+	kind := r.Uint(1)
+	if c.kind == marshaledPointer && kind == uint64(other) { // as such pointers were first written
+		c.kind = other
+	}
+	if kind != uint64(c.kind) {
 		r.Fail(fmt.Sprint("written for a type other than ", c.v.Type()))
 	}
 }
@@ -119,10 +127,33 @@ func (c Codec) Append(b []byte) ([]byte, error) {
 			return appendBool(b, false), nil
 		}
 		b, data = appendBool(b, true), c.v.Bytes()
+	case marshaledPointer:
+		if c.v.IsNil() {
+			return appendBool(b, false), nil
+		}
+		b = appendBool(b, true)
+		data, err = c.v.Interface().(marshaler).MarshalBinary()
 	default:
 		data, err = jsonform.Marshal(c.v.Addr().Interface())
 	}
 	return sealed.AppendBlob(b, data), err
+}
+
+// CheckKey returns an error if the variable has no form but JSON, and that reads
+// back as another value. A lookup could then not find it.
+func (c Codec) CheckKey() error {
+	if c.kind != other || !c.v.Equal(c.v) {
+		return nil
+	}
+	data, err := jsonform.Marshal(c.v.Addr().Interface())
+	if err != nil {
+		return err
+	}
+	back := reflect.New(c.v.Type())
+	if jsonform.Unmarshal(data, back.Interface()) != nil || !back.Elem().Comparable() || !back.Elem().Equal(c.v) {
+		return fmt.Errorf("key %#v would not be read back as it is", c.v)
+	}
+	return nil
 }
 
 func appendBool(b []byte, v bool) []byte {
@@ -171,6 +202,11 @@ func (c Codec) Read(r *sealed.Reader) {
 	case byteSlice:
 		if readBool(r) {
 			c.v.SetBytes(bytes.Clone(r.Blob()))
+		}
+	case marshaledPointer:
+		if readBool(r) {
+			c.v.Set(reflect.New(c.v.Type().Elem()))
+			err = c.v.Interface().(marshaler).UnmarshalBinary(r.Blob())
 		}
 	default:
 		err = jsonform.Unmarshal(r.Blob(), c.v.Addr().Interface())
