@@ -26,14 +26,15 @@ func (z *SortedSet[M]) After(member M, score float64) Span { return z.order().Af
 func (z *SortedSet[M]) Before(member M, score float64) Span { return z.order().Before(member, score) }
 
 // All yields every member and its score, lowest first. The loop may write to z,
-// as in [List.All]. To it, a member whose score changes is removed and added.
-func (z *SortedSet[M]) All() iter.Seq2[M, float64] { return z.order().All() }
+// as in [List.All]. It may change the score of the member that it is given, and does
+// not meet that one again. Any other whose score changes counts as removed and added.
+func (z *SortedSet[M]) All() iter.Seq2[M, float64] { return z.once(z.order().All()) }
 
 // Backward yields every member and its score, highest first. The loop may write.
-func (z *SortedSet[M]) Backward() iter.Seq2[M, float64] { return z.order().Backward() }
+func (z *SortedSet[M]) Backward() iter.Seq2[M, float64] { return z.once(z.order().Backward()) }
 
 // Ascend yields the members of a span, lowest first. The loop may write.
-func (z *SortedSet[M]) Ascend(s Span) iter.Seq2[M, float64] { return z.order().Ascend(s) }
+func (z *SortedSet[M]) Ascend(s Span) iter.Seq2[M, float64] { return z.once(z.order().Ascend(s)) }
 
 // AppendSpan appends the members of a span to dst, lowest first unless reverse is set.
 func (z *SortedSet[M]) AppendSpan[E ~struct {
@@ -44,10 +45,35 @@ func (z *SortedSet[M]) AppendSpan[E ~struct {
 }
 
 // Descend yields the members of a span, highest first. The loop may write.
-func (z *SortedSet[M]) Descend(s Span) iter.Seq2[M, float64] { return z.order().Descend(s) }
+func (z *SortedSet[M]) Descend(s Span) iter.Seq2[M, float64] { return z.once(z.order().Descend(s)) }
 
 // Between yields the members with scores from low to high, both included,
 // lowest first. It is quicker than Ascend of ByScore. The loop may write.
 func (z *SortedSet[M]) Between(low, high float64) iter.Seq2[M, float64] {
-	return z.order().Between(low, high)
+	return z.once(z.order().Between(low, high))
+}
+
+// once keeps a walk from meeting a member again that the loop has moved ahead.
+func (z *SortedSet[M]) once(walk iter.Seq2[M, float64]) iter.Seq2[M, float64] {
+	return func(yield func(M, float64) bool) {
+		var moved map[M]bool
+		for member, score := range walk {
+			if moved != nil && moved[member] {
+				continue
+			}
+			version := z.version
+			if !yield(member, score) {
+				return
+			}
+			if z.version == version {
+				continue
+			}
+			if now, ok := z.Score(member); ok && now != score {
+				if moved == nil {
+					moved = map[M]bool{}
+				}
+				moved[member] = true
+			}
+		}
+	}
 }

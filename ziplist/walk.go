@@ -17,7 +17,7 @@ func (l *List) All() iter.Seq[Value] { return l.Range(0, MaxBytes) }
 func (l *List) Range(start, end int) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		b, i, at := l.body(), max(start, 0), pack.HeaderLen
-		size, n := len(l.buf), l.headerCount()
+		size, n := len(l.buf), l.Len()
 		if i <= n && n < pack.ManyEntries && i > 0 {
 			at = pack.Seek(b, at, i, n)
 		} else {
@@ -35,7 +35,7 @@ func (l *List) Range(start, end int) iter.Seq[Value] {
 			}
 			if len(l.buf) != size {
 				b, at = l.resume(at, len(b), size, n)
-				size, n = len(l.buf), l.headerCount()
+				size, n = len(l.buf), l.Len()
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func (l *List) Range(start, end int) iter.Seq[Value] {
 // It returns the list's bytes up to the new stop, and the new place.
 func (l *List) resume(at, stop, size, count int) ([]byte, int) {
 	grown := len(l.buf) - size
-	if appended := grown > 0 && (l.headerCount() > count || count == pack.ManyEntries); !appended {
+	if appended := grown > 0 && l.Len() > count; !appended {
 		at, stop = at+grown, stop+grown
 	}
 	return l.buf[:l.boundary(stop)], l.boundary(at)
@@ -86,7 +86,7 @@ func (l *List) Backward() iter.Seq[Value] {
 // loop may change the list, as in [List.All].
 func (l *List) Pairs() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		b, size, n := l.body(), len(l.buf), l.headerCount()
+		b, size, n := l.body(), len(l.buf), l.Len()
 		for at := pack.HeaderLen; at < len(b); {
 			var first, second pack.Value
 			if first, at = pack.Read(b, at); at == len(b) {
@@ -97,7 +97,7 @@ func (l *List) Pairs() iter.Seq2[Value, Value] {
 			}
 			if len(l.buf) != size {
 				b, at = l.resume(at, len(b), size, n)
-				size, n = len(l.buf), l.headerCount()
+				size, n = len(l.buf), l.Len()
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package structures
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -269,4 +270,35 @@ func TestStringLoopMayDropBytes(t *testing.T) {
 		}
 		assert.Equal(t, want, got)
 	}
+}
+
+func TestALoopThatMovesItsMemberMeetsItOnce(t *testing.T) {
+	for by, walk := range map[float64]func(*skiplist.SortedSet[string]) iter.Seq2[string, float64]{
+		10: (*skiplist.SortedSet[string]).All, -10: (*skiplist.SortedSet[string]).Backward,
+	} {
+		var z skiplist.SortedSet[string]
+		z.Add("a", 1)
+		z.Add("b", 100)
+		for member, score := range walk(&z) {
+			z.Add(member, score+by)
+		}
+		assert.Equal(t, map[string]float64{"a": 1 + by, "b": 100 + by}, maps.Collect(z.All()))
+	}
+}
+
+// From 65,535 elements on, the header no longer tells a replacement from an append.
+func TestALoopMayLengthenElementsOfAVeryLongList(t *testing.T) {
+	const n = 66_000
+	var l ziplist.List
+	for range n {
+		l.AppendString("a")
+	}
+	rounds := 0
+	for range l.All() {
+		if rounds < 10 {
+			l.Replace(l.Seek(rounds), ziplist.String("abcdefgh"))
+		}
+		rounds++
+	}
+	assert.Equal(t, n, rounds)
 }
