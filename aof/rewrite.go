@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inred-go/inred"
+	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/snapshot"
 )
 
@@ -19,20 +20,28 @@ func (s *Store) Rewrite(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
-	var err error
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-		if err = cmp.Or(s.life.Err(), ctx.Err(), s.journal.Err()); err == nil {
-			err = s.rewrite(ctx)
-		}
-	case <-ctx.Done():
-		err = ctx.Err()
+	// First, in case the caller is inside a save: whoever has the turn may be waiting for that.
+	err := bridge.Scope(s.Store).Keyspace().AwaitSave(ctx)
+	if err == nil {
+		err = s.rewriteInTurn(ctx)
 	}
 	if err != nil && s.life.Err() != nil {
 		return inred.ErrClosed
 	}
 	return err
+}
+
+func (s *Store) rewriteInTurn(ctx context.Context) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := cmp.Or(s.life.Err(), ctx.Err(), s.journal.Err()); err != nil {
+		return err
+	}
+	return s.rewrite(ctx)
 }
 
 func (s *Store) rewrite(ctx context.Context) error {

@@ -330,3 +330,11 @@ func TestEveryCloseWaitsForTheSync(t *testing.T) {
 	}
 	closers.Wait()
 }
+
+func TestARewriteInsideASaveIsADeadlock(t *testing.T) {
+	s := mustOpen(t, t.TempDir(), Options{})
+	var inner error
+	must(s.SaveContext(t.Context(), io.Discard, inred.SaveOptions{Progress: func(inred.Progress) { inner = s.Rewrite(t.Context()) }}))
+	require.ErrorIs(t, inner, inred.ErrDeadlock)
+	require.NoError(t, s.Rewrite(t.Context()))
+}

@@ -50,6 +50,7 @@ func Copy(ctx context.Context, store *inred.Store, server rueidis.Client, opts C
 		return inred.Progress{}, err
 	}
 	defer snap.Close()
+	snap.Own()
 	c := copier{server: server, opts: opts, progress: inred.Progress{Total: snap.Keys}}
 	for more := true; more && err == nil; {
 		var records []keyspace.Record

@@ -57,7 +57,7 @@ type Options struct {
 	// as "get" or "config|set". If it returns an error the command is refused,
 	// and the error's text, which should start with a code like ERR, is the reply.
 	// It sees a script's commands too. The script holds the store meanwhile, so
-	// calls on that return inred.ErrDeadlock.
+	// a call on that may return inred.ErrDeadlock, and a write always does.
 	Intercept func(command string) error
 }
 

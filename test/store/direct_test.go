@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -60,4 +61,21 @@ func TestShortCutsLeaveWhatTheStepsLeave(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAWriteThatShrinksEvictsNothingForAnOpenTransaction(t *testing.T) {
+	s, fields := newStore(t, inred.Options{MaxMemory: 4 << 20}), series("field", 2000)
+	setAll(t, s, series("key", 5000), 0)
+	for _, field := range fields {
+		must(s.HSet("hash", field, strings.Repeat("v", 100)))
+	}
+	require.ErrorIs(t, s.Atomic([]string{"a", "b"}, func(tx *inred.Tx) error {
+		must(tx.RPush("a", strings.Repeat("v", 3<<20)))
+		must(tx.RPush("b", strings.Repeat("v", 3<<20)))
+		for _, field := range fields {
+			must(s.HDel("hash", field))
+		}
+		return io.EOF
+	}), io.EOF)
+	require.Zero(t, s.Stats().Evicted)
 }

@@ -255,6 +255,9 @@ func TestPollDrainsTheWholeBacklog(t *testing.T) {
 	var got []string
 	for m, ok := sub.Poll(); ok; m, ok = sub.Poll() {
 		got = append(got, m.Payload)
+		if len(got) == len(want)/2 {
+			sub.Close()
+		}
 	}
 	assert.Equal(t, want, got)
 }

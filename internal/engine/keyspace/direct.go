@@ -127,6 +127,11 @@ func (ks *Keyspace) resizeDirectly(c *config, home *shard, hash uint64, own *Ent
 		return false
 	}
 	c.policy.Resize(hash, was.bytes, now.bytes)
+	if change.bytes <= 0 && change.keys <= 0 && now.class == was.class { // any excess is another call's to make up for
+		ks.totals.used.add(change, 1)
+		home.mu.Unlock()
+		return false
+	}
 	var victim *Entry
 	if ks.used(c).plus(change).exceeds(c.bound) && ks.siblings.Load() == nil && c.journal == nil {
 		var w *evict.Word

@@ -134,13 +134,11 @@ func FitTogether(stages []*Stage) bool {
 
 // AwaitSave returns once the snapshot that is running, if any, has closed.
 func (ks *Keyspace) AwaitSave(ctx context.Context) error {
-	select {
-	case ks.saving <- struct{}{}:
+	err := ks.awaitSaver(ctx)
+	if err == nil {
 		<-ks.saving
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	return err
 }
 
 // DrainLog appends the commands that a batch has logged, and forgets them. If

@@ -28,6 +28,7 @@ type Queue[T any] struct {
 	chunks [][]T
 	stop   chan struct{} // closing it stops the pump; nil if none runs
 	pump   sync.WaitGroup
+	rest   atomic.Pointer[remainder[T]] // once it is closed, if values were left over
 }
 
 // Init makes room for limit values, at least one.
@@ -50,7 +51,11 @@ func (q *Queue[T]) Poll() (v T, ok bool) {
 		if !more {
 			return v, false
 		}
-		time.Sleep(pause)
+		if r := q.rest.Load(); r != nil {
+			r.fill(q.c, closedChan)
+		} else {
+			time.Sleep(pause)
+		}
 	}
 }
 
@@ -173,6 +178,7 @@ func (q *Queue[T]) Close() {
 	}
 	r := &remainder[T]{c: weaken(q.c), chunks: q.chunks}
 	q.chunks = nil
+	q.rest.Store(r)
 	r.retry()
 }
 
@@ -180,9 +186,11 @@ func (q *Queue[T]) Close() {
 // or may have gone, and a pump would then be blocked for ever. So a timer looks
 // for room in the channel, until the channel is garbage.
 type remainder[T any] struct {
-	c      weakChan[T]
+	c    weakChan[T]
+	idle time.Duration // since the receiver last took a value
+
+	mu     sync.Mutex
 	chunks [][]T
-	idle   time.Duration // since the receiver last took a value
 }
 
 func (r *remainder[T]) retry() {
@@ -198,14 +206,29 @@ func (r *remainder[T]) feed() {
 	}
 	if len(c) < cap(c) {
 		r.idle = 0
-		turn := time.After(time.Millisecond)
-		for len(r.chunks) > 0 && send(c, r.chunks[0][0], turn) {
-			r.chunks = dropFirst(r.chunks, 1)
+		if r.fill(c, time.After(time.Millisecond)) {
+			return
 		}
 	}
-	if len(r.chunks) == 0 {
-		close(c)
-		return
-	}
 	r.retry()
+}
+
+// closedChan is a time to stop that has come.
+var closedChan = func() <-chan time.Time {
+	c := make(chan time.Time)
+	close(c)
+	return c
+}()
+
+// fill sends values until it must wait past stop, and closes c after the last.
+func (r *remainder[T]) fill(c chan<- T, stop <-chan time.Time) (done bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for len(r.chunks) > 0 && send(c, r.chunks[0][0], stop) {
+		r.chunks = dropFirst(r.chunks, 1)
+		if len(r.chunks) == 0 {
+			close(c)
+		}
+	}
+	return len(r.chunks) == 0
 }

@@ -74,9 +74,10 @@ func (p *packedScores) load(elements []Scored) {
 		}
 		values = append(values, ziplist.String(e.Member), score)
 	}
-	p.list.Zip().Append(values...)
-	p.list.Zip().Clip()
-	p.list.Index()
+	var list ziplist.List
+	list.Append(values...)
+	list.Clip()
+	p.list = listpack.PairsOf(&list)
 }
 
 // inspect reports whether loaded elements have scores and are in order, and

@@ -12,7 +12,7 @@ import (
 )
 
 // Pairs is a listpack of distinct keys, each followed by a value. Change it only
-// through its own methods, or call Index afterwards.
+// through its own methods.
 //
 // A walk through hundreds of entries takes microseconds, so a long list also has a
 // directory. It holds one byte of each key's hash, and then where each pair starts:
@@ -34,7 +34,7 @@ var le = binary.LittleEndian
 // PairsOf returns Pairs that take over list.
 func PairsOf(list *ziplist.List) Pairs {
 	p := Pairs{List: Own(list)}
-	p.Index()
+	p.index()
 	return p
 }
 
@@ -70,8 +70,8 @@ func (p *Pairs) start(rank int) ziplist.Cursor {
 	return ziplist.Cursor(le.Uint16(p.directory[len(p.directory)/3+2*rank:]))
 }
 
-// Index makes the directory afresh, if the list is to have one.
-func (p *Pairs) Index() {
+// index makes the directory afresh, if the list is to have one.
+func (p *Pairs) index() {
 	p.directory = nil
 	if size := p.Zip().EncodedLen(); size < indexedBytes || size > math.MaxUint16 || p.Len() < indexedPairs {
 		return
@@ -126,7 +126,7 @@ func (p *Pairs) Insert(at ziplist.Cursor, rank int, key, value ziplist.Value) {
 	n, before := p.Len(), p.Zip().EncodedLen()
 	at = p.Zip().Insert(at, key, value)
 	if p.directory == nil {
-		p.Index()
+		p.index()
 		return
 	}
 	if n == len(p.directory)/3 {
@@ -160,7 +160,7 @@ func (p *Pairs) Delete(at ziplist.Cursor, rank, count int) {
 	switch tags, starts := p.columns(); {
 	case p.directory == nil:
 	case n-count < len(tags)/3:
-		p.Index() // gives back the room
+		p.index() // gives back the room
 	default:
 		copy(tags[rank:], tags[rank+count:n])
 		copy(starts[2*rank:], starts[2*(rank+count):2*n])
