@@ -45,11 +45,11 @@ const failed = 1
 func (c *Keyed[K, V]) second() uint32 { return uint32(c.scope.Now()/1000) << 1 }
 
 // ifCurrent runs fn on a locked key, if that still holds the item, or the bytes
-// that a full store kept in its place.
-func (c *Keyed[K, V]) ifCurrent(name string, it *item[V], fn func(*keyspace.Key)) {
-	k, err := c.scope.Open(name, keyspace.Inspect)
+// that a full store kept in its place. It reports whether it gave up on a held key.
+func (c *Keyed[K, V]) ifCurrent(quit <-chan struct{}, name string, it *item[V], fn func(*keyspace.Key)) (held bool) {
+	k, err := c.scope.OpenUnless(quit, name, keyspace.Inspect)
 	if err != nil {
-		return
+		return errors.Is(err, keyspace.ErrHeld)
 	}
 	if e := k.Entry(); e != nil && !c.space.Sealed() {
 		if _, encoded := e.Object().(*govalue.Encoded); encoded || e.Object() == it {
@@ -57,6 +57,7 @@ func (c *Keyed[K, V]) ifCurrent(name string, it *item[V], fn func(*keyspace.Key)
 		}
 	}
 	_ = k.Close(nil) // nothing awaits the log
+	return false
 }
 
 // slide starts an item's TTL again. That is no write: it tells no watcher, and
@@ -67,7 +68,23 @@ func (c *Keyed[K, V]) slide(key *K, it *item[V], deadline int64) {
 	if it.ttl == 0 || !c.space.Within(deadline, life-it.ttl/steps) {
 		return
 	}
-	c.ifCurrent(c.name(new(nameBuffer), key), it, func(k *keyspace.Key) {
+	if !c.restart(c.term.over, c.name(new(nameBuffer), key), it) {
+		return
+	}
+	if last, now := it.tried.Load(), c.second(); last != now && it.tried.CompareAndSwap(last, now) {
+		go c.restartAside(c.Key(*key), it)
+	}
+}
+
+// restartAside waits for the Compute that a hit must not wait for.
+func (c *Keyed[K, V]) restartAside(name string, it *item[V]) {
+	defer logListenerPanic()
+	c.restart(nil, name, it)
+}
+
+func (c *Keyed[K, V]) restart(quit <-chan struct{}, name string, it *item[V]) (held bool) {
+	life := it.ttl + c.form.stale
+	return c.ifCurrent(quit, name, it, func(k *keyspace.Key) {
 		if k.Left() < life {
 			_ = k.SetDeadline(number.Deadline(k.Now() + life)) // a box has room for one
 			if it.form.codec != nil {
@@ -82,7 +99,7 @@ func (c *Keyed[K, V]) slide(key *K, it *item[V], deadline int64) {
 func (c *Keyed[K, V]) refresh(ctx context.Context, name string, it *item[V], load loader[K, V]) {
 	defer logListenerPanic()
 	var f *flight[V]
-	c.ifCurrent(name, it, func(k *keyspace.Key) {
+	c.ifCurrent(nil, name, it, func(k *keyspace.Key) {
 		if c.flightOf(k) == nil {
 			f = c.newFlight(k)
 			f.waiters.Add(1) // so that it is never abandoned
@@ -100,7 +117,7 @@ func (c *Keyed[K, V]) orStale(ctx context.Context, name string, err error) (valu
 	if c.form.stale == 0 || errors.Is(err, ErrNotFound) || errors.Is(ctx.Err(), context.Canceled) {
 		return value, err
 	}
-	it, left, _ := c.inspect(name) // a closed cache has none
+	it, left, _ := c.inspect(ctx.Done(), name) // a closed cache has none
 	if it == nil {
 		return value, err
 	}

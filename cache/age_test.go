@@ -281,6 +281,7 @@ func TestAStaleValueAnswersForAnyFailure(t *testing.T) {
 
 func TestAHitThatIsDueDoesNotWaitForCompute(t *testing.T) {
 	for name, opts := range map[string]cache.Options[int]{
+		"Sliding":      {TTL: time.Minute, Jitter: -1, Sliding: true},
 		"RefreshAhead": {TTL: time.Minute, Jitter: -1, RefreshAhead: 20 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -73,11 +73,11 @@ func (f *form[V]) unmarshal(saved *govalue.Encoded) (value V, ttl int64, ok bool
 // openDecoded opens a key and returns its object, having decoded what a file or
 // a log left there. If the store has no room for the result, the key keeps the
 // bytes, which may be the only copy.
-func (c *Keyed[K, V]) openDecoded(name string, mode keyspace.Mode) (*keyspace.Key, value.Object, error) {
+func (c *Keyed[K, V]) openDecoded(quit <-chan struct{}, name string, mode keyspace.Mode) (*keyspace.Key, value.Object, error) {
 	var saved *govalue.Encoded
 	var decoded *keyspace.Entry
 	for {
-		k, err := c.scope.Open(name, mode)
+		k, err := c.scope.OpenUnless(quit, name, mode)
 		switch {
 		case err != nil:
 			return nil, nil, err

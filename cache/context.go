@@ -10,6 +10,7 @@ import (
 type term struct {
 	open    context.Context // ends when the cache or the store closes
 	end     func()
+	over    <-chan struct{} // closed from the start, for a call that must not wait
 	began   time.Time
 	timeout time.Duration
 	alarm   atomic.Pointer[realContext]
@@ -17,7 +18,9 @@ type term struct {
 
 func (t *term) begin(timeout time.Duration) {
 	t.open, t.end = context.WithCancel(context.Background())
-	t.began, t.timeout = time.Now(), timeout
+	over := make(chan struct{})
+	close(over)
+	t.over, t.began, t.timeout = over, time.Now(), timeout
 }
 
 // age is the cache's clock for loads. It costs half as much as time.Now.

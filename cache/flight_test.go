@@ -341,3 +341,28 @@ func TestALoaderLendsItsPlaceToALoadOnItsOwnGoroutine(t *testing.T) {
 		assert.Zero(t, time.Since(start))
 	})
 }
+
+func TestGetGivesUpWhileComputeHasItsKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, _ := new(source).open(t, cache.Options[int]{})
+		done := make(chan error)
+		go func() {
+			_, err := c.Compute("k", func(int, bool) (int, cache.Action) {
+				time.Sleep(time.Minute)
+				return 7, cache.Store
+			})
+			done <- err
+		}()
+		synctest.Wait()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err := c.Get(ctx, "k")
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+		ctx, cancel = context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err = c.Refresh(ctx, "k")
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+		gets(t, c, "k", 7)
+		require.NoError(t, <-done)
+	})
+}

@@ -48,7 +48,7 @@ func (c *Keyed[K, V]) GetIfPresent(key K) (value V, ok bool) {
 	o, deadline := c.glance(&key)
 	it, ok := o.(*item[V])
 	if o == nil {
-		if k, o, err := c.openDecoded(c.name(new(nameBuffer), &key), keyspace.Read); err == nil {
+		if k, o, err := c.openDecoded(nil, c.name(new(nameBuffer), &key), keyspace.Read); err == nil {
 			it, ok = o.(*item[V])
 			deadline = k.Deadline()
 			_ = k.Close(nil) // nothing awaits the log
@@ -72,7 +72,7 @@ func (c *Keyed[K, V]) Peek(key K) (value V, ok bool) {
 }
 
 func (c *Keyed[K, V]) peekName(name string) (value V, ok bool) {
-	if it, left, _ := c.inspect(name); it != nil && left >= c.form.stale { // a closed cache has no value
+	if it, left, _ := c.inspect(nil, name); it != nil && left >= c.form.stale { // a closed cache has no value
 		return it.value, true
 	}
 	return value, false
@@ -108,8 +108,12 @@ func (c *Keyed[K, V]) find(ctx context.Context, name string, seen value.Object, 
 		mode = keyspace.Read
 	}
 	ended, mayLeave := ctx.Err(), ctx.Done() != nil
-	k, o, err := c.openDecoded(name, mode)
-	if err != nil {
+	k, o, err := c.openDecoded(ctx.Done(), name, mode)
+	if errors.Is(err, keyspace.ErrHeld) {
+		c.counts.misses.Add(1)
+		it, err := c.outOfTime(seen, ctx.Err())
+		return it, p, err
+	} else if err != nil {
 		return nil, p, err
 	}
 	deadline := k.Deadline()
@@ -134,11 +138,19 @@ func (c *Keyed[K, V]) find(ctx context.Context, name string, seen value.Object, 
 		key := c.keyOf(name)
 		c.serves(ctx, &key, it, deadline, load)
 	}
-	if stale, ok := o.(*item[V]); ok && errors.Is(err, context.DeadlineExceeded) { // there is no time to load
-		c.counts.stale.Add(1)
-		return stale, p, nil
+	if err != nil {
+		it, err = c.outOfTime(o, err)
 	}
 	return it, p, err
+}
+
+// outOfTime answers with a stale item if the error is that there is no time to load.
+func (c *Keyed[K, V]) outOfTime(o value.Object, err error) (*item[V], error) {
+	if stale, ok := o.(*item[V]); ok && errors.Is(err, context.DeadlineExceeded) {
+		c.counts.stale.Add(1)
+		return stale, nil
+	}
+	return nil, err
 }
 
 // Refresh loads a key now and returns the result, which no earlier load replaces.
@@ -153,7 +165,7 @@ func (c *Keyed[K, V]) Refresh(ctx context.Context, key K) (value V, err error) {
 		if err := ctx.Err(); err != nil {
 			return value, err
 		}
-		p, closed := c.supersede(name, ctx.Done() != nil)
+		p, closed := c.supersede(ctx, name)
 		if closed != nil {
 			return value, closed
 		}
@@ -167,14 +179,16 @@ func (c *Keyed[K, V]) Refresh(ctx context.Context, key K) (value V, err error) {
 }
 
 // supersede joins a new flight, and voids the key's others.
-func (c *Keyed[K, V]) supersede(name string, mayLeave bool) (p passenger[V], err error) {
-	k, o, err := c.openDecoded(name, keyspace.Inspect)
-	if err != nil {
+func (c *Keyed[K, V]) supersede(ctx context.Context, name string) (p passenger[V], err error) {
+	k, o, err := c.openDecoded(ctx.Done(), name, keyspace.Inspect)
+	if errors.Is(err, keyspace.ErrHeld) {
+		return p, ctx.Err()
+	} else if err != nil {
 		return p, err
 	}
 	if _, _, err = c.freshItem(k, o); err == nil {
 		k.VoidLoads()
-		p = c.join(k, mayLeave)
+		p = c.join(k, ctx.Done() != nil)
 	}
 	_ = k.Close(nil) // nothing awaits the log
 	return p, err

@@ -180,8 +180,8 @@ func (c *Keyed[K, V]) freshItem(k *keyspace.Key, o value.Object) (it *item[V], m
 }
 
 // inspect returns a key's item, fresh or stale, and the milliseconds to its deadline.
-func (c *Keyed[K, V]) inspect(name string) (it *item[V], left int64, err error) {
-	k, o, err := c.openDecoded(name, keyspace.Inspect)
+func (c *Keyed[K, V]) inspect(quit <-chan struct{}, name string) (it *item[V], left int64, err error) {
+	k, o, err := c.openDecoded(quit, name, keyspace.Inspect)
 	if err != nil {
 		return nil, 0, err
 	}

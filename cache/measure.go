@@ -72,7 +72,7 @@ func (c *Keyed[K, V]) catchUp() {
 }
 
 func (c *Keyed[K, V]) remeasure(name string) {
-	it, _, _ := c.inspect(name) // a closed cache has none
+	it, _, _ := c.inspect(nil, name) // a closed cache has none
 	if it == nil {
 		return
 	}
@@ -83,7 +83,7 @@ func (c *Keyed[K, V]) remeasure(name string) {
 		return
 	}
 	defer r.payer.settle()
-	c.ifCurrent(name, it, func(k *keyspace.Key) {
+	c.ifCurrent(nil, name, it, func(k *keyspace.Key) {
 		if k.Entry().Object() == it {
 			_ = k.Rewrite(r.entry) // a store that may not evict keeps the value as it was counted
 		}

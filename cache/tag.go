@@ -16,7 +16,7 @@ func (c *Keyed[K, V]) DeleteTag(tag string) error {
 	}
 	c.deletions.add(tag)
 	for name := range c.space.Unsorted() { // what a file left has no tags until it is decoded
-		if it, _, _ := c.inspect(name); it != nil && slices.Contains(it.Tags(), tag) {
+		if it, _, _ := c.inspect(nil, name); it != nil && slices.Contains(it.Tags(), tag) {
 			if _, err := c.store.Del(name); err != nil {
 				return err
 			}

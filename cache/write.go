@@ -116,7 +116,7 @@ func (c *Keyed[K, V]) hold(name string) (it *item[V], hold keyspace.KeyHold, err
 		}
 		hold.Release()
 	}
-	k, o, err := c.openDecoded(name, keyspace.Write)
+	k, o, err := c.openDecoded(nil, name, keyspace.Write)
 	if err != nil {
 		return nil, hold, err
 	}
@@ -179,7 +179,7 @@ func (c *Keyed[K, V]) GetAndDelete(key K) (value V, err error) {
 
 // TTL returns how long a key's value has to live, which may be Forever, or ErrNotFound.
 func (c *Keyed[K, V]) TTL(key K) (time.Duration, error) {
-	switch it, left, err := c.inspect(c.name(new(nameBuffer), &key)); {
+	switch it, left, err := c.inspect(nil, c.name(new(nameBuffer), &key)); {
 	case err != nil:
 		return 0, err
 	case it == nil || left < c.form.stale:

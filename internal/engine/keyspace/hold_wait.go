@@ -1,15 +1,21 @@
 package keyspace
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
+// ErrHeld means that a call gave up waiting for a key that another holds.
+var ErrHeld = errors.New("the key is held")
+
 // waitForHolds unlocks, waits and locks again for as long as blocker finds a hold.
-// The call wants the keys of the lists, or all if there are no lists.
-func (op *op) waitForHolds(mode Mode, blocker blockerFunc, wanted ...[]string) (_ *op, err error) {
+// The call wants the keys of the lists, or all if there are no lists. It gives up
+// when quit, which may be nil, is closed.
+func (op *op) waitForHolds(quit <-chan struct{}, mode Mode, blocker blockerFunc, wanted ...[]string) (_ *op, err error) {
 	// As with sync.Mutex, newcomers may overtake a waiter for only so long.
 	const patience = time.Millisecond
 	ks, shards := op.ks, op.shards
@@ -26,7 +32,7 @@ func (op *op) waitForHolds(mode Mode, blocker blockerFunc, wanted ...[]string) (
 		h.done.CompareAndSwap(nil, new(make(chan struct{})))
 		op.needsCommit, op.effects.awaited = false, false
 		op.unlock()
-		if err := h.await(); err != nil {
+		if err := h.await(quit); err != nil {
 			return nil, err
 		}
 		if op, err = ks.begin(shards, mode); err != nil {
@@ -36,14 +42,21 @@ func (op *op) waitForHolds(mode Mode, blocker blockerFunc, wanted ...[]string) (
 	return op, nil
 }
 
-func (h *Hold) await() error {
+func (h *Hold) await(quit <-chan struct{}) (err error) {
 	const spins = 1024 // most holds end sooner than a goroutine can park
 	for range spins {
 		if !h.task.Running() {
 			return nil
 		}
 	}
-	return h.task.Wait(func() { <-*h.done.Load() })
+	deadlock := h.task.Wait(func() {
+		select {
+		case <-*h.done.Load():
+		case <-quit:
+			err = ErrHeld
+		}
+	})
+	return cmp.Or(deadlock, err)
 }
 
 // hashAll returns the sorted hashes of names.

@@ -65,7 +65,16 @@ func (s *Scope) Open(name string, mode Mode) (*Key, error) {
 	return s.open(s.ks.hash(name), name, mode)
 }
 
+// OpenUnless is Open that returns ErrHeld if quit is closed while it waits for a hold.
+func (s *Scope) OpenUnless(quit <-chan struct{}, name string, mode Mode) (*Key, error) {
+	return s.openUnless(quit, s.ks.hash(name), name, mode)
+}
+
 func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
+	return s.openUnless(nil, hash, name, mode)
+}
+
+func (s *Scope) openUnless(quit <-chan struct{}, hash uint64, name string, mode Mode) (*Key, error) {
 	img, err := s.accepts(hash, name, mode)
 	if err != nil {
 		return nil, err
@@ -83,7 +92,7 @@ func (s *Scope) open(hash uint64, name string, mode Mode) (*Key, error) {
 	for pacer := (pace.Pacer{}); ; pacer.Step() {
 		op, err := s.ks.begin(shardBit(hash), mode)
 		if err == nil && op.shardsHeld {
-			op, err = op.waitForHolds(mode, blockerOf(hash, name, mode), []string{name})
+			op, err = op.waitForHolds(quit, mode, blockerOf(hash, name, mode), []string{name})
 		}
 		if err != nil {
 			return nil, err
@@ -107,7 +116,7 @@ func (s *Scope) lock(shards uint64, mode Mode, blocker blockerFunc, wanted ...[]
 	}
 	op, err := s.ks.begin(shards, mode)
 	if err == nil && op.shardsHeld && blocker != nil {
-		op, err = op.waitForHolds(mode, blocker, wanted...)
+		op, err = op.waitForHolds(nil, mode, blocker, wanted...)
 	}
 	if err != nil {
 		return nil, err

@@ -151,7 +151,7 @@ func (ks *Keyspace) lockAsSaver(ctx context.Context, mode Mode, blocker blockerF
 		}
 		<-ks.saving
 		if err == nil {
-			op, err = op.waitForHolds(mode, blocker)
+			op, err = op.waitForHolds(nil, mode, blocker)
 		}
 		if err != nil {
 			return nil, err
