@@ -13,8 +13,8 @@ import (
 // allocates nothing. If ctx ends first, Get returns, and the load goes on for
 // the others who wait. A loader's errors, apart from ErrNotFound, are not kept.
 //
-// To allow that, a load gets a goroutine, unless ctx can never end. Then Get
-// calls the loader itself, and returns when that does.
+// So that a caller can leave early, a load runs on its own goroutine. If ctx can
+// never end, Get calls the loader itself, and returns when that does.
 func (c *Keyed[K, V]) Get(ctx context.Context, key K) (V, error) { return c.GetWith(ctx, key, nil) }
 
 // GetWith is Get with a loader of its own, which is as Options.Load. If the key

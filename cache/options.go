@@ -31,8 +31,8 @@ type KeyedOptions[K comparable, V any] struct {
 	// cache's own, or a negative one to hand the value out without keeping it.
 	//
 	// One call serves many callers, so its context has the first one's values but
-	// ends only with LoadTimeout or the store. It may use the store and the cache,
-	// but must not Get the key that it is loading.
+	// ends only with LoadTimeout or the store. It may use the store and the cache.
+	// A Get of the key that it is loading returns inred.ErrDeadlock.
 	Load func(ctx context.Context, key K) (V, time.Duration, error)
 	// LoadMany is Load for several keys. Those that it leaves out do not exist.
 	// Either loader stands in for the other. With neither, a miss is ErrNotFound.

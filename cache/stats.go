@@ -11,7 +11,7 @@ import (
 type Stats struct {
 	// Hits were answered from the cache, with a value or with ErrNotFound.
 	Hits int64
-	// Misses were not, whether they started a load, joined one or did without.
+	// Misses were not answered from the cache.
 	Misses int64
 	// Filtered were turned away by the Filter, and are neither hits nor misses.
 	Filtered int64

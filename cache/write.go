@@ -229,7 +229,7 @@ func (c *Keyed[K, V]) Delete(keys ...K) error {
 	return err
 }
 
-// DeletePrefix is Delete for every key whose spelling starts with prefix. It walks
+// DeletePrefix is Delete for every key whose text form starts with prefix. It walks
 // the whole store, a few keys at a time; DeleteTag does not.
 func (c *Keyed[K, V]) DeletePrefix(prefix string) error {
 	if c.space.Sealed() {

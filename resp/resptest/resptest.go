@@ -34,8 +34,8 @@ type Options struct {
 	// Store configures the store. If it has a Now, that is the clock, and
 	// FastForward adds to it.
 	Store inred.Options
-	// Server configures the server. Its Intercept runs after injected errors. It
-	// answers as a cluster either way, but CLUSTER SHARDS only if Cluster is set.
+	// Server configures the server. Its Intercept runs after injected errors.
+	// Cluster clients can always connect; CLUSTER SHARDS needs its Cluster option.
 	Server resp.Options
 	// Scripts, if set, makes the engine for EVAL, in place of a default one.
 	Scripts func(*inred.Store) resp.ScriptEngine
