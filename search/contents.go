@@ -42,6 +42,20 @@ func recordOf(e *keyspace.Entry, names []string) record {
 	return record{e, &kept{values, size}}
 }
 
+// bytes is at least the length of the indexed values.
+func (r record) bytes() (n int) {
+	if r.kept == nil {
+		if r.entry != nil {
+			n = r.entry.Size()
+		}
+		return n
+	}
+	for _, v := range r.kept.values {
+		n += len(v.Str)
+	}
+	return n + r.kept.size
+}
+
 // pick puts the values of the fields that start at first in dst.
 func (r record) pick(dst []value, names []string, first int) {
 	if r.kept != nil {
@@ -64,7 +78,7 @@ func changeOf(key keyspace.IndexedKey, names []string) change {
 	if c.entry == nil {
 		return c
 	}
-	deadline, due := c.entry.Deadline(), c.entry.Due()
+	deadline, due := key.Deadline, key.Due()
 	if deadline != 0 {
 		c.deadline = float64(deadline)
 	}

@@ -55,6 +55,8 @@ var answers = map[string]string{
 	``: "!expected a word", `(red`: "!expected )", `red)`: "!nothing is open", `red |`: "!expected a word", `@tags:{}`: "!expected a tag",
 	`@cost:[1 x]`: "!not a number", `@cost:[1 2 3]`: "!expected [min max]", `@at:[1 2 3 yd]`: "!the unit", `@at:[1 90 3 m]`: "!invalid",
 	`@nothing:red`: "!not in the index", `@cost:{1}`: "!is a number", `@title:(@body:x)`: "!within a field", `$none`: "!No such parameter",
+	`"red,shoe"`: "!phrase", `'red shoe'`: "!phrase", `hat,'red shoe'`: "!phrase", `@title:'red.2'`: "!phrase", `'red`: "!expected '",
+	`'red' "can't"`: "a", `shoes' blue`: "c",
 	`"red shoe"`: "!phrase", `%red%`: "!fuzzy", `red ~hat`: "!optional", `*ed`: "!suffix", `w'r?d'`: "!wildcard", `@tags:{sa*}`: "!part of a tag",
 	`*=>[KNN 1 @v $v]`: "!vector", `ismissing(@tags)`: "!ismissing",
 	strings.Repeat("(", 40) + "red" + strings.Repeat(")", 40): "!32 deep", strings.Repeat("-", 40) + "red": "!32 deep",

@@ -1,9 +1,11 @@
 package search
 
 import (
+	"errors"
 	"iter"
 	"slices"
 
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/base/pack"
 	"github.com/inred-go/inred/internal/base/view"
 	"github.com/inred-go/inred/internal/engine/keyspace"
@@ -129,7 +131,7 @@ func appendField(b []byte, field string, v pack.Value) []byte {
 
 // appendLarge fails if the hash no longer has the values with which it matched.
 func (r *run) appendLarge(b []byte, key string, matched *kept, opts *Options) ([]byte, error) {
-	return r.scope.View(key, func(e *keyspace.Entry) ([]byte, error) {
+	read := func(e *keyspace.Entry) ([]byte, error) {
 		if e == nil || e.Kind() != hash.Kind {
 			return nil, errStale
 		}
@@ -151,5 +153,10 @@ func (r *run) appendLarge(b []byte, key string, matched *kept, opts *Options) ([
 			}
 		}
 		return b, nil
-	})
+	}
+	fields, err := r.scope.View(key, read)
+	if errors.Is(err, inred.ErrDeadlock) { // the caller's transaction holds it
+		return r.scope.ViewCommitted(&r.index.hook, key, read)
+	}
+	return fields, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/bridge"
 	"github.com/inred-go/inred/internal/engine/keyspace"
+	"github.com/inred-go/inred/internal/types/hash"
 )
 
 // ErrNoIndex means that a store has no index of that name, or that it has been dropped.
@@ -21,17 +22,19 @@ var ErrNoIndex = errors.New("search: no such index")
 // An Index finds the hashes under some prefixes by their fields. It is safe for
 // concurrent use, and lasts until it is dropped or its store is closed.
 type Index struct {
+	*shared
+	scope keyspace.Scope // a batch of all keys, for the queries of MULTI or a script
+}
+
+// shared is the index itself, whatever the scope of its queries.
+type shared struct {
 	schema Schema
 	names  []string // of the fields, in the hashes
-	scope  keyspace.Scope
 	hook   keyspace.Index
 
 	build      atomic.Pointer[build] // nil while the index has every key
 	unreported atomic.Int64          // growth that the store has yet to hear of
 	backlog    backlog
-	// The store resets an index at once, and not at the commit. So queries wait
-	// until the calls that made all the resets are known to have ended.
-	resets, ended atomic.Uint64
 
 	mu       sync.RWMutex
 	contents *contents // nil once dropped
@@ -54,13 +57,21 @@ func Create(store *inred.Store, schema Schema) (*Index, error) {
 // Open returns an index that has been created, perhaps before the store was saved
 // or logged. Files hold only its schema, so the first Open starts to build it.
 func Open(store *inred.Store, name string) (*Index, error) {
-	if x, ok := bridge.Scope(store).Keyspace().Search.Load(name); ok {
-		return x.(*Index), nil
+	scope := bridge.Scope(store)
+	opened, _ := scope.Keyspace().Search.Load(name)
+	x, ok := opened.(*Index)
+	var err error
+	switch {
+	case ok:
+	case scope.Keyspace().Defined()[name] == "":
+		err = noIndex(name)
+	default:
+		x, err = open(store, name, "")
 	}
-	if _, ok := bridge.Scope(store).Keyspace().Defined()[name]; !ok {
-		return nil, noIndex(name)
+	if err == nil && scope.InBatch() {
+		x = &Index{x.shared, *scope}
 	}
-	return open(store, name, "")
+	return x, err
 }
 
 func noIndex(name string) error { return fmt.Errorf("%w: %.100q", ErrNoIndex, name) }
@@ -95,11 +106,11 @@ func start(batch *keyspace.Scope, name string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{schema: schema, scope: ks.Scope()}
+	x := &Index{&shared{schema: schema}, ks.Scope()}
 	for _, f := range schema.Fields {
 		x.names = append(x.names, f.Name)
 	}
-	x.hook.Prefixes, x.hook.Update, x.hook.Reset = schema.Prefixes, x.update, x.reset
+	x.hook.Prefixes, x.hook.Kind, x.hook.Update, x.hook.Reset = schema.Prefixes, hash.Kind, x.update, x.reset
 	if len(schema.Prefixes) == 0 {
 		x.hook.Prefixes = []string{""}
 	}

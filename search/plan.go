@@ -229,6 +229,12 @@ func (p *planner) near(n *node, q *Query, r role) {
 	n.become(u.set())
 }
 
+// The limits of the text of one Words or Prefix, which may come straight from a user.
+const (
+	maxTextBytes = 64 << 10
+	maxWords     = 1024
+)
+
 func (p *planner) text(n *node, q *Query, r role) {
 	fields := p.fields
 	if q.field != "" {
@@ -239,7 +245,15 @@ func (p *planner) text(n *node, q *Query, r role) {
 		fields = fields[f.at : f.at+1]
 	}
 	empty(&p.words)
+	if len(q.text) > maxTextBytes {
+		p.fail(q.field, "is searched for a text of over "+strconv.Itoa(maxTextBytes)+" bytes")
+		return
+	}
 	for word := range wordsOf(q.text) {
+		if len(p.words) == maxWords {
+			p.fail(q.field, "is searched for over "+strconv.Itoa(maxWords)+" words")
+			return
+		}
 		p.words = append(p.words, word)
 	}
 	whole, unfinished := p.words, p.words[len(p.words):]
@@ -264,7 +278,7 @@ func (p *planner) text(n *node, q *Query, r role) {
 
 // word plans for one word, in any Text among some fields.
 func (p *planner) word(n *node, fields []field, word string, isPrefix bool, r role) {
-	parts := p.take(len(fields))[:0]
+	parts := p.take(min(len(fields), maxAlternatives))[:0]
 	for i := range fields {
 		f := &fields[i]
 		var t *term

@@ -80,7 +80,8 @@ func Near(field string, centre geo.Point, metres float64) Query {
 }
 
 // Words matches a Text field that has all the words of a text, in any order. With
-// no field, each word may be in any Text field. A text with no words matches nothing.
+// no field, each word may be in any Text field. A text with no words matches nothing,
+// and one of over 1,024 words or 64 KiB is inred.ErrInvalid.
 func Words(field, text string) Query { return Query{op: opWords, field: field, text: text} }
 
 // Prefix is Words for a text that is still being typed: its last word also

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
@@ -91,9 +92,6 @@ func (r *run) lock(whole bool) (now float64, err error) {
 		if err := r.collect(lapsed); err != nil {
 			return 0, err
 		}
-		if r.scope.InBatch() { // whose end tells the index
-			return 0, errStale
-		}
 	}
 }
 
@@ -114,6 +112,9 @@ func (r *run) lapsed(now float64) (keys []string) {
 func (r *run) collect(keys []string) error {
 	for _, key := range keys {
 		_, err := r.scope.Inspect(key, func(*keyspace.Key) (struct{}, error) { return struct{}{}, nil })
+		if errors.Is(err, inred.ErrDeadlock) { // the caller's transaction holds it
+			_, err = r.scope.ViewCommitted(&r.index.hook, key, func(*keyspace.Entry) (struct{}, error) { return struct{}{}, nil })
+		}
 		if errors.Is(err, keyspace.ErrNotFound) {
 			if r.gone == nil {
 				r.gone = map[string]bool{}

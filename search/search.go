@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inred-go/inred"
 	"github.com/inred-go/inred/internal/engine/keyspace"
 )
 
@@ -48,20 +49,23 @@ func (x *Index) Search(q Query, opts Options) (Page, error) {
 	}
 	r := x.newRun()
 	defer r.release()
-	// A large hash can change before its fields are read. If that keeps happening, writers wait.
+	// A large hash can change before its fields are read. If that keeps happening,
+	// writers wait, unless the caller is inside Atomic and so cannot stop them.
 	const triesBesideWriters = 3
-	for try := 0; ; try++ {
-		var page Page
-		var err error
-		if try < triesBesideWriters {
-			page, err = r.search(&q, &opts)
-		} else {
-			page, err = x.scope.BatchAll(keyspace.Inspect, func(batch keyspace.Scope) (Page, error) {
-				r.scope = batch
-				return r.search(&q, &opts)
-			})
-		}
+	for try := 1; ; try++ {
+		page, err := r.search(&q, &opts)
 		if err == nil || !errors.Is(err, errStale) {
+			return page, err
+		}
+		if try%triesBesideWriters != 0 {
+			continue
+		}
+		page, err = x.scope.BatchAll(keyspace.Inspect, func(batch keyspace.Scope) (Page, error) {
+			r.scope = batch
+			defer func() { r.scope = x.scope }()
+			return r.search(&q, &opts)
+		})
+		if !errors.Is(err, errStale) && !errors.Is(err, inred.ErrDeadlock) {
 			return page, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -80,6 +81,7 @@ func FuzzAnyTextComesAndGoes(f *testing.F) {
 	f.Add("Ein Cafe\u0301, İ ǅ 👩‍👩‍👧 a'b\xe2\x80")
 	s, x := newShop(f, inred.Options{})
 	f.Fuzz(func(t *testing.T, text string) {
+		text = text[:min(len(text), 1000)]
 		must(s.HSet("p:1", "title", "first "+text, "tags", text, "sku", text))
 		require.Len(t, find(x, search.And(search.Prefix("title", "first "+text), search.Is("sku", text))), 1)
 		must(s.HSet("p:1", "title", "", "tags", ""))
@@ -120,6 +122,7 @@ func TestMistakesAreRefused(t *testing.T) {
 	for i, q := range []search.Query{
 		search.Is("nothing", "a"), search.Is("price", "1"), search.Not(search.Words("sku", "a")), search.Above("price", math.NaN()),
 		search.Near("at", geo.Point{Latitude: 90}, 1), search.Near("at", geo.Point{}, -1),
+		search.Words("", strings.Repeat("a ", 1025)), search.Prefix("title", strings.Repeat("a", 65537)),
 	} {
 		assert.ErrorIs(t, only(x.Count(q)), inred.ErrInvalid, i)
 	}
@@ -169,18 +172,6 @@ func TestUnparsedHashesAreCounted(t *testing.T) {
 	assert.Zero(t, must(x.Info()).Unparsed)
 }
 
-func TestAQueryInsideAtomicSeesWhatIsCommitted(t *testing.T) {
-	s, x := newShop(t, inred.Options{})
-	must(s.HSet("p:1", "sku", "old", "large", strings.Repeat("x", 100)))
-	require.NoError(t, s.Atomic([]string{"p:1"}, func(tx *inred.Tx) error {
-		must(tx.HSet("p:1", "sku", "new"))
-		assert.Equal(t, []string{"p:1"}, find(x, search.Is("sku", "old")))
-		assert.ErrorIs(t, only(x.Search(search.All(), search.Options{AllFields: true})), inred.ErrDeadlock)
-		return nil
-	}))
-	assert.Equal(t, []string{"p:1"}, find(x, search.Is("sku", "new")))
-}
-
 func stock(s *inred.Store, n int) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range n {
@@ -216,6 +207,30 @@ func TestAFullIndexRefusesWrites(t *testing.T) {
 	assert.Equal(t, n-1, must(x.Count(search.All())))
 	assert.Greater(t, must(x.Info()).Bytes, bound/2)
 	assert.InEpsilon(t, bound, s.Stats().Bytes, 0.02)
+}
+
+// Changes that queue up behind a long query are not counted at once.
+func TestTheBoundHoldsBesideQueries(t *testing.T) {
+	const bound = 2 << 20
+	s, x := newShop(t, inred.Options{MaxMemory: bound, Policy: inred.NoEviction})
+	stock(s, 2000)
+	var full atomic.Bool
+	var wg sync.WaitGroup
+	long := search.Or(slices.Repeat([]search.Query{search.Prefix("title", "w")}, 100)...)
+	wg.Go(func() {
+		for !full.Load() {
+			must(x.Count(long))
+		}
+	})
+	time.Sleep(5 * time.Millisecond)
+	for n := 0; !full.Load(); n++ {
+		_, err := s.HSet(fmt.Sprint("p:new", n), "title", strings.ReplaceAll("a? b? c? d? e? f? g? h? i?", "?", strconv.Itoa(n)))
+		full.Store(err != nil)
+	}
+	wg.Wait()
+	must(x.Count(search.All()))
+	must(s.Del("p:0")) // a write brings the count up to date
+	assert.InEpsilon(t, bound, s.Stats().Bytes, 0.03)
 }
 
 // Each writer moves one mark among its own hashes, so a query must always see one

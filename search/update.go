@@ -15,19 +15,26 @@ import (
 type backlog struct {
 	mu      sync.Mutex
 	changes []change
+	bytes   int64 // of their keys and values
 	any     atomic.Bool
 }
 
-// maxBacklog bounds the memory of a backlog. Past it, writers wait.
-const maxBacklog = 4096
+// Past these limits of a backlog, writers wait.
+const (
+	maxBacklog = 4096
+	// The store does not count a backlog, whose words may take twenty times their
+	// bytes once they are indexed. This share of MaxMemory keeps that to 1%.
+	backlogShare = 2048
+)
 
 // add reports whether there was room.
-func (b *backlog) add(keys []keyspace.IndexedKey, names []string) bool {
+func (b *backlog) add(keys []keyspace.IndexedKey, names []string, maxMemory int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.changes)+len(keys) > maxBacklog {
 		return false
 	}
+	changes, bytes := b.changes, b.bytes
 	for _, key := range keys {
 		c := changeOf(key, names)
 		if key.Entry != nil {
@@ -35,8 +42,13 @@ func (b *backlog) add(keys []keyspace.IndexedKey, names []string) bool {
 		} else {
 			c.name = strings.Clone(c.name)
 		}
-		b.changes = append(b.changes, c)
+		changes, bytes = append(changes, c), bytes+int64(len(c.name)+c.bytes())
 	}
+	if maxMemory != 0 && bytes > maxMemory/backlogShare {
+		clear(changes[len(b.changes):])
+		return false
+	}
+	b.changes, b.bytes = changes, bytes
 	b.any.Store(true)
 	return true
 }
@@ -48,6 +60,7 @@ func (b *backlog) take() (changes []change) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	changes, b.changes = b.changes, nil
+	b.bytes = 0
 	b.any.Store(false)
 	return changes
 }
@@ -56,7 +69,7 @@ func (b *backlog) take() (changes []change) {
 func (x *Index) update(keys []keyspace.IndexedKey) (growth int) {
 	if x.mu.TryLock() {
 		x.applyAndUnlock(keys)
-	} else if !x.backlog.add(keys, x.names) {
+	} else if !x.backlog.add(keys, x.names, x.scope.Keyspace().Settings().MaxMemory) {
 		x.mu.Lock()
 		x.applyAndUnlock(keys)
 	}
@@ -97,7 +110,6 @@ type build struct{ cursor uint64 }
 
 // reset is the store's call when every key goes at once.
 func (x *Index) reset(empty bool) {
-	x.resets.Add(1)
 	if empty {
 		x.replace(newContents(&x.schema, x.names), nil)
 		return
@@ -141,9 +153,15 @@ func (x *Index) feed(ctx context.Context, scope *keyspace.Scope) error {
 // lock locks the index for reading, once it has every change so far and, if whole
 // is set, every key. It returns how far the contents are built, or nil for all the way.
 func (x *Index) lock(scope *keyspace.Scope, whole bool) (*contents, *build, error) {
+	own := scope.InBatch() // so it has every key, and sees its own writes
+	if own {
+		if err := scope.Preview(); err != nil {
+			return nil, nil, err
+		}
+	}
 	for {
-		// In this order, since the steps of a build, or what followed a reset, may lie in the backlog.
-		ended, b := x.ended.Load(), x.build.Load()
+		// In this order, since the steps of a build, or what followed a preview, may lie in the backlog.
+		previews, b := x.hook.Previews(), x.build.Load()
 		if whole && b != nil {
 			if err := x.feed(context.Background(), scope); err != nil {
 				return nil, nil, err
@@ -159,23 +177,15 @@ func (x *Index) lock(scope *keyspace.Scope, whole bool) (*contents, *build, erro
 		if err == nil && x.contents == nil {
 			err = noIndex(x.schema.Name)
 		}
-		if err == nil && x.resets.Load() == ended {
+		if err == nil && (own || x.hook.Previews() == previews&^1) {
 			return x.contents, b, nil
 		}
 		x.mu.RUnlock()
-		if err == nil {
-			err = x.awaitResets(scope)
+		if err == nil && previews&1 != 0 {
+			err = scope.Preview() // has nothing to show, but waits for the batch that has
 		}
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-}
-
-// awaitResets returns once the calls that have reset the index have let go of the store.
-func (x *Index) awaitResets(scope *keyspace.Scope) error {
-	resets := x.resets.Load()
-	_, err := scope.Stats(false) // takes every lock, and unlike a read waits for no Atomic
-	x.ended.Store(resets)
-	return err
 }

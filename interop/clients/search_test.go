@@ -52,9 +52,15 @@ func TestGoRedisSearches(t *testing.T) {
 		assert.Equal(t, "cost", index.Schema().Fields[2].As)
 
 		assert.EqualError(t, rdb.FTAggregate(ctx, "bikes", "*").Err(), "ERR FT.AGGREGATE is not supported")
-		_, err = rdb.TxPipelined(ctx, func(p redis.Pipeliner) error { return p.FTSearch(ctx, "bikes", "*").Err() })
-		assert.ErrorContains(t, err, "EXECABORT")
-		assert.ErrorContains(t, rdb.Eval(ctx, "return redis.call('FT.SEARCH', 'bikes', '*')", nil).Err(), "not allowed from script")
+		var queued *redis.FTSearchCmd
+		must(rdb.TxPipelined(ctx, func(p redis.Pipeliner) error {
+			p.HSet(ctx, "bike:4", "title", "Unicycle")
+			queued = p.FTSearch(ctx, "bikes", "unicycle")
+			return nil
+		}))
+		assert.Equal(t, 1, queued.Val().Total)
+		const script = "redis.call('DEL', 'bike:4') return redis.call('FT.SEARCH', 'bikes', 'unicycle')"
+		assert.Equal(t, []any{int64(0)}, must(rdb.Eval(ctx, script, nil).Result()))
 
 		must(rdb.Do(ctx, "ACL", "SETUSER", "keyless", "on", "nopass", "+@all"))
 		keyless := rdb.Conn()

@@ -32,14 +32,15 @@ const unserved = `aggregate aliasadd aliasdel aliasupdate alter config cursor di
 
 // SearchCommands is how package resp serves the engine.
 func (e *Engine) SearchCommands() command.Family {
-	// An index hears of a transaction at its commit, so it could not show a
-	// transaction or a script its own writes.
-	const alone = command.Module | command.NoMulti | command.NoScript | command.Waits
+	const (
+		alone = command.Module | command.NoMulti | command.NoScript | command.Waits // a rollback could not undo it
+		query = command.Module | command.ReadOnly | command.AllKeys | command.Waits
+	)
 	specs := []command.Spec{
 		{Name: "ft.create", Arity: -5, Flags: alone | command.Write | command.DenyOOM, Run: inStore(e.create), Method: "search.Create", Cost: "O(1)"},
 		{Name: "ft.dropindex", Arity: -2, Flags: alone | command.Write, Run: inStore(drop), Method: "search.Drop", Cost: "O(1)"},
-		{Name: "ft.search", Arity: -3, Flags: alone | command.ReadOnly, Run: inStore(find), Method: "search.Index.Search", Cost: "O(matches)"},
-		{Name: "ft.info", Arity: 2, Flags: alone | command.ReadOnly, Run: inStore(describe), Method: "search.Index.Info", Cost: "O(1)"},
+		{Name: "ft.search", Arity: -3, Flags: query, Run: inStore(find), Method: "search.Index.Search", Cost: "O(matches)"},
+		{Name: "ft.info", Arity: 2, Flags: query, Run: inStore(describe), Method: "search.Index.Info", Cost: "O(1)"},
 		{Name: "ft._list", Arity: 1, Flags: command.Module | command.ReadOnly, Run: inStore(list), Method: "search.List", Cost: "O(indexes)"},
 	}
 	for name := range strings.FieldsSeq(unserved) {
@@ -54,10 +55,7 @@ func unsupported(what string) error { return command.Errorf("ERR %.100s is not s
 // inStore runs a handler on the selected database. Clients know these two errors by their texts.
 func inStore(run func(*command.Call, *inred.Store) error) func(*command.Call) error {
 	return func(c *command.Call) error {
-		store, err := c.Session.Set.Store(c.DB)
-		if err == nil {
-			err = run(c, store)
-		}
+		err := run(c, (*inred.Store)(c.Tx))
 		switch {
 		case errors.Is(err, search.ErrNoIndex):
 			return command.Errorf("Unknown index name: no such index %.100s", c.Args[1])

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clipperhouse/uax29/v2/words"
+
 	"github.com/inred-go/inred/geo"
 	"github.com/inred-go/inred/internal/base/number"
 	"github.com/inred-go/inred/internal/command"
@@ -22,10 +24,11 @@ const (
 
 const (
 	spaces = " \t\r\n"
+	quotes = `"'`
 	// marks have a meaning in a query, and so end a word.
 	marks = `(){}[]|@"~%*$-=`
 	// punctuation has none, and parts words as space does.
-	punctuation = `,.;:!?#^&+/<>'`
+	punctuation = `,.;:!?#^&+/<>`
 )
 
 // A parser reads RediSearch's queries:
@@ -130,7 +133,7 @@ func (p *parser) until(stops string) string {
 }
 
 func (p *parser) name() string {
-	name := p.until(spaces + marks + punctuation)
+	name := p.until(spaces + marks + punctuation + "'")
 	if name == "" {
 		p.syntax("expected a name")
 	}
@@ -236,17 +239,13 @@ func (p *parser) word(fields []string) search.Query {
 	switch {
 	case p.accept("$"):
 		word = p.param(p.name())
-	case p.accept(`"`):
-		word = p.until(`"`)
-		p.expect(`"`)
-		if strings.ContainsFunc(strings.TrimSpace(word), func(r rune) bool { return unicode.IsSpace(r) || r == '-' }) {
+	case p.sees(quotes):
+		word = p.quoted()
+		if isPhrase(word) {
 			p.fail(unsupported("an exact phrase"))
 		}
 	default:
-		word = p.until(spaces + marks)
-		if word == "" {
-			p.syntax("expected a word")
-		}
+		word = p.bareWord()
 	}
 	match := search.Words
 	if p.sees("*") {
@@ -262,6 +261,43 @@ func (p *parser) word(fields []string) search.Query {
 		parts = append(parts, p.counted(match(fields[i], word)))
 	}
 	return search.Or(parts...)
+}
+
+// bareWord reads a word, in which an apostrophe opens no quotation unless it follows punctuation.
+func (p *parser) bareWord() string {
+	var word strings.Builder
+	for {
+		word.WriteString(p.until(spaces + marks + "'"))
+		if !p.sees("'") || strings.Contains(punctuation, p.text[p.at-1:p.at]) {
+			break
+		}
+		word.WriteByte('\'')
+		p.at++
+	}
+	if word.Len() == 0 {
+		p.syntax("expected a word")
+	}
+	return word.String()
+}
+
+// quoted reads from the quotation mark that comes next to its like.
+func (p *parser) quoted() string {
+	quote := p.rest()[:1]
+	p.at++
+	text := p.until(quote)
+	p.expect(quote)
+	return text
+}
+
+// isPhrase reports whether package search would find several words in a text.
+func isPhrase(text string) bool {
+	count := 0
+	for segments := words.FromString(text); segments.Next(); {
+		if strings.ContainsFunc(segments.Value(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+			count++
+		}
+	}
+	return count > 1
 }
 
 func (p *parser) condition(outer []string) search.Query {
@@ -298,11 +334,8 @@ func (p *parser) tags(field string) search.Query {
 			tags = append(tags, p.param(p.name()))
 		case p.accept("w'"):
 			p.fail(unsupported("a wildcard (w'pattern')"))
-		case p.sees(`"'`):
-			quote := p.rest()[:1]
-			p.at++
-			tags = append(tags, p.until(quote))
-			p.expect(quote)
+		case p.sees(quotes):
+			tags = append(tags, p.quoted())
 		case p.sees("|}"):
 			p.syntax("expected a tag")
 		default:

@@ -28,6 +28,9 @@ func (t *Task) Leave() { t.owner.CompareAndSwap(ID(), 0) }
 // Running reports whether the task has started and not finished.
 func (t *Task) Running() bool { return t.owner.Load() != 0 }
 
+// Mine reports whether the calling goroutine is the task's owner.
+func (t *Task) Mine() bool { return t.owner.Load() == ID() }
+
 // waiting has the task that each blocked goroutine waits for.
 var waiting = struct {
 	sync.Mutex

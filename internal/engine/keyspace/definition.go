@@ -82,6 +82,3 @@ func (s *Scope) Use(e *Entry) {
 		s.ks.hit(c, e, Read)
 	}
 }
-
-// FeedProgress returns the share of the keys, roughly, that come before a cursor of Feed.
-func FeedProgress(cursor uint64) float64 { return float64(cursor%shardCount) / shardCount }

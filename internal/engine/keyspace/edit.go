@@ -150,7 +150,9 @@ func (k *Key) keepOldState() bool {
 	if img.version != nil || img.entry == nil || img.entry.object() != o {
 		return true
 	}
-	img.version = versionOf(o)
+	if !k.copiedForIndex(o) {
+		img.version = versionOf(o)
+	}
 	return img.version != nil
 }
 

@@ -14,8 +14,9 @@ type Hold struct {
 	task   goroutine.Task
 	keys   []image // sorted by hash if there are many; each is guarded by its shard's lock
 	all    bool
-	shared bool // only writers wait
-	user   bool // the user's function runs inside it
+	shared bool     // only writers wait
+	user   bool     // the user's function runs inside it
+	undo   *undoLog // has the images of a user's hold of all keys
 
 	done atomic.Pointer[chan struct{}] // made by the first to wait
 }
@@ -85,6 +86,9 @@ func (s *Scope) Transact(h *Hold, names []string, exempt bool, fn func(Scope) er
 	}
 	op := tx.op
 	h.all, h.user, tx.hold = names == nil, true, h
+	if h.all {
+		h.undo = &op.undo
+	}
 	op.takeHold(h, names)
 	tx.KeepUndo()
 	op.admitted, op.exempt, op.undo.abort = true, exempt, true

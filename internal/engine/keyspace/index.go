@@ -5,12 +5,14 @@ import (
 	"sync/atomic"
 
 	"github.com/inred-go/inred/internal/base/view"
+	"github.com/inred-go/inred/internal/engine/value"
 )
 
 // An Index is kept up to date with the keys under some prefixes. It is not told
 // when a counter changes in place, or a cache's value gives way to its like.
 type Index struct {
 	Prefixes []string
+	Kind     *value.Kind // of the values that it reads
 	// Update runs at each commit that has touched such keys, after any rollback and
 	// under their shards' locks, so commits elsewhere may call it at the same time.
 	// It must neither wait for the keyspace nor use it. It returns the change in the
@@ -20,14 +22,31 @@ type Index struct {
 	// forget them and their bytes. Unless the keyspace is empty, it needs a new Feed.
 	Reset func(empty bool)
 
-	bytes atomic.Int64
+	bytes    atomic.Int64
+	previews atomic.Uint64
 }
+
+// Previews returns a count that is odd while the index shows what a batch of all
+// keys has yet to commit. Others may trust what they read while it stays at one even number.
+func (x *Index) Previews() uint64 { return x.previews.Load() }
 
 // An IndexedKey is a key as a commit leaves it. It may come more than once.
 type IndexedKey struct {
-	Name  string // valid only during the call
-	Entry *Entry // nil if the key is missing
-	hash  uint64
+	Name     string // valid only during the call
+	Entry    *Entry // nil if the key is missing
+	Deadline int64  // of the key, since a transaction may have changed the entry's
+	hash     uint64
+}
+
+func (key *IndexedKey) point(e *Entry) {
+	if key.Entry, key.Deadline = e, 0; e != nil {
+		key.Deadline = e.Deadline()
+	}
+}
+
+// Due is Entry.Due with the key's own deadline.
+func (key *IndexedKey) Due() int64 {
+	return min(orNever(key.Deadline), orNever(key.Entry.partDeadline()))
 }
 
 // touchedKeys are those of a call's keys that some index covers.
@@ -35,6 +54,7 @@ type touchedKeys struct {
 	keys  []IndexedKey
 	names []byte // backs theirs
 	some  []IndexedKey
+	any   bool // the commit has something to tell the indexes
 }
 
 // AddIndex starts calling an index for each later change. Feed gives it the keys that exist.
@@ -62,29 +82,8 @@ func (s *Scope) changeIndexes(change func([]*Index) []*Index) error {
 			c.indexedPrefixes = append(c.indexedPrefixes, x.Prefixes...)
 		}
 	})
+	op.beginPreview()
 	return op.end(nil)
-}
-
-// Feed passes some keys to an index that has been added, and returns the next
-// cursor. A walk starts and ends at zero.
-func (s *Scope) Feed(x *Index, cursor uint64) (next uint64, err error) {
-	i, at := cursor%shardCount, cursor/shardCount
-	op, err := s.lockWhole(1<<i, Inspect, anyHold)
-	if err != nil {
-		return 0, err
-	}
-	entries, at := s.ks.shards[i].scan(make([]*Entry, 0, keysPerLock), at, keysPerLock/2)
-	keys := make([]IndexedKey, len(entries))
-	for i, e := range entries {
-		keys[i] = IndexedKey{Name: e.Name(), Entry: e}
-	}
-	if slices.Contains(op.config.indexes, x) {
-		op.updateIndex(x, keys)
-	}
-	if at == 0 {
-		i = (i + 1) % shardCount
-	}
-	return at*shardCount + i, op.end(nil)
 }
 
 func (c *config) indexed(name string) bool { return hasPrefix(name, c.indexedPrefixes) }
@@ -98,13 +97,47 @@ func (k *Key) touch() {
 	start := len(t.names)
 	t.names = append(t.names, k.name...)
 	t.keys, k.needsCommit = append(t.keys, IndexedKey{Name: view.String(t.names[start:]), hash: k.hash}), true
+	t.any = true
 }
 
+// Preview tells the indexes what a batch of all keys has done so far, so that its
+// own queries see that.
+func (s *Scope) Preview() error {
+	op, err := s.lockWhole(allShards, Inspect, anyHold)
+	if err != nil {
+		return err
+	}
+	if len(op.touched.keys) != 0 {
+		op.beginPreview()
+		op.passTouched()
+	}
+	return op.end(nil)
+}
+
+// beginPreview needs all the locks.
+func (op *op) beginPreview() {
+	for _, x := range op.config.indexes {
+		x.previews.Or(1)
+		op.touched.any, op.needsCommit = true, true
+	}
+}
+
+// updateIndexes is their part of a commit.
 func (op *op) updateIndexes() {
+	op.passTouched()
+	op.touched.any = false
+	for _, x := range op.config.indexes {
+		if x.previews.Load()&1 != 0 {
+			x.previews.Add(1)
+		}
+	}
+}
+
+func (op *op) passTouched() {
 	t := &op.touched
 	for i := range t.keys {
 		key := &t.keys[i]
-		key.Entry = op.ks.shardOf(key.hash).find(key.hash, key.Name)
+		key.point(op.ks.shardOf(key.hash).find(key.hash, key.Name))
 	}
 	for _, x := range op.config.indexes {
 		op.updateIndex(x, t.keys)
@@ -136,8 +169,9 @@ func (op *op) updateIndex(x *Index, keys []IndexedKey) {
 }
 
 // resetIndexes needs all the locks, and a recount afterwards.
-func (c *config) resetIndexes(empty bool) {
-	for _, x := range c.indexes {
+func (op *op) resetIndexes(empty bool) {
+	op.beginPreview()
+	for _, x := range op.config.indexes {
 		x.Reset(empty)
 		x.bytes.Store(0)
 	}

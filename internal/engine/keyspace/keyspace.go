@@ -292,7 +292,7 @@ func (ks *Keyspace) Close() error {
 	listeners := ks.listeners.all
 	ks.listeners = listenerSet{}
 	ks.dismissMembers()
-	old.resetIndexes(true)
+	op.resetIndexes(true)
 	op.reconfigure(func(c *config) { *c = config{closed: true, removalListeners: old.removalListeners} })
 	for i := range ks.shards {
 		sh := &ks.shards[i]

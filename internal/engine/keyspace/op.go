@@ -268,7 +268,7 @@ func (op *op) release(rest *followUp) {
 	if hold != nil {
 		op.dropHold()
 	}
-	if len(op.touched.keys) != 0 {
+	if op.touched.any {
 		op.updateIndexes()
 	}
 	if op.grew && ks.over(op.config) {

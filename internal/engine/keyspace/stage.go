@@ -203,6 +203,6 @@ func (op *op) adopt(stage *Stage, log func(*Key)) {
 			}
 		}
 	}
-	op.config.resetIndexes(ks.len() == 0)
+	op.resetIndexes(ks.len() == 0)
 	op.reconfigure(func(c *config) { c.policy = nil })
 }

@@ -257,7 +257,7 @@ func (op *op) flushShards() {
 			op.flushShard(sh, 1<<i)
 		}
 	}
-	op.config.resetIndexes(true)
+	op.resetIndexes(true)
 	op.reconfigure(func(c *config) { c.policy = nil })
 	op.ks.forgetMembers()
 }
