@@ -69,15 +69,16 @@ func (r *run) hits(opts *Options) []Hit {
 		hits = make([]Hit, len(r.chosen))
 	}
 	hits = hits[:len(r.chosen)]
+	for i, id := range r.chosen { // a short loop, so that its cache misses overlap
+		hits[i] = Hit{Key: r.entries.at(id).Name()}
+	}
+	if !withFields {
+		return hits
+	}
 	for i, id := range r.chosen {
 		e := r.entries.at(id)
-		hit := &hits[i]
-		hit.Key, hit.Score, hit.fields = e.Name(), 0, ""
-		if !withFields {
-			continue
-		}
 		if fields, flat := hash.FlatFields(e); flat {
-			hit.fields = fields
+			hits[i].fields = fields
 			r.scope.Use(e)
 		} else {
 			r.large = append(r.large, largeHit{i, r.kept.at(id)})

@@ -113,9 +113,50 @@ func (p *planner) each(n *node, yield func(uint32) bool) (more bool) {
 	return more
 }
 
-func passes(tests []test, id uint32) bool {
+// keep moves the ids that pass the test to the front, and returns them. With many
+// ids at once their cache misses overlap, and no branch depends on an answer.
+func (t test) keep(ids []uint32) []uint32 {
+	kept, flip := 0, bit(!t.want)
+	switch {
+	case t.form == formSpan:
+		numbers, low, high := t.numbers, t.low, t.high
+		for _, id := range ids {
+			v := numbers.at(id)
+			ids[kept] = id
+			kept += bit(v >= low)&bit(v <= high) ^ flip
+		}
+	case t.form == formSet && t.set.many == nil:
+		few := t.set.few
+		if len(ids) > 4 { // then it pays to narrow the search
+			few = few[below(few, slices.Min(ids)):below(few, slices.Max(ids)+1)]
+		}
+		for _, id := range ids {
+			ids[kept] = id
+			kept += bit(contains(few, id)) ^ flip
+		}
+	default:
+		for _, id := range ids {
+			ids[kept] = id
+			kept += bit(t.has(id)) ^ flip
+		}
+	}
+	return ids[:kept]
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// sift yields the ids that pass some tests, and overwrites the slice.
+func sift(ids []uint32, tests []test, yield func(uint32) bool) bool {
 	for _, t := range tests {
-		if t.has(id) != t.want {
+		ids = t.keep(ids)
+	}
+	for _, id := range ids {
+		if !yield(id) {
 			return false
 		}
 	}
@@ -124,22 +165,41 @@ func passes(tests []test, id uint32) bool {
 
 // list yields those of a node's own ids that pass some tests.
 func (n *node) list(tests []test, yield func(uint32) bool) bool {
+	if len(tests) == 0 {
+		return n.own(yield)
+	}
+	var batch [32]uint32
+	if n.form == formSet && n.set.many == nil {
+		for rest := n.set.few; len(rest) > 0; {
+			size := copy(batch[:], rest)
+			if rest = rest[size:]; !sift(batch[:size], tests, yield) {
+				return false
+			}
+		}
+		return true
+	}
+	size := 0
+	return n.own(func(id uint32) bool {
+		batch[size] = id
+		size = (size + 1) % len(batch)
+		return size != 0 || sift(batch[:], tests, yield)
+	}) && sift(batch[:size], tests, yield)
+}
+
+// own yields the ids of a node's span, area or set.
+func (n *node) own(yield func(uint32) bool) bool {
 	switch n.form {
 	case formSpan:
 		for id := range n.numbers.order.Ascend(n.span()) {
-			if passes(tests, id) && !yield(id) {
+			if !yield(id) {
 				return false
 			}
 		}
 		return true
 	case formArea:
-		hits, _ := geo.Search(nil, n.numbers.places, geo.Query{Area: *n.area}) // the planner has checked the area
-		return !slices.ContainsFunc(hits, func(hit geo.Hit[uint32]) bool { return passes(tests, hit.Member) && !yield(hit.Member) })
+		return n.numbers.within(n.area, yield)
 	}
-	if len(tests) == 0 {
-		return n.set.each(yield)
-	}
-	return n.set.each(func(id uint32) bool { return !passes(tests, id) || yield(id) })
+	return n.set.each(yield)
 }
 
 // merge combines a node's large sets a word of bits at a time, which pays when
@@ -180,6 +240,9 @@ func (p *planner) merge(n *node) {
 }
 
 func (p *planner) count(n *node) (count int) {
+	if n.form == formNot {
+		return n.most - p.count(&n.parts[0])
+	}
 	p.merge(n)
 	if n.form == formSet || n.form == formSpan {
 		return n.most

@@ -55,6 +55,22 @@ func (n *numbers) places(low, high float64, yield func(uint32, float64) bool) {
 	n.order.Between(low, high)(yield)
 }
 
+// within yields the ids of the places in an area, and reports whether it reached the end.
+func (n *numbers) within(area *geo.Area, yield func(uint32) bool) bool {
+	// A search returns its hits at once, so each asks for many times as many as the last.
+	for seen, count := 0, maxFew/8; ; seen, count = count, 16*min(count, math.MaxInt/16) {
+		hits, _ := geo.Search(nil, n.places, geo.Query{Area: *area, Count: count, Any: true}) // the planner has checked the area
+		for _, hit := range hits[seen:] {
+			if !yield(hit.Member) {
+				return false
+			}
+		}
+		if len(hits) < count {
+			return true
+		}
+	}
+}
+
 // numberOf returns the number that stands for a value of a Number or a Place
 // field. That is NaN if the value is missing, and also if it does not parse.
 func numberOf(kind Kind, v value) float64 {

@@ -48,15 +48,16 @@ func (p *planner) forget() {
 	empty(&p.centres)
 }
 
+const keptBuffer = 1024
+
 // empty readies a buffer for another use, unless it has grown large.
 func empty[T any](buffer *[]T) {
-	const most = 1024
 	if len(*buffer) == 0 {
 		return
 	}
 	clear(*buffer)
 	*buffer = (*buffer)[:0]
-	if cap(*buffer) > most {
+	if cap(*buffer) > keptBuffer {
 		*buffer = nil
 	}
 }

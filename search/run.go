@@ -24,10 +24,11 @@ type run struct {
 	asked []node // one: its matches, dead or alive
 	dead  []node // none or one: the hashes that are dead but not yet collected
 
-	gone   map[string]bool // keys whose fields are all dead, which a replica keeps
-	chosen []uint32
-	best   []ranked
-	large  []largeHit
+	gone    map[string]bool // keys whose fields are all dead, which a replica keeps
+	counted int             // matches, if a sort has visited them all
+	chosen  []uint32
+	best    []ranked
+	large   []largeHit
 }
 
 var runs = sync.Pool{New: func() any { return new(run) }}
@@ -70,7 +71,10 @@ func (r *run) begin(q *Query) error {
 func (r *run) end() {
 	r.forget()
 	r.root, r.asked, r.dead = nil, nil, nil
-	empty(&r.chosen)
+	r.chosen, r.counted = r.chosen[:0], 0
+	if cap(r.chosen) > keptBuffer {
+		r.chosen = nil
+	}
 	r.index.mu.RUnlock()
 }
 
@@ -143,6 +147,9 @@ func (r *run) findDead(now float64) bool {
 // total counts the matches. The dead are few as a rule, so it takes them off
 // rather than test every match.
 func (r *run) total() int {
+	if r.counted > 0 {
+		return r.counted
+	}
 	total := r.count(&r.asked[0])
 	for i := range r.dead {
 		r.each(&r.dead[i], func(id uint32) bool {

@@ -117,6 +117,28 @@ func TestPlacesSortByDistance(t *testing.T) {
 	assert.Equal(t, hash{"note": "n"}, maps.Collect(page.Hits[1].All()))
 }
 
+// A short page is found in other ways than a sort of all the matches.
+func TestPagesAgreeWithTheWholeOrder(t *testing.T) {
+	s, x := newShop(t, inred.Options{})
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range 6000 {
+		pairs := []string{"at", fmt.Sprintf("%.2f,%.2f", r.Float64(), r.Float64()), "price", strconv.Itoa(r.IntN(100)), "sku", strconv.Itoa(r.IntN(1 + r.IntN(1+r.IntN(60))))}
+		must(s.HSet(fmt.Sprint("p:", i), pairs[:4+2*min(i%50, 1)]...))
+	}
+	near := search.Near("at", geo.Point{Longitude: 0.3, Latitude: 0.4}, 70*geo.Kilometer)
+	for _, q := range []search.Query{near, search.And(near, search.Below("price", 30)), search.And(near, search.Not(search.Is("sku", "0")))} {
+		for _, opts := range []search.Options{{SortBy: "at"}, {SortBy: "sku"}, {SortBy: "sku", Descending: true}, {SortBy: "price"}} {
+			all := keysOf(must(x.Search(q, opts)))
+			for _, opts.Offset = range []int{0, 45, len(all) / 2, len(all) - 20} {
+				opts.Limit, opts.Total = 20, true
+				page := must(x.Search(q, opts))
+				assert.Equal(t, all[opts.Offset:][:20], keysOf(page), opts)
+				assert.Equal(t, len(all), page.Total)
+			}
+		}
+	}
+}
+
 func TestMistakesAreRefused(t *testing.T) {
 	s, x := newShop(t, inred.Options{})
 	for i, q := range []search.Query{

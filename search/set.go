@@ -58,8 +58,20 @@ func (s *set) has(id uint32) bool {
 	if s.many != nil {
 		return s.many.Contains(id)
 	}
-	_, found := slices.BinarySearch(s.few, id)
-	return found
+	return contains(s.few, id)
+}
+
+func contains(ids []uint32, id uint32) bool {
+	return len(ids) > 0 && ids[min(below(ids, id), len(ids)-1)] == id
+}
+
+// below counts the sorted ids that are less than one. Unlike slices.BinarySearch
+// it has no branch to mispredict.
+func below(ids []uint32, id uint32) (at int) {
+	for n := len(ids); n > 0; n /= 2 {
+		at += (n - n/2) & int((int64(ids[at+n/2])-int64(id))>>63)
+	}
+	return at
 }
 
 // add reports whether the id is new.
@@ -74,6 +86,9 @@ func (s *set) add(id uint32) bool {
 			s.many.changed(1)
 		}
 		return added
+	}
+	if n := len(s.few); n == cap(s.few) { // append would double it
+		s.few = append(make([]uint32, 0, alloc.Bytes(4*(n+n/4+1))/4), s.few...)
 	}
 	if n := len(s.few); n == 0 || s.few[n-1] < id {
 		s.few = append(s.few, id)

@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -31,48 +35,31 @@ func newUsers(n int, seed uint64) []*user {
 	return users
 }
 
+// A fixture is one library's table of some users.
 type fixture struct {
 	table
-	bytes float64 // for each user
-}
-
-// once remembers what takes long to make.
-func once[T any](key string, build func() T) T {
-	if v, ok := made.Load(key); ok {
-		return v.(T)
-	}
-	v := build()
-	made.Store(key, v)
-	return v
-}
-
-var made sync.Map
-
-func usersOf(n int) []*user {
-	return once(fmt.Sprint("users", n), func() []*user { return newUsers(n, 1) })
+	users  []*user
+	probes []probe
+	bytes  float64 // for each user
 }
 
 func load(impl string, n int) fixture {
-	if impl == "inred-reuse" { // as the rivals' pages, which stay on the stack, cost no allocation
-		twin := *load("inred", n).table.(*ours)
-		twin.reuse = make([]search.Hit, pageSize)
-		return fixture{table: &twin}
+	f := fixture{users: newUsers(n, 1)}
+	f.probes = probesOf(f.users)
+	before := heaptest.Live()
+	switch impl {
+	case "inred":
+		f.table = newOurs()
+	case "unindexed":
+		f.table = &ours{store: must(inred.New(inred.Options{}))}
+	case "buntdb":
+		f.table = newBunt()
+	default:
+		f.table = newMem()
 	}
-	users := usersOf(n)
-	return once(fmt.Sprint(impl, n), func() (f fixture) {
-		before := heaptest.Live()
-		switch impl {
-		case "inred":
-			f.table = newOurs()
-		case "buntdb":
-			f.table = newBunt()
-		default:
-			f.table = newMem()
-		}
-		f.load(users)
-		f.bytes = float64(heaptest.Live()-before) / float64(n)
-		return f
-	})
+	f.load(f.users)
+	f.bytes = float64(heaptest.Live()-before) / float64(n)
+	return f
 }
 
 // A probe holds what to ask for, away from the users' own memory.
@@ -81,15 +68,13 @@ type probe struct {
 	low         int
 }
 
-func probesOf(n int) []probe {
-	return once(fmt.Sprint("probes", n), func() []probe {
-		r, probes := rand.New(rand.NewPCG(3, 4)), make([]probe, 1<<17)
-		for i := range probes {
-			u := usersOf(n)[r.IntN(n)]
-			probes[i] = probe{string([]byte(u.Email)), string([]byte(u.City)), r.IntN(maxScore * 3 / 4)}
-		}
-		return probes
-	})
+func probesOf(users []*user) []probe {
+	r, probes := rand.New(rand.NewPCG(3, 4)), make([]probe, 1<<17)
+	for i := range probes {
+		u := users[r.IntN(len(users))]
+		probes[i] = probe{strings.Clone(u.Email), strings.Clone(u.City), r.IntN(maxScore * 3 / 4)}
+	}
+	return probes
 }
 
 var queries = []struct {
@@ -98,121 +83,139 @@ var queries = []struct {
 }{
 	{"unique", func(t table, p *probe) int { return t.byEmail(p.email) }},
 	{"equal20", func(t table, p *probe) int { return t.byCity(p.city) }},
+	{"equal20read", func(t table, p *probe) int { return t.namesIn(p.city) }},
 	{"range20", func(t table, p *probe) int { return t.byScore(p.low, p.low+maxScore/4) }},
 	{"both20", func(t table, p *probe) int { return t.byBoth(p.city, p.low, p.low+maxScore/4) }},
 }
 
 func TestAllFindTheSame(t *testing.T) {
+	ours, bunt, mem := load("inred", 2000), load("buntdb", 2000), load("memdb", 2000)
 	for _, q := range queries {
-		for _, p := range probesOf(2000)[:50] {
-			want := q.run(load("inred", 2000), &p)
-			assert.Equal(t, []int{want, want}, []int{q.run(load("buntdb", 2000), &p), q.run(load("memdb", 2000), &p)}, q.name)
+		for _, p := range ours.probes[:50] {
+			want := q.run(ours, &p)
+			assert.Equal(t, []int{want, want}, []int{q.run(bunt, &p), q.run(mem, &p)}, q.name)
 		}
 	}
 }
 
-func each(b *testing.B, impls []string, run func(b *testing.B, f fixture, n int)) {
+// Only one table is alive at a time, so that no library pays to collect another's heap.
+// The rival "unindexed" is a Store that has the hashes and no index.
+func BenchmarkFields(b *testing.B) {
 	for _, n := range sizes {
-		for _, impl := range impls {
-			b.Run(fmt.Sprintf("n=%d/impl=%s", n, impl), func(b *testing.B) { run(b, load(impl, n), n) })
-		}
-	}
-}
-
-func BenchmarkQuery(b *testing.B) {
-	for _, q := range queries {
-		b.Run("q="+q.name, func(b *testing.B) {
-			each(b, []string{"inred", "inred-reuse", "buntdb", "memdb"}, func(b *testing.B, f fixture, n int) {
-				probes := probesOf(n)
-				for i := 0; b.Loop(); i++ {
-					q.run(f.table, &probes[i%len(probes)])
+		for _, impl := range []string{"inred", "buntdb", "memdb", "unindexed"} {
+			loaded := sync.OnceValue(func() fixture { return load(impl, n) })
+			run := func(op, suffix string, measure func(*testing.B, fixture)) {
+				b.Run(fmt.Sprintf("op=%s/n=%d/impl=%s%s", op, n, impl, suffix), func(b *testing.B) { measure(b, loaded()) })
+			}
+			run("bytes", "", func(b *testing.B, f fixture) { report(b, f.bytes, "B/record") })
+			if impl == "unindexed" {
+				continue
+			}
+			for _, q := range queries {
+				run(q.name, "", func(b *testing.B, f fixture) { ask(b, f, q.run) })
+				if impl == "inred" { // as the rivals' pages, which stay on the stack, cost no allocation
+					run(q.name, "-reuse", func(b *testing.B, f fixture) {
+						twin := *f.table.(*ours)
+						twin.reuse, f.table = make([]search.Hit, pageSize), &twin
+						ask(b, f, q.run)
+					})
+				}
+			}
+			unique := queries[0].run
+			run("uniqueBesideReader", "", func(b *testing.B, f fixture) {
+				defer beside(func(i int) { unique(f.table, &f.probes[i*7%len(f.probes)]) })()
+				ask(b, f, unique)
+			})
+			run("write", "", func(b *testing.B, f fixture) {
+				for write, i := f.writer(), 0; b.Loop(); i++ {
+					write(i)
 				}
 			})
-		})
+			run("uniqueBesideWriter", "", func(b *testing.B, f fixture) {
+				write := f.writer()
+				defer beside(func(i int) { // every library has the same load
+					write(i)
+					for start := time.Now(); time.Since(start) < 100*time.Microsecond; {
+						runtime.Gosched()
+					}
+				})()
+				ask(b, f, unique)
+			})
+		}
 	}
 }
 
-func BenchmarkTwoReaders(b *testing.B) {
-	each(b, []string{"inred", "buntdb", "memdb"}, func(b *testing.B, f fixture, n int) {
-		probes := probesOf(n)
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-		b.ResetTimer()
-		b.RunParallel(func(pb *testing.PB) {
-			for i := rand.IntN(len(probes)); pb.Next(); i++ {
-				f.byEmail(probes[i%len(probes)].email)
-			}
-		})
-	})
-}
-
-// Each write changes all three indexed fields of a user, and the next puts them back.
-func BenchmarkWrite(b *testing.B) {
-	each(b, []string{"inred", "buntdb", "memdb"}, func(b *testing.B, f fixture, n int) {
-		users, others := usersOf(n), once("others", func() []*user { return newUsers(1<<14, 5) })
-		const stretch = 1000
-		i := 0
-		write := func() {
-			at := (i/(2*stretch)*stretch + i%stretch) % n
-			u := *users[at]
-			if other := others[at%len(others)]; i/stretch%2 == 0 {
-				u.Email, u.City, u.Score = other.Email, other.City, other.Score
-			}
-			f.put(&u)
-			i++
-		}
-		for b.Loop() {
-			write()
-		}
-		for i%(2*stretch) != 0 {
-			write()
-		}
-	})
-}
-
-// The rival "unindexed" is a Store that has the hashes and no index.
-func BenchmarkBytes(b *testing.B) {
-	each(b, []string{"inred", "buntdb", "memdb"}, func(b *testing.B, f fixture, _ int) {
-		b.ReportMetric(f.bytes, "B/record")
-		b.ReportMetric(0, "ns/op")
-	})
-	for _, n := range sizes {
-		b.Run(fmt.Sprintf("n=%d/impl=unindexed", n), func(b *testing.B) {
-			b.ReportMetric(once(fmt.Sprint("unindexed", n), func() float64 {
-				users, before := usersOf(n), heaptest.Live()
-				o := ours{store: must(inred.New(inred.Options{}))}
-				defer o.store.Close()
-				o.load(users)
-				return float64(heaptest.Live()-before) / float64(n)
-			}), "B/record")
-			b.ReportMetric(0, "ns/op")
-		})
+func ask(b *testing.B, f fixture, query func(table, *probe) int) {
+	for i := 0; b.Loop(); i++ {
+		query(f.table, &f.probes[i%len(f.probes)])
 	}
 }
 
+// beside repeats a step on another goroutine until it is stopped.
+func beside(step func(i int)) (stop func()) {
+	var stopped atomic.Bool
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for i := 0; !stopped.Load(); i++ {
+			step(i)
+		}
+	})
+	return func() {
+		stopped.Store(true)
+		wg.Wait()
+	}
+}
+
+// writer returns a step that changes all three indexed fields of a user. A later step puts them back.
+func (f fixture) writer() func(i int) {
+	const stretch = 1000
+	others := newUsers(1<<14, rand.Uint64())
+	return func(i int) {
+		at := (i/(2*stretch)*stretch + i%stretch) % len(f.users)
+		u := *f.users[at]
+		if other := others[at%len(others)]; i/stretch%2 == 0 {
+			u.Email, u.City, u.Score = other.Email, other.City, other.Score
+		}
+		f.put(&u)
+	}
+}
+
+// The two stores take turns, since the difference is less than the machine's drift.
 func BenchmarkWriteOutside(b *testing.B) {
 	for _, n := range sizes {
-		for _, impl := range []string{"inred", "unindexed"} {
-			b.Run(fmt.Sprintf("n=%d/impl=%s", n, impl), func(b *testing.B) {
-				keys := once(fmt.Sprint("keys", n), func() (keys []string) {
-					for _, i := range rand.Perm(n) {
-						keys = append(keys, fmt.Sprint("cart:", i))
-					}
-					return keys
-				})
-				store := once(fmt.Sprint("outside", impl, n), func() *inred.Store {
-					store := must(inred.New(inred.Options{}))
-					if impl == "inred" {
-						store = newOurs().store
-					}
-					for _, key := range keys {
-						must(store.HSet(key, "item", "pear", "count", "1"))
-					}
-					return store
-				})
-				for i := 0; b.Loop(); i++ {
-					must(store.HSet(keys[i%n], "item", "plum"))
+		measure := sync.OnceValue(func() (medians [2]float64) {
+			stores, keys := [2]*inred.Store{newOurs().store, must(inred.New(inred.Options{}))}, make([]string, n)
+			for i, k := range rand.Perm(n) {
+				keys[i] = fmt.Sprint("cart:", k)
+				must(stores[0].HSet(keys[i], "item", "pear", "count", "1"))
+				must(stores[1].HSet(keys[i], "item", "pear", "count", "1"))
+			}
+			const turns, writes = 201, 5000
+			var times [2][turns]time.Duration
+			for turn := range 2 * turns {
+				side, first, start := (turn+turn/2)%2, turn/2*writes, time.Now()
+				for i := first; i < first+writes; i++ {
+					must(stores[side].HSet(keys[i%n], "item", []string{"plum", "pear"}[i/n%2]))
 				}
-			})
+				times[side][turn/2] = time.Since(start)
+			}
+			for side := range times {
+				slices.Sort(times[side][:])
+				medians[side] = float64(times[side][turns/2]) / writes
+			}
+			return medians
+		})
+		for side, impl := range []string{"inred", "unindexed"} {
+			b.Run(fmt.Sprintf("n=%d/impl=%s", n, impl), func(b *testing.B) { report(b, measure()[side], "ns/op") })
 		}
 	}
+}
+
+// report gives a figure that has been measured already.
+func report(b *testing.B, figure float64, unit string) {
+	for b.Loop() { // or the testing package would call this, and collect, many times
+		time.Sleep(10 * time.Millisecond)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(figure, unit)
 }

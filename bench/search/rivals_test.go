@@ -3,6 +3,7 @@ package search_test
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/go-memdb"
 	"github.com/tidwall/buntdb"
@@ -37,6 +38,7 @@ type table interface {
 	put(u *user)
 	byEmail(email string) int
 	byCity(city string) int
+	namesIn(city string) int // reads a field of each of byCity's users
 	byScore(low, high int) int
 	byBoth(city string, low, high int) int
 }
@@ -73,6 +75,16 @@ func (o *ours) find(q search.Query, sortBy string) int {
 func (o *ours) byEmail(email string) int { return o.find(search.Is("email", email), "") }
 
 func (o *ours) byCity(city string) int { return o.find(search.Is("city", city), "") }
+
+func (o *ours) namesIn(city string) (n int) {
+	page := must(o.index.Search(search.Is("city", city), search.Options{Limit: pageSize, AllFields: true, Reuse: o.reuse}))
+	for _, hit := range page.Hits {
+		n += isName(hit.Get("name"))
+	}
+	return n
+}
+
+func isName(text string) int { return strings.Count(text[:1], "u") }
 
 func (o *ours) byScore(low, high int) int {
 	return o.find(search.Between("score", float64(low), float64(high)), "score")
@@ -130,6 +142,10 @@ func equal(field, value string) func(*buntdb.Tx, func(string, string) bool) erro
 func (b bunt) byEmail(email string) int { return b.page(equal("email", email), nil) }
 
 func (b bunt) byCity(city string) int { return b.page(equal("city", city), nil) }
+
+func (b bunt) namesIn(city string) int {
+	return b.page(equal("city", city), func(value string) bool { return isName(gjson.Get(value, "name").Str) == 1 })
+}
 
 func (b bunt) byScore(low, high int) int {
 	return b.page(func(tx *buntdb.Tx, visit func(string, string) bool) error {
@@ -189,6 +205,17 @@ func (m mem) byEmail(email string) int {
 }
 
 func (m mem) byCity(city string) int { return m.byBoth(city, 0, maxScore) }
+
+func (m mem) namesIn(city string) (n int) {
+	for it := must(m.db.Txn(false).Get("user", "city", city)); n < pageSize; {
+		u, ok := it.Next().(*user)
+		if !ok {
+			break
+		}
+		n += isName(u.Name)
+	}
+	return n
+}
 
 func (m mem) byScore(low, high int) int {
 	return page(must(m.db.Txn(false).LowerBound("user", "score", low)), low, high, high)

@@ -85,7 +85,7 @@ func BenchmarkTwoWords(b *testing.B) {
 		for _, impl := range []string{"inred", "bleve"} {
 			b.Run(fmt.Sprintf("n=%d/impl=%s", n, impl), func(b *testing.B) {
 				build := map[string]func(int) finder{"inred": ourTitles, "bleve": bleveTitles}[impl]
-				find := once(fmt.Sprint("titles", impl, n), func() finder { return build(n) })
+				find := build(n)
 				for b.Loop() {
 					for _, text := range texts {
 						find(text)
