@@ -53,14 +53,15 @@ func TestGoRedisSearches(t *testing.T) {
 
 		assert.EqualError(t, rdb.FTAggregate(ctx, "bikes", "*").Err(), "ERR FT.AGGREGATE is not supported")
 		var queued *redis.FTSearchCmd
-		must(rdb.TxPipelined(ctx, func(p redis.Pipeliner) error {
+		_, err = rdb.TxPipelined(ctx, func(p redis.Pipeliner) error {
 			p.HSet(ctx, "bike:4", "title", "Unicycle")
 			queued = p.FTSearch(ctx, "bikes", "unicycle")
 			return nil
-		}))
+		})
+		require.NoError(t, err)
 		assert.Equal(t, 1, queued.Val().Total)
 		const script = "redis.call('DEL', 'bike:4') return redis.call('FT.SEARCH', 'bikes', 'unicycle')"
-		assert.Equal(t, []any{int64(0)}, must(rdb.Eval(ctx, script, nil).Result()))
+		assert.Equal(t, []any{int64(0)}, must(rdb.Eval(ctx, script, nil)))
 
 		must(rdb.Do(ctx, "ACL", "SETUSER", "keyless", "on", "nopass", "+@all"))
 		keyless := rdb.Conn()
