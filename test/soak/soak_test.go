@@ -38,6 +38,7 @@ type soak struct {
 	stop  context.CancelFunc
 
 	versions [][]atomic.Int32 // by family and key: of the last write that returned
+	saved    [][]int32        // the same, when the last save began
 	rows     []row
 
 	traffic sync.RWMutex // held for writing while the heap is measured
@@ -150,7 +151,7 @@ func (k *soak) report(err error) {
 
 func (k *soak) open(logged bool) {
 	for range families {
-		k.versions = append(k.versions, make([]atomic.Int32, k.keys))
+		k.versions, k.saved = append(k.versions, make([]atomic.Int32, k.keys)), append(k.saved, make([]int32, k.keys))
 	}
 	k.rows = make([]row, k.keys)
 	opts := inred.Options{
@@ -243,11 +244,9 @@ func (k *soak) scan() {
 
 // save checks that a snapshot loads, and holds no key older than its start.
 func (k *soak) save() {
-	oldest := make([][]atomic.Int32, len(families))
-	for f := range oldest {
-		oldest[f] = make([]atomic.Int32, k.keys)
-		for i := range oldest[f] {
-			oldest[f][i].Store(k.versions[f][i].Load())
+	for f, oldest := range k.saved {
+		for i := range oldest {
+			oldest[i] = k.versions[f][i].Load()
 		}
 	}
 	path, ctx := filepath.Join(k.dir, "dump.rdb"), k.t.Context()
@@ -264,7 +263,7 @@ func (k *soak) save() {
 			continue
 		}
 		v, err := families[f].read(loaded, key)
-		if want := int(oldest[f][must(strconv.Atoi(number))].Load()); err == nil && v < want {
+		if want := int(k.saved[f][must(strconv.Atoi(number))]); err == nil && v < want {
 			err = fmt.Errorf("saved at version %d, after %d", v, want)
 		}
 		require.NoError(k.t, about(key, unlessMissing(err)))

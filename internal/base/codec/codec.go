@@ -142,7 +142,7 @@ func (c Codec) Append(b []byte) ([]byte, error) {
 // CheckKey returns an error if the variable has no form but JSON, and that reads
 // back as another value. A lookup could then not find it.
 func (c Codec) CheckKey() error {
-	if c.kind != other || !c.v.Equal(c.v) {
+	if c.kind != other || !c.v.Equal(c.v) { //nolint:gocritic // no lookup finds a NaN anyway
 		return nil
 	}
 	data, err := jsonform.Marshal(c.v.Addr().Interface())

@@ -21,8 +21,12 @@ type Encoder struct {
 }
 
 // SetType sets the value's type, which is [TypeString] until then. Call it
-// before the first [Writer.Flush].
-func (e *Encoder) SetType(t Type) { e.typ, e.buf[e.typeAt] = t, byte(t) }
+// before the first [Writer.Flush]. Later steps may repeat the call.
+func (e *Encoder) SetType(t Type) {
+	if t != e.typ { // a Flush may have sent the byte
+		e.typ, e.buf[e.typeAt] = t, byte(t)
+	}
+}
 
 // Type returns the value's type.
 func (e *Encoder) Type() Type { return e.typ }
