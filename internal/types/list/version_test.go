@@ -1,6 +1,7 @@
 package list
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,8 +11,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/inred-go/inred/internal/engine/value"
+	"github.com/inred-go/inred/internal/format/rdb"
 	"github.com/inred-go/inred/internal/types/internal/versiontest"
 )
 
@@ -96,4 +99,22 @@ func BenchmarkVersion(b *testing.B) {
 			versiontest.Benchmark(b, l, func(int) { l.Push(&lim, Right, element); l.Pop(&lim, Left) })
 		})
 	}
+}
+
+// The long key fills the writer's buffer, so the type's byte is gone after the first step.
+func TestAVersionIsSavedAcrossAFlush(t *testing.T) {
+	lim, l := new(value.DefaultLimits()), new(List)
+	l.Push(lim, Right, "old")
+	v := l.Version()
+	for range 3 * stepEdits {
+		l.Push(lim, Right, "new")
+	}
+	var file bytes.Buffer
+	w := rdb.NewWriter(&file, rdb.Header{})
+	for e := w.Begin(&rdb.Record{Key: strings.Repeat("k", 1<<20)}); v.Encode(e); {
+		require.NoError(t, w.Flush())
+	}
+	require.NoError(t, w.Close())
+	require.Contains(t, file.String()[1<<20:], "old")
+	require.NotContains(t, file.String()[1<<20:], "new")
 }
