@@ -2,6 +2,8 @@ package soak
 
 import (
 	"flag"
+	"runtime"
+	"runtime/metrics"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +25,16 @@ func must[T any](v T, err error) T {
 }
 
 func invariantsOf(s *inred.Store) error { return bridge.Scope(s).Keyspace().Check() }
+
+// markedHeap returns what the collector finds reachable. On busy processors a
+// collection takes so long that the heap's size would include much new garbage.
+func markedHeap() int64 {
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
 
 // await polls, on this goroutine, and reports whether done came true in time.
 func await(done func() bool) bool {

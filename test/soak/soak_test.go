@@ -21,7 +21,6 @@ import (
 	"github.com/inred-go/inred/aof"
 	"github.com/inred-go/inred/cache"
 	"github.com/inred-go/inred/search"
-	"github.com/inred-go/inred/test/heaptest"
 	"github.com/inred-go/inred/test/storetest"
 )
 
@@ -103,7 +102,7 @@ func runSoak(t *testing.T, logged bool) {
 	}
 	defer finish() //nolint:errcheck // only after a failure has it anything to do
 	k.startReaders(serving, &reading)
-	k.emptyHeap = heaptest.Live()
+	k.emptyHeap = markedHeap()
 	k.startWriters(ctx, &writing)
 
 	// A slow machine takes longer, since a store that never filled proves little.
@@ -281,7 +280,7 @@ func (k *soak) measure() {
 		require.NoError(k.t, k.log.Status().Err)
 	}
 	require.NoError(k.t, invariantsOf(k.store))
-	heap, stats := heaptest.Live()-k.emptyHeap, k.store.Stats()
+	heap, stats := markedHeap()-k.emptyHeap, k.store.Stats()
 	k.peakHeap = max(k.peakHeap, heap)
 	if *long > 0 {
 		k.t.Logf("round %d: %d steps, %d keys, %d KiB counted, %d KiB live", k.rounds, k.steps.Load(), stats.Keys, stats.Bytes>>10, heap>>10)
