@@ -148,7 +148,9 @@ func (s *Stage) add(a *Arrival) error {
 // loadBound lets the file of a full keyspace load. Its keys may take a little more
 // room than they did, since the tables and the policy grow in other steps.
 func (c *config) loadBound() tally {
-	return tally{c.bound.bytes + min(c.MaxMemory/32, never-c.bound.bytes), c.bound.keys}
+	const tableSteps = shardCount << 10 // which are a larger share of a small bound
+	slack := max(c.MaxMemory/32, min(c.MaxMemory/8, tableSteps))
+	return tally{c.bound.bytes + min(slack, never-c.bound.bytes), c.bound.keys}
 }
 
 // Adopt moves all the keys of a stage into an empty keyspace at one instant. If
