@@ -158,6 +158,9 @@ func TestServersAndWeTakeTurnsUnderOtherNames(t *testing.T) {
 				}
 				server.Pipeline([][]string{{"RPUSH", "list", "a"}, {"FUNCTION", "FLUSH"}, {"SELECT", "2"}, {"FUNCTION", "LOAD", library}})
 			})
+			if len(must(os.ReadDir(root))) == 0 {
+				t.Skip("the server is not installed")
+			}
 			var warnings bytes.Buffer
 			s := mustOpen(t, filepath.Join(root, redisDirectory), Options{Logger: slog.New(slog.NewTextHandler(&warnings, nil))})
 			assert.Empty(t, warnings.String())
